@@ -1,0 +1,20 @@
+// Arithmetic on sizes.
+#pragma once
+
+#include <stddef.h>
+
+static inline size_t gs_min(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t gs_max(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+static inline size_t gs_ceil_div(size_t size, size_t divisor) {
+    return (size + divisor - 1) / divisor;
+}
+
+static inline size_t gs_round_up(size_t size, size_t multiple) {
+    return gs_ceil_div(size, multiple) * multiple;
+}

@@ -1,0 +1,40 @@
+#include "common/keys.h"
+
+static unsigned mantissa_bits(size_t float_size) {
+    switch (float_size) {
+    case 2:
+        return 10;
+    case 4:
+        return 23;
+    default:
+        return 52;
+    }
+}
+
+gs_key_map gs_key_map_for(gs_dtype dtype, bool descending, size_t key_size) {
+    const uint64_t sign = UINT64_C(1) << (8 * key_size - 1);
+    const uint64_t unit = UINT64_C(1) << (8 * (key_size - dtype.size));
+    const uint64_t magnitude = sign - unit;
+    gs_key_map map = {.flip = descending ? magnitude : sign, .first_nan = sign | (sign - 1)};
+
+    switch (dtype.kind) {
+    case GS_UNSIGNED:
+        map.flip ^= sign;
+        break;
+    case GS_SIGNED:
+        break;
+    case GS_TIME:
+        // NaT is the lowest integer: last already when descending, else wrapped round to the top.
+        map.bias = descending ? 0 : unit;
+        break;
+    case GS_FLOAT:
+        // Flipping leaves NaNs at both ends. The bias wraps the lower ones round to the top.
+        map.negative_flip = magnitude;
+        map.bias = (unit << mantissa_bits(dtype.size)) - unit;
+        map.high_zero = sign - map.bias;
+        map.low_zero = map.high_zero - unit;
+        map.first_nan = 2 * map.high_zero;
+        break;
+    }
+    return map;
+}

@@ -1,0 +1,67 @@
+#include "common/region.h"
+
+#include "common/arithmetic.h"
+
+void gs_region_start(gs_region *region, char *data, gs_dtype dtype) {
+    region->data = data;
+    region->dtype = dtype;
+    region->count = 1;
+    region->ndim = 1;
+    region->shape[0] = 1;
+    region->strides[0] = dtype.size;
+}
+
+void gs_region_append(gs_region *region, size_t extent, ptrdiff_t stride) {
+    if (extent == 1) {
+        return;
+    }
+    int last = region->ndim - 1;
+    if (region->shape[last] != 1 && region->strides[last] != (ptrdiff_t)extent * stride) {
+        last = region->ndim++;
+        region->shape[last] = 1;
+    }
+    region->count *= extent;
+    region->shape[last] *= extent;
+    region->strides[last] = stride;
+}
+
+void gs_region_in_c_order(gs_region *region, const gs_array *array) {
+    gs_region_start(region, array->data, array->dtype);
+    for (int axis = 0; axis < array->ndim; axis++) {
+        gs_region_append(region, (size_t)array->shape[axis], array->strides[axis]);
+    }
+}
+
+void gs_region_in_memory_order(gs_region *region, const gs_array *array) {
+    int axes[GS_MAX_DIMS];
+    gs_axes_in_memory_order(array, axes);
+    gs_region_start(region, array->data, array->dtype);
+    for (int i = 0; i < array->ndim; i++) {
+        const ptrdiff_t extent = array->shape[axes[i]];
+        const ptrdiff_t stride = array->strides[axes[i]];
+        if (stride < 0 && extent > 0) {
+            region->data += (extent - 1) * stride;
+        }
+        gs_region_append(region, (size_t)extent, labs(stride));
+    }
+}
+
+gs_span gs_region_span(const gs_region *region, size_t begin, size_t end) {
+    const int last = region->ndim - 1;
+    return (gs_span){
+        .data = region->data + gs_offset_of(region->ndim, region->shape, region->strides, begin),
+        .step = region->strides[last],
+        .count = gs_min(end - begin, region->shape[last] - (begin % region->shape[last])),
+    };
+}
+
+void gs_axes_in_memory_order(const gs_array *array, int axes[GS_MAX_DIMS]) {
+    for (int axis = 0; axis < array->ndim; axis++) {
+        int place = axis;
+        while (place > 0 && labs(array->strides[axes[place - 1]]) < labs(array->strides[axis])) {
+            axes[place] = axes[place - 1];
+            place--;
+        }
+        axes[place] = axis;
+    }
+}

@@ -1,0 +1,42 @@
+// A sort request seen as rows: the form in which the backends receive it.
+#pragma once
+
+#include "common/array.h"
+
+typedef struct gs_operand {
+    char *data; // Null for an output that is not wanted.
+    gs_dtype dtype;
+    ptrdiff_t step; // Bytes from one element of a row to the next.
+    ptrdiff_t strides[GS_MAX_DIMS];
+} gs_operand;
+
+// `shape` and `strides` describe the axes that are not sorted, merged where every operand allows,
+// in falling order of the input's strides: consecutive rows are neighbours in memory.
+// There is at least one such axis.
+typedef struct gs_rows {
+    size_t count;
+    size_t length; // Elements in a row of the input.
+    size_t keep;   // Elements in a row of the outputs.
+    int ndim;
+    size_t shape[GS_MAX_DIMS];
+    gs_operand input;
+    gs_operand values;
+    gs_operand indices;
+    gs_order order;
+    gs_cancel *cancel;
+} gs_rows;
+
+// Where one row starts in each operand.
+typedef struct gs_row {
+    const char *input;
+    char *values;
+    char *indices;
+} gs_row;
+
+void gs_rows_from_request(gs_rows *rows, const gs_sort_request *request);
+
+gs_row gs_row_at(const gs_rows *rows, size_t row);
+
+static inline bool gs_rows_in_place(const gs_rows *rows) {
+    return rows->values.data == rows->input.data;
+}
