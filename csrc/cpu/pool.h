@@ -13,6 +13,9 @@ enum {
 unsigned gs_thread_count(void);
 void gs_set_thread_count(unsigned count);
 
+// The threads worth using on `work` when each should get at least `least_share` of it.
+unsigned gs_workers_for(size_t work, size_t least_share);
+
 // No two tasks with the same `worker` run at once, and worker 0 is the calling thread.
 typedef void gs_task(void *context, size_t task, unsigned worker);
 
