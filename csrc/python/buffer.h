@@ -1,0 +1,6 @@
+// The type that owns a buffer on a Vulkan device. _gpusort.pyi describes it.
+#pragma once
+
+#include "python/api.h"
+
+int gs_py_buffer_init(PyObject *module);

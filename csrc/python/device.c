@@ -1,0 +1,199 @@
+#include "python/device.h"
+
+static PyObject *device_type;
+
+static PyObject *describe(const gs_device_info *info) {
+    // clang-format off
+    return Py_BuildValue("{ss ss ss sI sI sI sy# sI sI sI sK sK}",
+        "name", info->name,
+        "kind", info->kind,
+        "unusable_reason", info->unusable_reason,
+        "vendor_id", info->vendor_id,
+        "device_id", info->device_id,
+        "driver_version", info->driver_version,
+        "cache_uuid", info->cache_uuid, (Py_ssize_t)sizeof info->cache_uuid,
+        "subgroup_size", info->subgroup_size,
+        "max_workgroup_size", info->max_workgroup_size,
+        "shared_memory_size", info->shared_memory_size,
+        "memory_size", (unsigned long long)info->memory_size,
+        "max_allocation_size", (unsigned long long)info->max_allocation_size);
+    // clang-format on
+}
+
+static PyObject *list_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    const gs_device_info *devices = NULL;
+    size_t count = 0;
+    gs_py_call call;
+    gs_py_call_begin(&call, false);
+    if (!gs_py_call_end(&call, gs_device_list(&devices, &count))) {
+        return NULL;
+    }
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    for (size_t i = 0; list && i < count; i++) {
+        PyObject *item = describe(&devices[i]);
+        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) < 0) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
+static PyObject *tuning_names(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    PyObject *list = PyList_New((Py_ssize_t)gs_tuning_count());
+    for (size_t i = 0; list && i < gs_tuning_count(); i++) {
+        PyObject *name = PyUnicode_FromString(gs_tuning_name(i));
+        if (!name || PyList_SetItem(list, (Py_ssize_t)i, name) < 0) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
+static PyObject *device_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
+    Py_ssize_t index = 0;
+    unsigned long long memory_limit = 0;
+    const char *cache = NULL;
+    Py_ssize_t cache_size = 0;
+    PyObject *save_cache = NULL;
+    if (!PyArg_ParseTuple(args, "nKy#O", &index, &memory_limit, &cache, &cache_size, &save_cache)) {
+        return NULL;
+    }
+    gs_py_device *self = (gs_py_device *)PyType_GenericAlloc(type, 0);
+    if (!self) {
+        return NULL;
+    }
+    self->save_cache = Py_NewRef(save_cache);
+    const gs_device_options options = {
+        .memory_limit = memory_limit,
+        .pipeline_cache = cache_size ? cache : NULL,
+        .pipeline_cache_size = (size_t)cache_size,
+    };
+    gs_device *core = NULL;
+    gs_py_call call;
+    gs_py_call_begin(&call, false);
+    if (!gs_py_call_end(&call, gs_device_open((size_t)index, &options, &core))) {
+        Py_DECREF(self);
+        return NULL;
+    }
+    self->core = core;
+    return (PyObject *)self;
+}
+
+static void device_dealloc(gs_py_device *self) {
+    gs_device_close(self->core);
+    Py_XDECREF(self->save_cache);
+    gs_py_free((PyObject *)self);
+}
+
+static PyObject *device_release_memory(gs_py_device *self, PyObject *Py_UNUSED(args)) {
+    gs_py_call call;
+    gs_py_call_begin(&call, false);
+    gs_device_release_memory(self->core);
+    return gs_py_none_if(gs_py_call_end(&call, GS_OK));
+}
+
+static PyObject *device_usage(gs_py_device *self, PyObject *Py_UNUSED(args)) {
+    const gs_device_usage usage = gs_device_get_usage(self->core);
+    // clang-format off
+    return Py_BuildValue("{sK sK sK sK sK}",
+        "live_bytes", (unsigned long long)usage.live_bytes,
+        "pooled_bytes", (unsigned long long)usage.pooled_bytes,
+        "peak_bytes", (unsigned long long)usage.peak_bytes,
+        "pinned_bytes", (unsigned long long)usage.pinned_bytes,
+        "pipelines", (unsigned long long)usage.pipelines);
+    // clang-format on
+}
+
+static PyObject *device_get_tuning(gs_py_device *self, PyObject *Py_UNUSED(args)) {
+    const npy_intp count = (npy_intp)gs_tuning_count();
+    PyObject *values = PyArray_SimpleNew(1, &count, NPY_UINT32);
+    if (values) {
+        gs_device_get_tuning(self->core, PyArray_DATA((PyArrayObject *)values));
+    }
+    return values;
+}
+
+static PyObject *device_set_tuning(gs_py_device *self, PyObject *object) {
+    PyArrayObject *values = (PyArrayObject *)object;
+    if (!PyArray_Check(object) || PyArray_TYPE(values) != NPY_UINT32 ||
+        !PyArray_ISCARRAY_RO(values) || (size_t)PyArray_SIZE(values) != gs_tuning_count()) {
+        return PyErr_Format(PyExc_TypeError, "expected %zu uint32 values", gs_tuning_count());
+    }
+    gs_py_call call;
+    gs_py_call_begin(&call, false);
+    const gs_status status = gs_device_set_tuning(self->core, PyArray_DATA(values));
+    return gs_py_none_if(gs_py_call_end(&call, status));
+}
+
+static bool save_pipelines(gs_py_device *device) {
+    void *data = NULL;
+    size_t size = 0;
+    gs_py_call call;
+    gs_py_call_begin(&call, false);
+    const gs_status status = gs_device_export_cache(device->core, &data, &size);
+    gs_py_call_end(&call, GS_OK);
+    if (status != GS_OK) {
+        return true; // The cache only saves time, so the call that built the pipelines stands.
+    }
+    PyObject *result =
+        PyObject_CallFunction(device->save_cache, "y#", data ? data : "", (Py_ssize_t)size);
+    free(data);
+    Py_XDECREF(result);
+    return result != NULL;
+}
+
+bool gs_py_device_call_end(gs_py_device *device, gs_py_call *call, gs_status status) {
+    if (!device || status != GS_OK) {
+        return gs_py_call_end(call, status);
+    }
+    const uint64_t pipelines = gs_device_get_usage(device->core).pipelines;
+    if (!gs_py_call_end(call, status)) {
+        return false;
+    }
+    if (pipelines <= device->saved_pipelines) {
+        return true;
+    }
+    device->saved_pipelines = pipelines;
+    return save_pipelines(device);
+}
+
+int gs_py_to_device(PyObject *object, void *device) {
+    if (object != Py_None && (PyObject *)Py_TYPE(object) != device_type) {
+        PyErr_Format(PyExc_TypeError, "expected a Device, not %R", Py_TYPE(object));
+        return 0;
+    }
+    *(gs_py_device **)device = object == Py_None ? NULL : (gs_py_device *)object;
+    return 1;
+}
+
+int gs_py_device_init(PyObject *module) {
+    static PyMethodDef functions[] = {
+        {"list_devices", list_devices, METH_NOARGS, NULL},
+        {"tuning_names", tuning_names, METH_NOARGS, NULL},
+        {0},
+    };
+    static PyMethodDef methods[] = {
+        {"release_memory", GS_PY_FUNCTION(device_release_memory), METH_NOARGS, NULL},
+        {"usage", GS_PY_FUNCTION(device_usage), METH_NOARGS, NULL},
+        {"get_tuning", GS_PY_FUNCTION(device_get_tuning), METH_NOARGS, NULL},
+        {"set_tuning", GS_PY_FUNCTION(device_set_tuning), METH_O, NULL},
+        {0},
+    };
+    static PyType_Slot slots[] = {
+        {Py_tp_new, device_new},
+        {Py_tp_dealloc, device_dealloc},
+        {Py_tp_methods, methods},
+        {0},
+    };
+    static PyType_Spec spec = {
+        .name = "_gpusort.Device",
+        .basicsize = sizeof(gs_py_device),
+        .flags = Py_TPFLAGS_DEFAULT,
+        .slots = slots,
+    };
+    device_type = PyType_FromSpec(&spec);
+    if (PyModule_AddObjectRef(module, "Device", device_type) < 0) {
+        return -1;
+    }
+    return PyModule_AddFunctions(module, functions);
+}

@@ -1,0 +1,24 @@
+"""Fast sort, argsort and fill for NumPy arrays, on any Vulkan GPU and on the CPU."""
+
+from ._device_array import DeviceArray, empty, full, to_device
+from ._devices import Device, devices, release_memory
+from ._extension import DeviceError, __version__
+from ._sorting import argsort, fill, sort
+from ._threads import get_num_threads, set_num_threads
+
+__all__ = [
+    "Device",
+    "DeviceArray",
+    "DeviceError",
+    "__version__",
+    "argsort",
+    "devices",
+    "empty",
+    "fill",
+    "full",
+    "get_num_threads",
+    "release_memory",
+    "set_num_threads",
+    "sort",
+    "to_device",
+]

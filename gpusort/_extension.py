@@ -1,0 +1,15 @@
+"""The compiled core, checked against this package's version."""
+
+import _gpusort as core
+
+__all__ = ["DeviceError", "__version__", "core"]
+__version__ = "0.1.0"
+
+# The extension installs apart from the package, so a checkout can meet another release's build.
+if core.__version__ != __version__:
+    raise ImportError(
+        f"gpusort {__version__} found the extension of gpusort {core.__version__} at "
+        f"{core.__file__}; reinstall gpusort"
+    )
+
+DeviceError = core.DeviceError
