@@ -33,8 +33,7 @@ static PyObject *release_cpu_memory(PyObject *Py_UNUSED(module), PyObject *Py_UN
     return Py_NewRef(Py_None);
 }
 
-PyMODINIT_FUNC PyInit__gpusort(void);
-
+// NOLINTNEXTLINE(misc-use-internal-linkage): Python looks this name up.
 PyMODINIT_FUNC PyInit__gpusort(void) {
     static PyMethodDef functions[] = {
         {"get_thread_count", get_thread_count, METH_NOARGS, NULL},

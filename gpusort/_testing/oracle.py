@@ -1,0 +1,77 @@
+"""What the contract requires, computed with any NumPy 2, and checks that raise AssertionError."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._device_array import DeviceArray, to_device
+from .._devices import DeviceLike
+from .._sorting import argsort, sort
+from .inputs import Array, bits_of
+
+
+@dataclass(frozen=True)
+class Resident:
+    """In place of a device: run on DeviceArrays there, and copy the results back."""
+
+    device: DeviceLike = "vulkan"
+
+
+def call(
+    function: Callable[..., Any], where: DeviceLike | Resident, *args: Any, **options: Any
+) -> Any:
+    """Call one of gpusort's functions with NumPy arrays in and out, whatever `where` is."""
+    if not isinstance(where, Resident):
+        return function(*args, device=where, **options)
+    moved = [to_device(arg, where.device) if isinstance(arg, np.ndarray) else arg for arg in args]
+    result = function(*moved, **options)
+    return result.numpy() if isinstance(result, DeviceArray) else tuple(r.numpy() for r in result)
+
+
+def in_native_order(a: Array) -> Array:
+    """The same elements in the host's byte order, NaN payloads intact."""
+    return a if a.dtype.isnative else a.byteswap().view(a.dtype.newbyteorder())
+
+
+def stable_order(a: Array, axis: int | None = -1, descending: bool = False) -> Array:
+    """The indices of a stable sort that puts NaN and NaT last in both directions."""
+    keys = in_native_order(a)
+    if descending and keys.dtype.kind in "biu":
+        keys = ~keys
+    elif descending:
+        keys = -(keys if keys.dtype.kind == "f" else keys.view("m8[s]"))  # NaN and NaT stay so.
+    return np.argsort(keys, axis, kind="stable")
+
+
+def assert_identical(got: Array, want: Array) -> None:
+    """Require the same dtype, shape and bits."""
+    np.testing.assert_equal((got.dtype, got.shape), (want.dtype, want.shape))
+    if not np.array_equal(bits_of(got), bits_of(want)):  # Far quicker than the report below.
+        np.testing.assert_array_equal(bits_of(got), bits_of(want))
+
+
+def assert_equivalent(got: Array, want: Array, axis: int | None = -1) -> None:
+    """As `assert_identical`, but zeros may change places along `axis`, and so may NaNs."""
+    if want.dtype.kind == "f" and not np.array_equal(bits_of(got), bits_of(want)):
+        with np.errstate(invalid="ignore"):
+            np.testing.assert_array_equal(got, want, strict=True)
+        got, want = np.sort(bits_of(got), axis), np.sort(bits_of(want), axis)
+    assert_identical(got, want)
+
+
+def check(
+    a: Array, where: DeviceLike | Resident, axis: int | None = -1, descending: bool = False
+) -> None:
+    """Require that sort, stable sort and argsort are right, and leave `a` alone."""
+    before = a.copy()
+    order = stable_order(before, axis, descending)
+    values = np.take_along_axis(before, order, axis)
+    if isinstance(where, Resident):
+        values = in_native_order(values)
+    options = {"axis": axis, "descending": descending}
+    assert_identical(call(argsort, where, a, **options), order)
+    assert_identical(call(sort, where, a, stable=True, **options), values)
+    assert_equivalent(call(sort, where, a, **options), values, axis)
+    assert_identical(a, before)

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Runs the formatters, the linters and the type checker over the whole tree.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+ruff format --check
+ruff check
+mypy
+
+git ls-files -z '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
+
+embedded=build/lint
+python tools/embed_spirv.py "$embedded"
+python_headers=$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')
+numpy_headers=$(python -c 'import numpy; print(numpy.get_include())')
+git ls-files -z '*.c' | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- \
+    -std=c11 -D_GNU_SOURCE -DGPUSORT_VERSION='""' -Icsrc -I"$embedded" \
+    -isystem "$python_headers" -isystem "$numpy_headers"
