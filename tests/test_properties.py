@@ -1,0 +1,42 @@
+"""Seeded searches for a call whose result differs from NumPy's."""
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from gpusort._testing.inputs import DTYPES, LAYOUTS, PATTERNS, make
+from gpusort._testing.oracle import check
+
+dtypes = st.sampled_from(DTYPES)
+layouts = st.sampled_from(list(LAYOUTS))
+
+
+def axes(ndim):
+    return st.none() | st.integers(-ndim, ndim - 1)
+
+
+@given(st.data(), dtypes, layouts, st.booleans())
+@settings(max_examples=150)
+def test_any_elements(where, data, dtype, layout, descending):
+    shapes = arrays.array_shapes(max_dims=4, min_side=0, max_side=7)
+    a = LAYOUTS[layout](data.draw(arrays.arrays(dtype, shapes)))
+    check(a, where, data.draw(axes(a.ndim)), descending)
+
+
+@given(st.data(), dtypes, st.sampled_from(list(PATTERNS)), layouts, st.booleans())
+@settings(max_examples=100)
+def test_any_length(where, data, dtype, pattern, layout, descending):
+    shape = [data.draw(st.integers(1, most)) for most in (3, 4, 6000)]
+    shape = data.draw(st.permutations(shape))
+    a = make(tuple(shape), dtype, pattern, layout, data.draw(st.integers(0, 9)))
+    check(a, where, int(np.argmax(shape)), descending)
+
+
+@given(st.data(), dtypes)
+@settings(max_examples=100)
+def test_any_slice(device, data, dtype):
+    whole = make((9, 40, 17), dtype)
+    a = whole[tuple(data.draw(st.slices(n)) for n in whole.shape)]
+    a = a.transpose(data.draw(st.permutations(range(3))))
+    check(a, device, data.draw(axes(3)))
