@@ -1,0 +1,43 @@
+// Elements to keys and back: the mapping of csrc/common/keys.h, at a width of 64 bits.
+
+const Bits SIGN = Bits(0, 0x80000000u);
+const uint UNIT_SHIFT = WIDE_KEYS ? 0 : 32 - 8 * ELEMENT_SIZE;
+
+// The lowest bit of an element. Mesa 22 miscompiles a specialized choice between whole vectors.
+Bits unit() { return Bits(WIDE_KEYS ? 1 : 0, WIDE_KEYS ? 0 : 1u << UNIT_SHIFT); }
+
+Bits key_add(Bits a, Bits b) { return WIDE_KEYS ? add64(a, b) : Bits(0, a.y + b.y); }
+
+Bits key_subtract(Bits a, Bits b) {
+    return WIDE_KEYS ? ~add64(~a, b) : Bits(0, a.y - b.y);
+}
+
+// Floats count away from zero in both directions, so negative ones have their magnitude flipped.
+Bits flip_if_negative(Bits bits) {
+    Bits magnitude = has_flag(FLOAT_KEYS) ? key_subtract(SIGN, unit()) : Bits(0);
+    return bits ^ (magnitude & uint(int(bits.y) >> 31));
+}
+
+Bits high_zero() { return key_subtract(SIGN, pass.bias); }
+
+Bits low_zero() { return key_subtract(high_zero(), unit()); }
+
+Bits first_nan() { return key_add(high_zero(), high_zero()); }
+
+// With indices, both zeros share one key and so do all NaNs, which leaves them in input order.
+Bits encode(Bits element) {
+    Bits key = key_subtract(flip_if_negative(element) ^ pass.flip, pass.bias);
+    if (INDEXED && has_flag(FLOAT_KEYS)) {
+        key = key_equal(key, high_zero()) ? low_zero() : key;
+        key = key_less(key, first_nan()) ? key : first_nan();
+    }
+    return key;
+}
+
+// Whether `key` stands for several elements, so that decoding cannot recover the right one.
+bool is_shared(Bits key) {
+    return INDEXED && has_flag(FLOAT_KEYS) &&
+           (key_equal(key, low_zero()) || key_equal(key, first_nan()));
+}
+
+Bits decode(Bits key) { return flip_if_negative(key_add(key, pass.bias) ^ pass.flip); }

@@ -1,0 +1,70 @@
+// Sorting networks over `items`. Every index is a constant once the loops are unrolled, so the
+// items stay in registers.
+
+const uint ITEMS_LOG2 =
+    uint(ITEMS > 1) + uint(ITEMS > 2) + uint(ITEMS > 4) + uint(ITEMS > 8) + uint(ITEMS > 16) +
+    uint(ITEMS > 32);
+
+// Batcher's odd-even merge sort, which takes any number of items.
+void sort_thread() {
+    [[unroll]] for (uint level = 0; level < ITEMS_LOG2; level++) {
+        [[unroll]] for (uint stage = 0; stage < ITEMS_LOG2; stage++) {
+            if (stage <= level) {
+                uint distance = 1u << (level - stage);
+                [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+                    uint partner = i + distance;
+                    bool same_merge = (i ^ partner) >> level <= 1;
+                    bool leads = ((i & distance) == 0) == (stage == 0);
+                    if (partner < ITEMS && same_merge && leads) {
+                        order(items[i], items[partner]);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#ifdef FAST
+
+Item shuffle_xor(Item item, uint mask) {
+    return Item(Bits(WIDE_KEYS ? subgroupShuffleXor(item.key.x, mask) : 0,
+                     subgroupShuffleXor(item.key.y, mask)),
+                INDEXED ? subgroupShuffleXor(item.index, mask) : 0);
+}
+
+// One half of a comparator whose other half runs in another lane.
+Item keep(bool greater, Item mine, Item theirs) {
+    return choose(less(theirs, mine) != greater, theirs, mine);
+}
+
+// Batcher's bitonic merge. Each lane comes with sorted items, and each aligned group of `lanes`
+// leaves with one sorted run. Both `lanes` and ITEMS are powers of two.
+void merge_lanes(uint lanes) {
+    uint lane = gl_SubgroupInvocationID;
+    [[dont_unroll]] for (uint half_size = 1; half_size < lanes; half_size *= 2) {
+        // Comparing one run with the other's mirror image leaves two bitonic halves.
+        bool upper = (lane & half_size) != 0;
+        [[unroll]] for (uint i = 0; i < ITEMS / 2; i++) {
+            uint mirror = ITEMS - 1 - i;
+            Item facing_front = shuffle_xor(items[mirror], 2 * half_size - 1);
+            Item facing_back = shuffle_xor(items[i], 2 * half_size - 1);
+            items[i] = keep(upper, items[i], facing_front);
+            items[mirror] = keep(upper, items[mirror], facing_back);
+        }
+        [[dont_unroll]] for (uint distance = half_size / 2; distance > 0; distance /= 2) {
+            [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+                items[i] = keep((lane & distance) != 0, items[i], shuffle_xor(items[i], distance));
+            }
+        }
+        [[unroll]] for (uint stage = 0; stage < ITEMS_LOG2; stage++) {
+            uint distance = ITEMS / 2 >> stage;
+            [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+                if ((i & distance) == 0) {
+                    order(items[i], items[i + distance]);
+                }
+            }
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,39 @@
+// What every kernel starts with: its extensions, its specialization and its place in the grid.
+//
+// Each kernel is compiled twice. The baseline needs nothing beyond Vulkan 1.2 with buffer device
+// addresses. With FAST defined it also uses subgroup shuffles and 8-, 16- and 64-bit integers.
+
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_control_flow_attributes : require
+#ifdef FAST
+#extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_shader_16bit_storage : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#endif
+
+// In the order of gs_kernel's fields, in csrc/vulkan/pipelines.h.
+layout(local_size_x_id = 0) in;
+layout(constant_id = 0) const uint THREADS = 1;
+layout(constant_id = 1) const uint ITEMS = 1;        // Per thread.
+layout(constant_id = 2) const uint ELEMENT_SIZE = 4; // In bytes.
+layout(constant_id = 3) const bool INDEXED = false;  // Whether indices travel with the keys.
+layout(constant_id = 4) const uint WAYS = 2;         // The most runs that one merge joins.
+
+const uint TILE = THREADS * ITEMS;
+
+// A spare word after every 32 spreads power-of-two strides over the banks of shared memory.
+const uint PADDED_TILE = TILE + TILE / 32;
+
+uint padded(uint slot) { return slot + slot / 32; }
+
+uint ceil_div(uint size, uint divisor) { return (size + divisor - 1) / divisor; }
+
+// How many of the `limit` elements from `begin` lie before `end`.
+uint count_within(uint begin, uint limit, uint end) { return min(end - min(begin, end), limit); }
+
+// Where a row's element lies in an array of shape (outer, row_length, inner).
+uint position_of(uint row, uint element, uint row_length, uint inner) {
+    return (row / inner * row_length + element) * inner + row % inner;
+}
