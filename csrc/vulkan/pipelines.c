@@ -1,0 +1,154 @@
+#include "vulkan/pipelines.h"
+
+#include "vulkan/device.h"
+
+#include <string.h>
+
+enum {
+    PUSH_CONSTANT_BYTES = 128,
+    CONSTANT_COUNT = offsetof(gs_kernel, shader) / sizeof(uint32_t),
+};
+
+typedef struct gs_pipeline {
+    gs_kernel kernel;
+    VkPipeline handle;
+    struct gs_pipeline *next;
+} gs_pipeline;
+
+gs_status gs_pipelines_init(gs_pipelines *pipelines, gs_device *device,
+                            const gs_device_options *options) {
+    *pipelines = (gs_pipelines){.device = device};
+    pthread_mutex_init(&pipelines->lock, NULL);
+
+    const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, PUSH_CONSTANT_BYTES};
+    const VkPipelineLayoutCreateInfo layout_info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &range,
+    };
+    VkPipelineLayout layout = NULL;
+    GS_TRY(gs_check(gs_vk.vkCreatePipelineLayout(device->handle, &layout_info, NULL, &layout),
+                    "create a pipeline layout"));
+    pipelines->layout = layout;
+
+    const VkPipelineCacheCreateInfo cache_info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+        .initialDataSize = options->pipeline_cache_size,
+        .pInitialData = options->pipeline_cache,
+    };
+    VkPipelineCache cache = NULL;
+    GS_TRY(gs_check(gs_vk.vkCreatePipelineCache(device->handle, &cache_info, NULL, &cache),
+                    "create a pipeline cache"));
+    pipelines->cache = cache;
+    return GS_OK;
+}
+
+void gs_pipelines_destroy(gs_pipelines *pipelines) {
+    VkDevice device = pipelines->device->handle;
+    while (pipelines->built) {
+        gs_pipeline *pipeline = pipelines->built;
+        pipelines->built = pipeline->next;
+        gs_vk.vkDestroyPipeline(device, pipeline->handle, NULL);
+        free(pipeline);
+    }
+    gs_vk.vkDestroyPipelineCache(device, pipelines->cache, NULL);
+    gs_vk.vkDestroyPipelineLayout(device, pipelines->layout, NULL);
+    pthread_mutex_destroy(&pipelines->lock);
+}
+
+static gs_status compile(const gs_pipelines *pipelines, const gs_kernel *kernel,
+                         VkPipeline *pipeline) {
+    const gs_device *device = pipelines->device;
+    const VkShaderModuleCreateInfo code = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+        .codeSize = gs_shaders[kernel->shader].bytes[kernel->fast],
+        .pCode = gs_shaders[kernel->shader].words[kernel->fast],
+    };
+    VkShaderModule module = NULL;
+    GS_TRY(gs_check(gs_vk.vkCreateShaderModule(device->handle, &code, NULL, &module),
+                    "load a shader"));
+
+    VkSpecializationMapEntry constants[CONSTANT_COUNT];
+    for (uint32_t id = 0; id < CONSTANT_COUNT; id++) {
+        constants[id] = (VkSpecializationMapEntry){id, id * sizeof(uint32_t), sizeof(uint32_t)};
+    }
+    const VkSpecializationInfo specialization = {CONSTANT_COUNT, constants, sizeof *kernel, kernel};
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo lanes = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+        .requiredSubgroupSize = device->adapter->fast_lanes,
+    };
+    const bool shuffles = kernel->fast && kernel->shader == GS_TILE;
+    const VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage =
+            {
+                .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .pNext = shuffles ? &lanes : NULL,
+                .flags = shuffles ? VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT : 0,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                .module = module,
+                .pName = "main",
+                .pSpecializationInfo = &specialization,
+            },
+        .layout = pipelines->layout,
+    };
+    const VkResult result =
+        gs_vk.vkCreateComputePipelines(device->handle, pipelines->cache, 1, &info, NULL, pipeline);
+    gs_vk.vkDestroyShaderModule(device->handle, module, NULL);
+    return gs_check(result, "compile a shader");
+}
+
+static gs_status find_or_build(gs_pipelines *pipelines, const gs_kernel *kernel,
+                               VkPipeline *handle) {
+    for (const gs_pipeline *pipeline = pipelines->built; pipeline; pipeline = pipeline->next) {
+        if (memcmp(&pipeline->kernel, kernel, sizeof *kernel) == 0) {
+            *handle = pipeline->handle;
+            return GS_OK;
+        }
+    }
+    gs_pipeline *pipeline = malloc(sizeof *pipeline);
+    if (!pipeline) {
+        return gs_check(VK_ERROR_OUT_OF_HOST_MEMORY, "compile a shader");
+    }
+    const gs_status status = compile(pipelines, kernel, handle);
+    if (status != GS_OK) {
+        free(pipeline);
+        return status;
+    }
+    *pipeline = (gs_pipeline){*kernel, *handle, pipelines->built};
+    pipelines->built = pipeline;
+    pipelines->count++;
+    return GS_OK;
+}
+
+gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, VkPipeline *pipeline) {
+    pthread_mutex_lock(&pipelines->lock);
+    const gs_status status = find_or_build(pipelines, kernel, pipeline);
+    pthread_mutex_unlock(&pipelines->lock);
+    return status;
+}
+
+static VkResult read_cache(const gs_device *device, void **data, size_t *size) {
+    VkPipelineCache cache = device->pipelines.cache;
+    const VkResult result = gs_vk.vkGetPipelineCacheData(device->handle, cache, size, NULL);
+    if (result != VK_SUCCESS) {
+        return result;
+    }
+    *data = malloc(*size + 1);
+    return *data ? gs_vk.vkGetPipelineCacheData(device->handle, cache, size, *data)
+                 : VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+gs_status gs_device_export_cache(gs_device *device, void **data, size_t *size) {
+    GS_TRY(gs_check_device(device));
+    *data = NULL;
+    // The lock keeps the cache from growing between the two questions.
+    pthread_mutex_lock(&device->pipelines.lock);
+    const VkResult result = read_cache(device, data, size);
+    pthread_mutex_unlock(&device->pipelines.lock);
+    if (result != VK_SUCCESS) {
+        free(*data);
+        *data = NULL;
+    }
+    return gs_check(result, "export the pipeline cache");
+}

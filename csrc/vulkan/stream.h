@@ -1,0 +1,55 @@
+// Streams: record commands, submit them, wait. Each call takes a stream of its own, so threads
+// meet only at the queue.
+//
+// Work in different submissions is ordered by the host, which waits for one before it submits
+// another that depends on it. The fence and the submission carry the memory dependency.
+#pragma once
+
+#include "vulkan/pipelines.h"
+#include "vulkan/tuning.h"
+
+typedef struct gs_stream gs_stream;
+
+typedef struct gs_queue {
+    gs_device *device;
+    uint32_t family;
+    VkQueue handle;
+    pthread_mutex_t lock;
+    gs_stream *idle;
+} gs_queue;
+
+void gs_queue_init(gs_queue *queue, gs_device *device, uint32_t family);
+void gs_queue_free_streams(gs_queue *queue);
+void gs_queue_destroy(gs_queue *queue);
+
+gs_status gs_stream_open(gs_queue *queue, const gs_tuning *tuning, gs_stream **stream);
+
+// Waits for what was submitted and drops what was not. Null is ignored.
+void gs_stream_close(gs_stream *stream);
+
+typedef struct gs_dispatch {
+    gs_kernel kernel;
+    size_t groups;
+    size_t items; // Handled by all groups together: a measure of the time taken.
+    // The first word is left for the number of the dispatch's first group.
+    const void *constants;
+    uint32_t constants_size;
+} gs_dispatch;
+
+// Records a kernel, to run after all that was recorded before. Much work is cut into several
+// submissions, to stay far below the system's watchdog, and `cancel` is polled between them.
+gs_status gs_stream_dispatch(gs_stream *stream, const gs_dispatch *dispatch, gs_cancel *cancel);
+
+gs_status gs_stream_copy(gs_stream *stream, const gs_buffer *source, const gs_buffer *target,
+                         VkBufferCopy range);
+
+// Records the time at which all earlier commands have ended.
+gs_status gs_stream_timestamp(gs_stream *stream, VkQueryPool pool, uint32_t query);
+
+gs_status gs_stream_submit(gs_stream *stream);
+
+// After this the host sees all that was submitted.
+gs_status gs_stream_wait(gs_stream *stream);
+
+// Opens a stream, runs one kernel to its end, and closes the stream.
+gs_status gs_run_kernel(gs_device *device, const gs_tuning *tuning, const gs_dispatch *dispatch);

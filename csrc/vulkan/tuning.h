@@ -1,0 +1,52 @@
+// Every number that suits one device better than another. docs/tuning.md describes each.
+#pragma once
+
+#include "vulkan/adapters.h"
+
+enum {
+    GS_TILE_SHAPES = 4,
+    GS_MAX_WAYS = 16,
+};
+
+// A workgroup of `threads`, each holding `items`.
+typedef struct gs_shape {
+    uint32_t threads;
+    uint32_t items;
+} gs_shape;
+
+typedef struct gs_sort_tuning {
+    gs_shape tiles[GS_TILE_SHAPES]; // The size classes, among which the plan chooses.
+    gs_shape merge;
+    uint32_t merge_ways;
+    uint32_t rank_work; // A pass merges by rank while items times ways stays within this.
+} gs_sort_tuning;
+
+typedef struct gs_tuning {
+    gs_sort_tuning sorts[2][2]; // By whether keys are 64 bits wide, then by whether indexed.
+    gs_shape transpose;
+    gs_shape fill;
+
+    // The plan's cost model. Its unit is the work of taking one item through one level of merging.
+    uint32_t cores;
+    uint32_t dispatch_cost; // Per core.
+    uint32_t memory_cost;   // Of reading and writing an item, in tenths.
+    uint32_t strided_cost; // Of each item's worth of memory that a strided access wastes, likewise.
+
+    uint32_t fast_kernels;
+    uint32_t map_memory;
+    uint32_t transfer_queue;
+    uint32_t spin_microseconds;
+    uint32_t submission_items;
+    uint32_t slot_bytes;
+    uint32_t batch_bytes;
+} gs_tuning;
+
+// Within what Vulkan guarantees of every device.
+gs_tuning gs_default_tuning(const gs_adapter *adapter);
+
+// A copy that stays as it is while other threads retune the device.
+gs_tuning gs_current_tuning(gs_device *device);
+
+static inline bool gs_uses_fast_kernels(const gs_adapter *adapter, const gs_tuning *tuning) {
+    return tuning->fast_kernels && adapter->fast_lanes != 0;
+}
