@@ -1,0 +1,73 @@
+// Chooses the instruction set at run time.
+#include "cpu/cpu.h"
+#include "cpu/kernels.h"
+
+#include <string.h>
+
+typedef struct isa {
+    const char *name;
+    bool (*is_available)(void);
+    const gs_kernels *narrow;
+    const gs_kernels *wide;
+} isa;
+
+static bool always(void) {
+    return true;
+}
+
+#if defined(__x86_64__)
+static bool has_avx2(void) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+}
+
+static bool has_avx512(void) {
+    return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+}
+#endif
+
+// Best first.
+static const isa isas[] = {
+#if defined(__x86_64__)
+    {"avx512", has_avx512, &gs_avx512_32, &gs_avx512_64},
+    {"avx2", has_avx2, &gs_avx2_32, &gs_avx2_64},
+#elif defined(__aarch64__)
+    {"neon", always, &gs_neon_32, &gs_neon_64},
+#endif
+    {"scalar", always, &gs_scalar_32, &gs_scalar_64},
+};
+
+static const isa *_Atomic chosen;
+
+static const isa *current(void) {
+    const isa *set = atomic_load(&chosen);
+    if (set) {
+        return set;
+    }
+    const isa *best = isas;
+    while (!best->is_available()) {
+        best++;
+    }
+    return atomic_compare_exchange_strong(&chosen, &set, best) ? best : set;
+}
+
+const char *gs_cpu_isa(void) {
+    return current()->name;
+}
+
+gs_status gs_cpu_set_isa(const char *name) {
+    for (size_t i = 0; i < sizeof isas / sizeof *isas; i++) {
+        if (strcmp(name, isas[i].name) == 0 && isas[i].is_available()) {
+            atomic_store(&chosen, &isas[i]);
+            return GS_OK;
+        }
+    }
+    return gs_fail(GS_INVALID_ARGUMENT,
+                   "'%s' is not an instruction set of this processor; the names are avx512, avx2, "
+                   "neon and scalar",
+                   name);
+}
+
+const gs_kernels *gs_kernels_for(size_t key_size) {
+    return key_size == 4 ? current()->narrow : current()->wide;
+}

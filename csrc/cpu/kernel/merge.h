@@ -1,0 +1,137 @@
+// Merges sorted runs without a branch on any key.
+//
+// A step compares the next STEP keys of one run with those of the other, reversed: the diagonal of
+// the merge path (Odeh et al., "Merge Path", 2012). The minima are the next STEP outputs, as a
+// bitonic sequence, and the number of comparisons won is the split, which advances both runs.
+#pragma once
+
+#include "cpu/kernel/network.h"
+
+enum {
+    STEP = MERGE_VECTORS * LANES
+};
+
+GS_SPECIALIZED void load_step(vec *v, const key *keys) {
+    UNROLLED
+    for (size_t i = 0; i < MERGE_VECTORS; i++) {
+        v[i] = vec_load(keys + (i * LANES));
+    }
+}
+
+GS_SPECIALIZED void load_padded_step(vec *v, const key *keys, size_t count) {
+    if (count >= STEP) {
+        load_step(v, keys);
+        return;
+    }
+    UNROLLED
+    for (size_t i = 0; i < MERGE_VECTORS; i++) {
+        const size_t first = gs_min(i * LANES, count);
+        v[i] = vec_load_first(keys + first, gs_min(count - first, LANES));
+    }
+}
+
+GS_SPECIALIZED void store_step(key *keys, const vec *v, size_t count) {
+    UNROLLED
+    for (size_t i = 0; i < MERGE_VECTORS; i++) {
+        if ((i + 1) * LANES <= count) {
+            vec_store(keys + (i * LANES), v[i]);
+        } else if (i * LANES < count) {
+            vec_store_first(keys + (i * LANES), v[i], count - (i * LANES));
+        }
+    }
+}
+
+// Leaves in `a` the lower or the upper half of all the keys, as a bitonic sequence. Returns how
+// many of the lower half come from `b`, which is also how many of the upper half come from `a`.
+GS_SPECIALIZED size_t split_step(vec *a, const vec *b, bool upper) {
+    size_t split = 0;
+    UNROLLED
+    for (size_t i = 0; i < MERGE_VECTORS; i++) {
+        const vec opposite = vec_reverse(b[MERGE_VECTORS - 1 - i]);
+        const unsigned greater = vec_greater(a[i], opposite);
+        split += LANES == 1 ? greater : (size_t)__builtin_popcount(greater);
+        a[i] = upper ? vec_max(a[i], opposite) : vec_min(a[i], opposite);
+    }
+    return split;
+}
+
+// Writes the first `count` keys of the merge, however short the runs are.
+GS_SPECIALIZED void merge_front(key *target, size_t count, const key *a, size_t a_length,
+                                const key *b, size_t b_length) {
+    while (a_length != 0 && b_length != 0) {
+        vec low[MERGE_VECTORS];
+        vec other[MERGE_VECTORS];
+        load_padded_step(low, a, a_length);
+        load_padded_step(other, b, b_length);
+        const size_t from_b = split_step(low, other, false);
+        sort_bitonic(low);
+        store_step(target, low, count);
+        if (count <= STEP) {
+            return;
+        }
+        // Padding goes before a real key of `b` only if that is KEY_MAX too, and so is all the
+        // rest.
+        const size_t from_a = gs_min(STEP - from_b, a_length);
+        a += from_a;
+        a_length -= from_a;
+        b += from_b;
+        b_length -= from_b;
+        target += STEP;
+        count -= STEP;
+    }
+    memcpy(target, a_length != 0 ? a : b, count * sizeof(key));
+}
+
+// Each step waits for the previous split, so two chains run at once, one from each end.
+static void merge(key *target, const key *a, size_t a_length, const key *b, size_t b_length) {
+    if (a[a_length - 1] <= b[0] || b[b_length - 1] <= a[0]) {
+        const bool a_first = a[a_length - 1] <= b[0];
+        memcpy(target + (a_first ? 0 : b_length), a, a_length * sizeof(key));
+        memcpy(target + (a_first ? a_length : 0), b, b_length * sizeof(key));
+        return;
+    }
+    size_t a_front = 0;
+    size_t b_front = 0;
+    size_t a_back = a_length;
+    size_t b_back = b_length;
+    // The two ends may overlap in the last step, where they write the same keys.
+    while (a_front + b_front + STEP < a_back + b_back && a_front + STEP <= a_length &&
+           b_front + STEP <= b_length && a_back >= STEP && b_back >= STEP) {
+        vec low[MERGE_VECTORS];
+        vec high[MERGE_VECTORS];
+        vec other[MERGE_VECTORS];
+        load_step(low, a + a_front);
+        load_step(other, b + b_front);
+        const size_t low_from_b = split_step(low, other, false);
+        load_step(high, a + a_back - STEP);
+        load_step(other, b + b_back - STEP);
+        const size_t high_from_a = split_step(high, other, true);
+        sort_bitonic(low);
+        store_step(target + a_front + b_front, low, STEP);
+        sort_bitonic(high);
+        store_step(target + a_back + b_back - STEP, high, STEP);
+        a_front += STEP - low_from_b;
+        b_front += low_from_b;
+        a_back -= high_from_a;
+        b_back -= STEP - high_from_a;
+    }
+    const size_t done = a_front + b_front;
+    if (done < a_back + b_back) {
+        merge_front(target + done, a_back + b_back - done, a + a_front, a_length - a_front,
+                    b + b_front, b_length - b_front);
+    }
+}
+
+// Depth first, so that the small merges find their input in the nearest cache. No run is empty.
+static gs_run merge_runs(void *target, void *spare, const gs_run *runs, size_t count) {
+    if (count == 1) {
+        return runs[0];
+    }
+    const size_t half = count / 2;
+    const gs_run a = half == 1 ? runs[0] : merge_runs(spare, target, runs, half);
+    const gs_run b = count == 2 ? runs[1]
+                                : merge_runs((key *)spare + a.length, (key *)target + a.length,
+                                             runs + half, count - half);
+    merge(target, (const key *)a.keys, a.length, (const key *)b.keys, b.length);
+    return (gs_run){target, a.length + b.length};
+}

@@ -1,0 +1,80 @@
+// Sorting networks on vectors held in registers (Batcher, "Sorting networks and their
+// applications", 1968). Every `count` is a power of two known at compile time.
+#pragma once
+
+#ifndef HAS_VEC_DEAL
+// Called with distances LANES / 2, LANES / 4 ... 1 in turn, each call puts keys that began
+// `distance` apart in one vector into the same lane of a and b. The whole series must end as that
+// many zips would, but may get there by cheaper steps.
+static inline void vec_deal(vec *a, vec *b, size_t distance) {
+    (void)distance;
+    vec_zip(a, b);
+}
+#endif
+
+GS_SPECIALIZED size_t log2_of(size_t power_of_two) {
+    return (size_t)__builtin_ctzll(power_of_two);
+}
+
+GS_SPECIALIZED void order(vec *low, vec *high) {
+    const vec minima = vec_min(*low, *high);
+    *high = vec_max(*low, *high);
+    *low = minima;
+}
+
+// Each lane of v[0 .. count) is a column. Sorts every aligned stretch of `span` keys in each
+// column, given that it is bitonic.
+GS_SPECIALIZED void sort_bitonic_columns(vec *v, size_t count, size_t span) {
+    UNROLLED
+    for (size_t stage = 1; stage <= log2_of(span); stage++) {
+        const size_t distance = span >> stage;
+        UNROLLED
+        for (size_t i = 0; i < count; i++) {
+            if (!(i & distance)) {
+                order(&v[i], &v[i + distance]);
+            }
+        }
+    }
+}
+
+// Merges the two sorted halves of each column.
+GS_SPECIALIZED void merge_column_halves(vec *v, size_t count) {
+    UNROLLED
+    for (size_t i = 0; i < count / 2; i++) {
+        order(&v[i], &v[count - 1 - i]);
+    }
+    sort_bitonic_columns(v, count, count / 2);
+}
+
+// Odd-even merge sort, which needs fewer comparisons than the bitonic one.
+GS_SPECIALIZED void sort_short_columns(vec *v, size_t count) {
+    UNROLLED
+    for (size_t level = 0; level < log2_of(count); level++) {
+        const size_t run = (size_t)1 << level;
+        UNROLLED
+        for (size_t stage = 0; stage <= level; stage++) {
+            const size_t distance = run >> stage;
+            UNROLLED
+            for (size_t i = 0; i < count; i++) {
+                const bool same_merge = i / (2 * run) == (i + distance) / (2 * run);
+                if (same_merge && (stage == 0 || (i & distance))) {
+                    order(&v[i], &v[i + distance]);
+                }
+            }
+        }
+    }
+}
+
+// Sorts one bitonic sequence that runs through all lanes of v[0 .. MERGE_VECTORS).
+GS_SPECIALIZED void sort_bitonic(vec *v) {
+    sort_bitonic_columns(v, MERGE_VECTORS, MERGE_VECTORS);
+    UNROLLED
+    for (size_t i = 0; i < MERGE_VECTORS; i += 2) {
+        UNROLLED
+        for (size_t stage = 1; stage <= log2_of(LANES); stage++) {
+            vec_deal(&v[i], &v[i + 1], LANES >> stage);
+            order(&v[i], &v[i + 1]);
+        }
+        vec_zip(&v[i], &v[i + 1]);
+    }
+}

@@ -1,0 +1,26 @@
+// Compiles every kernel over the vector operations defined so far, into the table named KERNELS.
+#pragma once
+
+#include "cpu/kernel/convert.h"
+#include "cpu/kernel/rows.h"
+#include "cpu/kernel/select.h"
+#include "cpu/kernel/words.h"
+
+const gs_kernels KERNELS = {
+    .key_size = sizeof(key),
+    .lanes = LANES,
+    .tile_height = TILE_HEIGHT,
+    .encode = encode,
+    .decode = decode,
+    .transpose = transpose,
+    .sort_rows = sort_rows,
+    .sort_columns = sort_columns,
+    .merge_runs = merge_runs,
+    .find_range = find_range,
+    .pack = pack,
+    .unpack_indices = unpack_indices,
+    .gather = gather,
+    .find_tie = find_tie,
+    .find_bound = find_bound,
+    .select = select_keys,
+};

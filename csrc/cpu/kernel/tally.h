@@ -1,0 +1,83 @@
+// Sorts a row of few distinct keys by counting them in a hash table.
+#pragma once
+
+#include "cpu/kernel/merge_sort.h"
+
+enum {
+    TALLY_MIN_LENGTH = 2048,
+    TALLY_SAMPLES = 64,
+    TALLY_SLOT_BITS = 11,
+    TALLY_SLOTS = 1 << TALLY_SLOT_BITS,
+    TALLY_MAX_DISTINCT = 256,
+};
+
+typedef struct tally {
+    key keys[TALLY_SLOTS];
+    uint32_t counts[TALLY_SLOTS]; // Zero in an empty slot.
+} tally;
+
+// Fibonacci hashing, under which the keys of a narrow range never collide.
+static inline size_t home_slot(key value) {
+    const key_bits golden_ratio = (key_bits)(UINT64_C(0x9E3779B97F4A7C15) >> (64 - KEY_BITS));
+    return ((key_bits)value * golden_ratio) >> (KEY_BITS - TALLY_SLOT_BITS);
+}
+
+static inline size_t find_slot(const tally *table, key value) {
+    size_t slot = home_slot(value);
+    while (table->counts[slot] != 0 && table->keys[slot] != value) {
+        slot = (slot + 1) % TALLY_SLOTS;
+    }
+    return slot;
+}
+
+// Distinct keys collide about once in this sample, and 256 values about eight times.
+static bool sample_repeats(const key *keys, size_t length) {
+    uint8_t seen[TALLY_SLOTS] = {0};
+    size_t repeats = 0;
+    for (size_t i = 0; i < TALLY_SAMPLES; i++) {
+        const size_t slot = home_slot(keys[i * ((length / TALLY_SAMPLES) - 1)]);
+        repeats += seen[slot];
+        seen[slot] = 1;
+    }
+    return repeats >= 6;
+}
+
+// Returns false, having written nothing, if there are too many distinct keys or collisions.
+static bool sort_by_tally(key *target, const key *keys, size_t length) {
+    if (length < TALLY_MIN_LENGTH || !sample_repeats(keys, length)) {
+        return false;
+    }
+    tally table;
+    memset(table.counts, 0, sizeof table.counts);
+    key distinct[TALLY_MAX_DISTINCT];
+    size_t distinct_count = 0;
+    size_t misses_left = length / 8;
+    for (size_t i = 0; i < length; i++) {
+        size_t slot = home_slot(keys[i]);
+        if (__builtin_expect(table.counts[slot] == 0 || table.keys[slot] != keys[i], 0)) {
+            slot = find_slot(&table, keys[i]);
+            const bool is_new = table.counts[slot] == 0;
+            if (misses_left-- == 0 || (is_new && distinct_count == TALLY_MAX_DISTINCT)) {
+                return false;
+            }
+            if (is_new) {
+                table.keys[slot] = distinct[distinct_count++] = keys[i];
+            }
+        }
+        table.counts[slot]++;
+    }
+
+    key sorted[TALLY_MAX_DISTINCT];
+    merge_sort(sorted, distinct, distinct, distinct_count);
+    for (size_t i = 0; i < distinct_count; i++) {
+        const size_t count = table.counts[find_slot(&table, sorted[i])];
+        const vec repeated = vec_broadcast(sorted[i]);
+        size_t done = 0;
+        for (; done + LANES <= count; done += LANES) {
+            vec_store(target + done, repeated);
+        }
+        vec_store_first(target + done, repeated, count - done);
+        target += count;
+    }
+    return true;
+}

@@ -1,0 +1,96 @@
+// The inner loops, compiled once for each instruction set and key width. They never allocate.
+//
+// Keys are signed integers in dense scratch buffers. A kernel may touch GS_SLACK bytes past the end
+// of such a buffer unless it says "exact". It touches the caller's elements exactly.
+#pragma once
+
+#include "common/keys.h"
+
+enum {
+    GS_SLACK = 128
+};
+
+// Some of the caller's rows, or a stretch of one.
+typedef struct gs_matrix {
+    char *data;
+    gs_dtype dtype;
+    size_t rows;
+    size_t length;
+    ptrdiff_t stride; // Bytes from row to row.
+    ptrdiff_t step;   // Bytes from element to element.
+} gs_matrix;
+
+// Stretches of adjacent elements, `stride` bytes apart, whose keys lie back to back.
+typedef struct gs_lines {
+    char *data;
+    size_t count;
+    size_t length;
+    ptrdiff_t stride;
+    size_t element_size;
+} gs_lines;
+
+typedef struct gs_run {
+    const char *keys;
+    size_t length;
+} gs_run;
+
+typedef struct gs_range {
+    int64_t low;
+    int64_t high;
+} gs_range;
+
+// A word is a key that carries its element's index, so that sorting words is a stable argsort:
+//
+//     word = ((key - base) >> shift) << index_bits | index,  with the top bit flipped
+//
+// The bits above the index are the word's prefix. With a shift, unequal keys can share a prefix.
+typedef struct gs_packing {
+    uint64_t base;
+    unsigned shift;
+    unsigned index_bits;
+    size_t word_size;
+} gs_packing;
+
+typedef struct gs_kernels {
+    size_t key_size;
+    size_t lanes;       // Keys in a vector.
+    size_t tile_height; // Rows up to this long are sorted `lanes` at a time.
+
+    // `map` is for signed keys.
+    void (*encode)(void *keys, const gs_lines *source, const gs_key_map *map, bool fold);
+    void (*decode)(const gs_lines *target, const void *keys, const gs_key_map *map);
+    void (*transpose)(void *target, const void *source, size_t rows, size_t columns);
+
+    // Overwrites `keys`. Writes are exact when `length` > `tile_height`.
+    void (*sort_rows)(void *target, void *keys, size_t rows, size_t length);
+    // Needs `height` <= `tile_height` and `width` >= `lanes`.
+    void (*sort_columns)(void *keys, size_t height, size_t width);
+    // Exact. Returns the result, which is in `target` unless there is only one run.
+    gs_run (*merge_runs)(void *target, void *spare, const gs_run *runs, size_t count);
+
+    gs_range (*find_range)(const void *keys, size_t count);
+    // Numbers each row's keys from `first_index`.
+    void (*pack)(void *words, const void *keys, size_t rows, size_t length, size_t first_index,
+                 const gs_packing *packing);
+    void (*unpack_indices)(const gs_lines *target, const void *words, unsigned index_bits);
+    // For each row of `source`, copies the elements that its `count` words name.
+    void (*gather)(void *elements, const gs_matrix *source, const void *words, size_t count,
+                   unsigned index_bits);
+    // The first position from `begin` whose prefix equals the next word's, or else `count`.
+    size_t (*find_tie)(const void *words, size_t begin, size_t count, unsigned index_bits);
+
+    // A bound that at least `keep` of the keys do not exceed, and usually few more.
+    // Needs 4 * `keep` + `lanes` * 2 <= `count`, and room for `count` keys in `spare`.
+    int64_t (*find_bound)(const void *keys, size_t count, size_t keep, void *spare);
+    // Lists the keys that do not exceed `bound`, numbered from `first_index`; returns how many.
+    size_t (*select)(uint64_t *indices, const void *keys, size_t count, int64_t bound,
+                     size_t first_index);
+} gs_kernels;
+
+// For the instruction set in use. `key_size` is 4 or 8.
+const gs_kernels *gs_kernels_for(size_t key_size);
+
+extern const gs_kernels gs_avx512_32, gs_avx512_64;
+extern const gs_kernels gs_avx2_32, gs_avx2_64;
+extern const gs_kernels gs_neon_32, gs_neon_64;
+extern const gs_kernels gs_scalar_32, gs_scalar_64;

@@ -1,0 +1,134 @@
+#include "cpu/long_sort.h"
+
+#include "common/arithmetic.h"
+#include "cpu/methods.h"
+#include "cpu/runs.h"
+
+enum {
+    RUN_ALIGNMENT = 64, // Keys, so that no two threads write one cache line.
+    // A cut takes about as long as merging this many keys of each run.
+    CUT_COST = 1 << 10,
+};
+
+// One level of the sort: its keys form runs in `store`, which are then merged.
+typedef struct level {
+    const gs_long_sort *sort;
+    size_t begin;
+    size_t length;
+    size_t run_length;
+    char *store;
+    char *target; // The store of the level above. The top level has none, and writes.
+} level;
+
+// The longest run that a level of this length may have.
+static size_t run_capacity(size_t length) {
+    size_t capacity = GS_CHUNK;
+    while (capacity < gs_ceil_div(length, GS_MAX_RUNS)) {
+        capacity *= GS_MAX_RUNS;
+    }
+    return capacity;
+}
+
+static size_t own_store_size(size_t length, size_t key_size) {
+    return (gs_round_up(length, RUN_ALIGNMENT) * key_size) + GS_SLACK;
+}
+
+size_t gs_long_sort_store_size(size_t length, size_t key_size) {
+    size_t size = own_store_size(length, key_size);
+    for (size_t run = run_capacity(length); run > GS_CHUNK; run /= GS_MAX_RUNS) {
+        size += own_store_size(run, key_size);
+    }
+    return size;
+}
+
+static char *key_address(const level *here, char *keys, size_t position) {
+    return keys + (position * here->sort->sorter->key_size);
+}
+
+static void sort_chunk(void *context, size_t begin, size_t end, const gs_team *self) {
+    const level *here = context;
+    here->sort->read(here->sort->context, here->begin + begin, end - begin, self);
+    here->sort->sorter->sort_rows(key_address(here, here->store, begin), self->keys, 1,
+                                  end - begin);
+}
+
+static void merge_share(void *context, size_t begin, size_t end, const gs_team *self) {
+    const level *here = context;
+    const gs_long_sort *sort = here->sort;
+    gs_runs runs = {.key_size = sort->sorter->key_size};
+    for (size_t start = 0; start < here->length; start += here->run_length) {
+        runs.runs[runs.count++] = (gs_run){key_address(here, here->store, start),
+                                           gs_min(here->run_length, here->length - start)};
+    }
+    gs_runs_cut(&runs, begin, end);
+
+    while (begin < end && !gs_team_should_stop(self)) {
+        gs_runs slice;
+        gs_runs_take_slice(&runs, GS_CHUNK, &slice);
+        const gs_run merged =
+            sort->sorter->merge_runs(self->keys, self->spare, slice.runs, slice.count);
+        if (here->target) {
+            memcpy(key_address(here, here->target, begin), merged.keys,
+                   merged.length * runs.key_size);
+        } else {
+            sort->write(sort->context, here->begin + begin, merged.length, merged.keys, self);
+        }
+        begin += merged.length;
+    }
+}
+
+static void write_unmerged(void *context, size_t begin, size_t end, const gs_team *self) {
+    const level *here = context;
+    here->sort->write(here->sort->context, here->begin + begin, end - begin,
+                      key_address(here, here->store, begin), self);
+}
+
+static bool merge_level(level *here, const gs_team *team) {
+    const gs_long_sort *sort = here->sort;
+    const size_t count =
+        here->target ? here->length : gs_min(here->length, sort->keep - here->begin);
+    // Smaller shares balance the load better, but each starts with a cut.
+    const size_t even_share = gs_ceil_div(count, team->size);
+    const size_t cut_cost = gs_ceil_div(here->length, here->run_length) * CUT_COST;
+    const size_t shares_each = team->size == 1 ? 1 : gs_min(1 + (even_share / (16 * cut_cost)), 4);
+    if (gs_team_run(team, count, gs_ceil_div(even_share, shares_each), merge_share, here)) {
+        return true;
+    }
+    if (sort->is_in_place && !here->target) {
+        const gs_team restorers = gs_uncancellable(team);
+        gs_team_run(&restorers, here->length, GS_CHUNK, write_unmerged, here);
+    }
+    return false;
+}
+
+static bool sort_level(level here, const gs_team *team) {
+    const size_t capacity = run_capacity(here.length);
+    size_t runs = gs_ceil_div(here.length, capacity);
+    if (capacity == GS_CHUNK) {
+        runs = gs_min(gs_round_up(runs, team->size), GS_MAX_RUNS);
+    }
+    here.run_length = gs_round_up(gs_ceil_div(here.length, runs), RUN_ALIGNMENT);
+    if (capacity == GS_CHUNK) {
+        return gs_team_run(team, here.length, here.run_length, sort_chunk, &here) &&
+               merge_level(&here, team);
+    }
+    for (size_t start = 0; start < here.length; start += here.run_length) {
+        const level below = {
+            .sort = here.sort,
+            .begin = here.begin + start,
+            .length = gs_min(here.run_length, here.length - start),
+            .store = here.store + own_store_size(here.length, here.sort->sorter->key_size),
+            .target = key_address(&here, here.store, start),
+        };
+        if (!sort_level(below, team)) {
+            return false;
+        }
+    }
+    return merge_level(&here, team);
+}
+
+bool gs_long_sort_run(const gs_long_sort *sort, size_t begin, size_t end, char *store,
+                      const gs_team *team) {
+    return sort_level((level){.sort = sort, .begin = begin, .length = end - begin, .store = store},
+                      team);
+}

@@ -1,0 +1,25 @@
+// Merge sort of more keys than fit a cache, by a team. Threads sort chunks into runs, then merge
+// all the runs at once, each taking a slice of the output. Up to GS_CHUNK * GS_MAX_RUNS keys thus
+// cross memory only twice.
+#pragma once
+
+#include "cpu/kernels.h"
+#include "cpu/team.h"
+
+typedef struct gs_long_sort {
+    const gs_kernels *sorter;
+    void *context;
+    // Both move at most GS_CHUNK keys and may overwrite `self->spare`. Every read comes before the
+    // first write.
+    void (*read)(void *context, size_t begin, size_t count, const gs_team *self); // To self->keys.
+    void (*write)(void *context, size_t begin, size_t count, const char *keys, const gs_team *self);
+    size_t keep; // Nothing is written from this position on.
+    // Once writing has begun, a cancelled sort still writes every key once, in no special order.
+    bool is_in_place;
+} gs_long_sort;
+
+size_t gs_long_sort_store_size(size_t length, size_t key_size);
+
+// Sorts positions `begin` to `end`. False if cancelled.
+bool gs_long_sort_run(const gs_long_sort *sort, size_t begin, size_t end, char *store,
+                      const gs_team *team);

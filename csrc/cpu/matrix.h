@@ -1,0 +1,47 @@
+// Moves data between the caller's strided arrays and dense buffers, which hold row after row.
+// `spare` is as large as the buffer and is overwritten.
+#pragma once
+
+#include "cpu/plan.h"
+#include "cpu/team.h"
+
+// The same rows in each operand. An output that is not wanted has null `data`.
+typedef struct gs_operands {
+    gs_matrix input;
+    gs_matrix values;
+    gs_matrix indices;
+} gs_operands;
+
+// The rows must be neighbours along the last of the other axes.
+gs_operands gs_operands_at(const gs_rows *rows, size_t first_row, size_t count);
+
+static inline gs_matrix gs_stretch(gs_matrix matrix, size_t begin, size_t length) {
+    matrix.data = matrix.data ? matrix.data + ((ptrdiff_t)begin * matrix.step) : NULL;
+    matrix.length = length;
+    return matrix;
+}
+
+static inline gs_matrix gs_transposed(gs_matrix m) {
+    return (gs_matrix){m.data, m.dtype, m.length, m.rows, m.step, m.stride};
+}
+
+// Back to back, in the host's byte order.
+gs_matrix gs_dense_like(gs_matrix shape, char *data);
+
+// False if cancelled.
+bool gs_copy_row(gs_matrix target, gs_matrix source, const gs_team *team);
+
+// Folds the keys unless the plan's form is GS_KEYS.
+void gs_read_keys(const gs_plan *plan, char *keys, gs_matrix source, char *spare);
+
+void gs_write_keys(const gs_plan *plan, gs_matrix target, const char *keys, char *spare);
+
+void gs_write_indices(const gs_plan *plan, gs_matrix target, const char *words, char *spare);
+
+// Writes the elements of `input` that the words name. `target` may be `input`.
+void gs_write_named(const gs_plan *plan, gs_matrix target, gs_matrix input, const char *words,
+                    char *spare);
+
+// Writes both outputs from sorted words.
+void gs_write_words(const gs_plan *plan, const gs_operands *operands, const char *words,
+                    char *spare);

@@ -1,0 +1,30 @@
+// The ways to sort rows. sort.c chooses among them.
+#pragma once
+
+#include "cpu/matrix.h"
+#include "cpu/team.h"
+
+enum {
+    // The most keys in a row, or a part of one, that a thread sorts within its own cache.
+    GS_CHUNK = 1 << 17
+};
+
+// Rows of at most GS_CHUNK elements, a block of neighbours at a time.
+gs_status gs_sort_blocks(const gs_plan *plan, unsigned workers);
+
+// A way for a team of any size to sort one row.
+typedef struct gs_method {
+    gs_needs (*needs)(const gs_plan *plan);
+    void (*sort)(const gs_plan *plan, const gs_operands *row, const gs_team *team);
+} gs_method;
+
+// Any row.
+extern const gs_method gs_merging;
+
+// Values alone, of 8 or 16 bits.
+extern const gs_method gs_counting;
+bool gs_counting_suits(const gs_plan *plan);
+
+// The first few of the stable order. Needs gs_plan_for_selection.
+extern const gs_method gs_selection;
+bool gs_selection_suits(const gs_rows *rows);

@@ -1,0 +1,44 @@
+// What is sorted in place of the elements: keys, or words when the order has to be stable.
+#pragma once
+
+#include "common/rows.h"
+#include "cpu/elements.h"
+#include "cpu/kernels.h"
+
+typedef enum gs_form {
+    GS_KEYS,
+    GS_WHOLE_WORDS,  // The whole key fits above the index.
+    GS_PREFIX_WORDS, // Perhaps only its start does, and ties must then be broken.
+} gs_form;
+
+typedef struct gs_plan {
+    const gs_rows *rows;
+    gs_form form;
+    const gs_kernels *encoder; // At the width of a key.
+    const gs_kernels *sorter;  // At the width of what is sorted.
+    gs_key_map map;            // For signed keys.
+    unsigned index_bits;
+    size_t item_size; // The widest that an element gets on its way through a buffer.
+} gs_plan;
+
+gs_plan gs_plan_for(const gs_rows *rows);
+
+// Keys as narrow as they can be and words of 64 bits, for a selection.
+gs_plan gs_plan_for_selection(const gs_rows *rows);
+
+// For folded keys within `range`.
+gs_packing gs_packing_for(const gs_plan *plan, gs_range range);
+
+// The range of every possible key.
+gs_range gs_full_range(const gs_kernels *kernels);
+
+static inline bool gs_may_tie(const gs_plan *plan, const gs_packing *packing) {
+    return plan->form == GS_PREFIX_WORDS && packing->shift != 0;
+}
+
+static inline int64_t gs_key_at(const void *keys, size_t key_size, size_t position) {
+    return key_size == 4 ? ((const int32_t *)keys)[position] : ((const int64_t *)keys)[position];
+}
+
+// Counts the keys of a sorted run that do not exceed `bound`.
+size_t gs_count_up_to(gs_run run, size_t key_size, int64_t bound);

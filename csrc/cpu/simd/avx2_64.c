@@ -1,0 +1,31 @@
+#if defined(__x86_64__)
+#define KEY_BITS 64
+#define KERNELS gs_avx2_64
+#include "cpu/simd/avx2.h"
+
+BEGIN_TARGET(FEATURES)
+
+static inline vec vec_reverse(vec v) {
+    return _mm256_permute4x64_epi64(v, _MM_SHUFFLE(0, 1, 2, 3));
+}
+
+static inline vec vec_min(vec a, vec b) {
+    return (vec)_mm256_blendv_pd((__m256d)a, (__m256d)b, (__m256d)_mm256_cmpgt_epi64(a, b));
+}
+
+static inline vec vec_max(vec a, vec b) {
+    return (vec)_mm256_blendv_pd((__m256d)b, (__m256d)a, (__m256d)_mm256_cmpgt_epi64(a, b));
+}
+
+static inline unsigned vec_greater(vec a, vec b) {
+    return (unsigned)_mm256_movemask_pd((__m256d)_mm256_cmpgt_epi64(a, b));
+}
+
+static inline unsigned vec_equal(vec a, vec b) {
+    return (unsigned)_mm256_movemask_pd((__m256d)_mm256_cmpeq_epi64(a, b));
+}
+
+#include "cpu/kernel/table.h"
+
+END_TARGET
+#endif

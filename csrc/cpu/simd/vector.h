@@ -1,0 +1,51 @@
+// What an instruction set must supply. Each source file here defines KEY_BITS, includes its set's
+// header, defines the operations that depend on the width, and ends with kernel/table.h.
+//
+//   vec, LANES          The vector type and the keys in it.
+//   NETWORK_VECTORS     How many vectors a sorting network holds in registers: 8 or 16.
+//   MERGE_VECTORS       Vectors of output for each step of a merge: 2 or 4.
+//   TILE_HEIGHT         The tallest columns for which a network beats merging.
+//
+//   vec_load, vec_store                 At any address aligned for a key.
+//   vec_load_first, vec_store_first     Only the first `count` lanes; the others load as KEY_MAX.
+//   vec_broadcast, vec_reverse, vec_min, vec_max
+//   vec_greater, vec_equal              One bit for each lane.
+//   vec_zip(&a, &b)                     Interleaves a and b: the first half in a, the rest in b.
+//
+// A set whose zip is dear may also define HAS_VEC_DEAL and vec_deal; see kernel/network.h.
+#pragma once
+
+#include "common/arithmetic.h"
+#include "cpu/elements.h"
+#include "cpu/kernels.h"
+
+#if KEY_BITS == 32
+typedef int32_t key;
+typedef uint32_t key_bits;
+#define KEY_MIN INT32_MIN
+#define KEY_MAX INT32_MAX
+#else
+typedef int64_t key;
+typedef uint64_t key_bits;
+#define KEY_MIN INT64_MIN
+#define KEY_MAX INT64_MAX
+#endif
+
+#define PRAGMA(text) _Pragma(#text)
+
+// Arrays of vectors stay in registers only if every loop over them is unrolled.
+#if defined(__clang__)
+#define UNROLLED PRAGMA(clang loop unroll(full))
+#else
+#define UNROLLED PRAGMA(GCC unroll 16)
+#endif
+
+// Compiles the functions in between for more than the baseline processor.
+#if defined(__clang__)
+#define BEGIN_TARGET(features)                                                                     \
+    PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define END_TARGET PRAGMA(clang attribute pop)
+#else
+#define BEGIN_TARGET(features) PRAGMA(GCC push_options) PRAGMA(GCC target(features))
+#define END_TARGET PRAGMA(GCC pop_options)
+#endif
