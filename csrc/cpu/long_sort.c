@@ -1,8 +1,9 @@
 #include "cpu/long_sort.h"
 
 #include "common/arithmetic.h"
-#include "cpu/methods.h"
 #include "cpu/runs.h"
+
+#include <string.h>
 
 enum {
     RUN_ALIGNMENT = 64, // Keys, so that no two threads write one cache line.

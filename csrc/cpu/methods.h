@@ -2,12 +2,8 @@
 #pragma once
 
 #include "cpu/matrix.h"
+#include "cpu/sizes.h"
 #include "cpu/team.h"
-
-enum {
-    // The most keys in a row, or a part of one, that a thread sorts within its own cache.
-    GS_CHUNK = 1 << 17
-};
 
 // Rows of at most GS_CHUNK elements, a block of neighbours at a time.
 gs_status gs_sort_blocks(const gs_plan *plan, unsigned workers);

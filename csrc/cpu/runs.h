@@ -2,10 +2,7 @@
 #pragma once
 
 #include "cpu/kernels.h"
-
-enum {
-    GS_MAX_RUNS = 128
-};
+#include "cpu/sizes.h"
 
 typedef struct gs_runs {
     size_t key_size;

@@ -92,7 +92,7 @@ static void select_part(void *context, size_t begin, size_t end, const gs_team *
             }
             bound = last - 1;
         }
-        if ((next - begin) % (64 * stretch) == 63 * stretch && gs_team_should_stop(self)) {
+        if (next + length < end && gs_team_should_stop(self)) {
             return;
         }
     }

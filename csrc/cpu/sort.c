@@ -5,13 +5,9 @@
 #include "cpu/methods.h"
 #include "cpu/pool.h"
 
-enum {
-    MIN_ELEMENTS_PER_WORKER = 1 << 15
-};
-
 // Sharing a row is taken to cost a quarter more work, in waiting and in traffic between caches.
 static bool should_share_rows(const gs_rows *rows, unsigned workers) {
-    const size_t sharers = gs_workers_for(rows->length, MIN_ELEMENTS_PER_WORKER);
+    const size_t sharers = gs_workers_for(rows->length, GS_MIN_SHARE);
     return sharers > 1 && 5 * rows->count < 4 * sharers * gs_ceil_div(rows->count, workers);
 }
 
@@ -31,7 +27,7 @@ static void sort_rows(void *context, size_t begin, size_t end, const gs_team *te
 static gs_status sort_row_by_row(const gs_plan *plan, const gs_method *method, unsigned workers) {
     const gs_rows *rows = plan->rows;
     const bool shared = should_share_rows(rows, workers);
-    const unsigned size = shared ? gs_workers_for(rows->length, MIN_ELEMENTS_PER_WORKER)
+    const unsigned size = shared ? gs_workers_for(rows->length, GS_MIN_SHARE)
                                  : (unsigned)gs_min(workers, rows->count);
     gs_team team;
     GS_TRY(gs_team_open(&team, size, method->needs(plan), shared, rows->cancel));
@@ -48,7 +44,7 @@ static gs_status sort_row_by_row(const gs_plan *plan, const gs_method *method, u
 }
 
 gs_status gs_cpu_sort(const gs_rows *rows) {
-    const unsigned workers = gs_workers_for(rows->count * rows->length, MIN_ELEMENTS_PER_WORKER);
+    const unsigned workers = gs_workers_for(rows->count * rows->length, GS_MIN_SHARE);
     if (gs_selection_suits(rows)) {
         const gs_plan plan = gs_plan_for_selection(rows);
         return sort_row_by_row(&plan, &gs_selection, workers);

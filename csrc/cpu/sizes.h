@@ -1,0 +1,16 @@
+// The sizes at which a sort changes its shape. None can change a result. The tests of the core
+// shrink them all, so that small inputs reach every path.
+#pragma once
+
+#ifndef GS_SHRINK
+#define GS_SHRINK 1
+#endif
+
+enum {
+    // The most keys in a row, or a part of one, that a thread sorts within its own cache.
+    GS_CHUNK = (1 << 17) / GS_SHRINK,
+    // The most runs merged at once.
+    GS_MAX_RUNS = 128 / GS_SHRINK,
+    // The fewest elements that are worth waking a thread for.
+    GS_MIN_SHARE = (1 << 15) / GS_SHRINK,
+};

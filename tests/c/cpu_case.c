@@ -1,0 +1,270 @@
+#include "cpu_case.h"
+
+#include <string.h>
+
+static sort_case latest;
+
+void check_that(bool holds, const char *condition, const char *file, int line) {
+    if (holds) {
+        return;
+    }
+    (void)fprintf(stderr,
+                  "%s:%d: not true: %s\nkind %d, size %d, pattern %d, %zu rows of %zu, keep %zu, "
+                  "descending %d, stable %d, layouts %d and %d, values %d, in place %d, "
+                  "index size %d\n",
+                  file, line, condition, latest.dtype.kind, latest.dtype.size, latest.pattern,
+                  latest.rows, latest.length, latest.keep, latest.order.descending,
+                  latest.order.stable, latest.input_layout, latest.output_layout,
+                  latest.wants_values, latest.in_place, latest.index_size);
+    _Exit(EXIT_FAILURE);
+}
+
+static void *allocate(size_t size) {
+    void *memory = calloc(size, 1);
+    if (!memory) {
+        abort();
+    }
+    return memory;
+}
+
+// Inputs
+
+static uint64_t random_bits(void) {
+    static uint64_t state = UINT64_C(0x2545F4914F6CDD1D);
+    state ^= state << 13;
+    state ^= state >> 7;
+    state ^= state << 17;
+    return state;
+}
+
+uint64_t random_below(uint64_t limit) {
+    return (random_bits() >> 8) % limit;
+}
+
+static uint64_t sign_bit(gs_dtype dtype) {
+    return UINT64_C(1) << ((8 * dtype.size) - 1);
+}
+
+static uint64_t infinity_bits(gs_dtype dtype) {
+    static const uint64_t by_size[] = {[2] = 0x7C00, [4] = 0x7F800000, [8] = 0x7FF0000000000000};
+    return by_size[dtype.size];
+}
+
+static uint64_t generate(const sort_case *spec, size_t i) {
+    const uint64_t sign = sign_bit(spec->dtype);
+    const uint64_t infinity = infinity_bits(spec->dtype);
+    const uint64_t extremes[] = {0, 1, infinity, infinity + 1, sign - 2, sign - 1};
+    switch (spec->pattern) {
+    case FEW_VALUES:
+        return random_below(16) * UINT64_C(0xD1342543DE82EF95);
+    case EXTREMES:
+        return extremes[random_below(6)] | (random_below(2) * sign);
+    case RISING:
+        return i;
+    case FALLING:
+        return spec->length - i;
+    case ORGAN_PIPE:
+        return i < spec->length / 2 ? i : spec->length - i;
+    case SAWTOOTH:
+        return i % 1000;
+    case SHARED_HIGH_BITS:
+        return random_below(50) ? (sign / 2) + random_below(1 + (spec->length / 2)) : random_bits();
+    case SHARED_LOW_BITS:
+        return random_bits() << (4 * spec->dtype.size);
+    case CONSTANT:
+        return sign - 1;
+    default:
+        return random_bits();
+    }
+}
+
+sort_case random_case(size_t rows, size_t length) {
+    static const gs_dtype dtypes[] = {
+        {GS_UNSIGNED, 1, false}, {GS_SIGNED, 1, false},   {GS_UNSIGNED, 2, false},
+        {GS_SIGNED, 2, false},   {GS_FLOAT, 2, false},    {GS_UNSIGNED, 4, false},
+        {GS_SIGNED, 4, false},   {GS_FLOAT, 4, false},    {GS_FLOAT, 4, false},
+        {GS_SIGNED, 8, false},   {GS_UNSIGNED, 8, false}, {GS_FLOAT, 8, false},
+        {GS_TIME, 8, false},
+    };
+    sort_case spec = {.rows = rows, .length = length, .keep = length};
+    spec.dtype = dtypes[random_below(sizeof dtypes / sizeof *dtypes)];
+    spec.pattern = random_below(4) ? (pattern)random_below(PATTERN_COUNT) : RANDOM_BITS;
+    spec.order.descending = random_below(2);
+    spec.order.stable = random_below(3) == 0;
+    spec.input_layout = random_below(2) ? ALONG : (layout)random_below(LAYOUT_COUNT);
+    spec.output_layout = random_below(2) ? spec.input_layout : (layout)random_below(LAYOUT_COUNT);
+    spec.index_size = random_below(2) ? 0 : 4 << random_below(2);
+    spec.wants_values = !spec.index_size || random_below(2);
+    if (random_below(4) == 0) {
+        spec.keep = 1 + random_below(1 + ((length - 1) >> random_below(10)));
+    } else {
+        spec.in_place = spec.wants_values && random_below(3) == 0;
+    }
+    return spec;
+}
+
+// Arrays
+
+static void start_operand(operand *o, gs_dtype dtype, layout where, size_t rows, size_t length) {
+    const ptrdiff_t size = dtype.size;
+    const ptrdiff_t count = (ptrdiff_t)(rows * length);
+    o->shape[0] = (ptrdiff_t)rows;
+    o->shape[1] = (ptrdiff_t)length;
+    o->strides[0] = where == ACROSS ? size : o->shape[1] * size;
+    o->strides[1] = where == ACROSS ? o->shape[0] * size : size;
+    ptrdiff_t offset = 0;
+    if (where == BACKWARDS) {
+        o->strides[0] *= -2;
+        o->strides[1] *= -2;
+        offset = 1 + (2 * (count - 1) * size);
+        dtype.swapped = true;
+    }
+    o->allocation = allocate((size_t)(where == BACKWARDS ? offset + size : count * size));
+    o->array = (gs_array){o->allocation + offset, dtype, 2, o->shape, o->strides};
+}
+
+static unsigned char *byte_at(const operand *o, size_t row, size_t i, int byte) {
+    const gs_dtype dtype = o->array.dtype;
+    return (unsigned char *)o->array.data + ((ptrdiff_t)row * o->strides[0]) +
+           ((ptrdiff_t)i * o->strides[1]) + (dtype.swapped ? dtype.size - 1 - byte : byte);
+}
+
+static uint64_t get(const operand *o, size_t row, size_t i) {
+    uint64_t bits = 0;
+    for (int byte = 0; byte < o->array.dtype.size; byte++) {
+        bits |= (uint64_t)*byte_at(o, row, i, byte) << (8 * byte);
+    }
+    return bits;
+}
+
+trial *start_trial(sort_case spec, gs_cancel *cancel) {
+    latest = spec;
+    trial *t = allocate(sizeof *t);
+    t->spec = spec;
+    t->original = allocate(spec.rows * spec.length * sizeof *t->original);
+    start_operand(&t->input, spec.dtype, spec.input_layout, spec.rows, spec.length);
+    for (size_t row = 0; row < spec.rows; row++) {
+        for (size_t i = 0; i < spec.length; i++) {
+            const uint64_t bits = generate(&spec, i) & ((2 * sign_bit(spec.dtype)) - 1);
+            t->original[(row * spec.length) + i] = bits;
+            for (int byte = 0; byte < spec.dtype.size; byte++) {
+                *byte_at(&t->input, row, i, byte) = (unsigned char)(bits >> (8 * byte));
+            }
+        }
+    }
+    if (spec.in_place) {
+        t->values = t->input;
+        t->values.allocation = NULL;
+    } else if (spec.wants_values) {
+        start_operand(&t->values, spec.dtype, spec.output_layout, spec.rows, spec.keep);
+    }
+    if (spec.index_size) {
+        const gs_dtype dtype = {GS_SIGNED, spec.index_size, false};
+        start_operand(&t->indices, dtype, spec.output_layout, spec.rows, spec.keep);
+    }
+    const gs_sort_request request = {
+        t->input.array, t->values.array, t->indices.array, 1, spec.order, cancel,
+    };
+    gs_rows_from_request(&t->rows, &request);
+    return t;
+}
+
+void end_trial(trial *t) {
+    free(t->original);
+    free(t->input.allocation);
+    free(t->values.allocation);
+    free(t->indices.allocation);
+    free(t);
+}
+
+// The reference
+
+typedef struct entry {
+    uint64_t rank;
+    uint32_t index;
+    bool is_missing;
+} entry;
+
+static entry entry_for(const sort_case *spec, uint64_t bits, size_t index) {
+    const uint64_t sign = sign_bit(spec->dtype);
+    const uint64_t magnitude = bits & (sign - 1);
+    entry e = {.rank = spec->dtype.kind == GS_UNSIGNED ? bits : bits ^ sign,
+               .index = (uint32_t)index,
+               .is_missing = spec->dtype.kind == GS_TIME && bits == sign};
+    if (spec->dtype.kind == GS_FLOAT) {
+        e.is_missing = magnitude > infinity_bits(spec->dtype);
+        e.rank = bits & sign ? sign - magnitude : sign + magnitude;
+    }
+    e.rank = spec->order.descending ? ~e.rank : e.rank;
+    e.rank = e.is_missing ? 0 : e.rank;
+    return e;
+}
+
+static int compare_entries(const void *left, const void *right) {
+    const entry *a = left;
+    const entry *b = right;
+    if (a->is_missing != b->is_missing) {
+        return a->is_missing - b->is_missing;
+    }
+    if (a->rank != b->rank) {
+        return a->rank < b->rank ? -1 : 1;
+    }
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+void reference_order(const trial *t, size_t first, size_t count, uint32_t *order) {
+    entry *entries = allocate(count * sizeof *entries);
+    for (size_t i = 0; i < count; i++) {
+        entries[i] = entry_for(&t->spec, t->original[first + i], i);
+    }
+    qsort(entries, count, sizeof *entries, compare_entries);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = entries[i].index;
+    }
+    free(entries);
+}
+
+static uint64_t scramble(uint64_t bits) {
+    bits = (bits ^ (bits >> 32)) * UINT64_C(0xD1342543DE82EF95);
+    return bits ^ (bits >> 29);
+}
+
+static void check_same_elements(const trial *t, const operand *o, size_t row) {
+    uint64_t balance = 0;
+    for (size_t i = 0; i < t->spec.length; i++) {
+        balance += scramble(get(o, row, i)) - scramble(t->original[(row * t->spec.length) + i]);
+    }
+    CHECK(balance == 0);
+}
+
+static void check_row(const trial *t, size_t row, const uint32_t *order) {
+    const sort_case *spec = &t->spec;
+    for (size_t i = 0; i < spec->keep; i++) {
+        CHECK(!spec->index_size || get(&t->indices, row, i) == order[i]);
+        if (spec->wants_values) {
+            const uint64_t expected = t->original[(row * spec->length) + order[i]];
+            const uint64_t actual = get(&t->values, row, i);
+            const entry a = entry_for(spec, expected, 0);
+            const entry b = entry_for(spec, actual, 0);
+            CHECK(t->rows.order.stable ? actual == expected : compare_entries(&a, &b) == 0);
+        }
+    }
+    if (spec->wants_values && spec->keep == spec->length) {
+        check_same_elements(t, &t->values, row);
+    }
+}
+
+void check_sorted(const trial *t) {
+    uint32_t *order = allocate(t->spec.length * sizeof *order);
+    for (size_t row = 0; row < t->spec.rows; row++) {
+        reference_order(t, row * t->spec.length, t->spec.length, order);
+        check_row(t, row, order);
+    }
+    free(order);
+}
+
+void check_input_survives(const trial *t) {
+    for (size_t row = 0; row < t->spec.rows; row++) {
+        check_same_elements(t, &t->input, row);
+    }
+}

@@ -1,0 +1,80 @@
+// One sort on generated arrays, each in an allocation of its exact size, and the check of its
+// result against a plain reference that shares no code with the backend.
+#pragma once
+
+#include "common/rows.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define CHECK(condition) check_that((condition), #condition, __FILE__, __LINE__)
+
+// Exits with a description of the latest case unless `holds`.
+void check_that(bool holds, const char *condition, const char *file, int line);
+
+uint64_t random_below(uint64_t limit);
+
+typedef enum pattern {
+    RANDOM_BITS,
+    FEW_VALUES,
+    EXTREMES, // Zeros, NaNs, infinities and the ends of the integers.
+    RISING,
+    FALLING,
+    ORGAN_PIPE,
+    SAWTOOTH,
+    SHARED_HIGH_BITS, // But for a few outliers, which stretch the range.
+    SHARED_LOW_BITS,
+    CONSTANT,
+    PATTERN_COUNT
+} pattern;
+
+typedef enum layout {
+    ALONG,     // Each row is contiguous.
+    ACROSS,    // The rows are interleaved.
+    BACKWARDS, // Every other element, from the end, unaligned and byte-swapped.
+    LAYOUT_COUNT
+} layout;
+
+typedef struct sort_case {
+    gs_dtype dtype;
+    pattern pattern;
+    size_t rows;
+    size_t length;
+    size_t keep;
+    gs_order order;
+    layout input_layout;
+    layout output_layout;
+    bool wants_values;
+    bool in_place;
+    uint8_t index_size; // Zero for no indices.
+} sort_case;
+
+// Everything but the shape is random.
+sort_case random_case(size_t rows, size_t length);
+
+typedef struct operand {
+    char *allocation;
+    ptrdiff_t shape[2];
+    ptrdiff_t strides[2];
+    gs_array array;
+} operand;
+
+typedef struct trial {
+    sort_case spec;
+    uint64_t *original; // The input's bits, row after row.
+    operand input;
+    operand values;
+    operand indices;
+    gs_rows rows;
+} trial;
+
+trial *start_trial(sort_case spec, gs_cancel *cancel);
+void end_trial(trial *t);
+
+// Fills `order` with the stable order of some of the input's elements, counted from `first`.
+void reference_order(const trial *t, size_t first, size_t count, uint32_t *order);
+
+void check_sorted(const trial *t);
+
+// Each row of the input still holds its own elements, in any order.
+void check_input_survives(const trial *t);
