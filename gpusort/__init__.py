@@ -2,7 +2,10 @@
 
 from ._device_array import DeviceArray, empty, full, to_device
 from ._devices import Device, devices, release_memory
+from ._explain import explain
 from ._extension import DeviceError, __version__
+from ._family import sort_by_key, sort_with_indices, top_k
+from ._quantiles import median, nanmedian, nanquantile, quantile
 from ._sorting import argsort, fill, sort
 from ._threads import get_num_threads, set_num_threads
 
@@ -14,11 +17,19 @@ __all__ = [
     "argsort",
     "devices",
     "empty",
+    "explain",
     "fill",
     "full",
     "get_num_threads",
+    "median",
+    "nanmedian",
+    "nanquantile",
+    "quantile",
     "release_memory",
     "set_num_threads",
     "sort",
+    "sort_by_key",
+    "sort_with_indices",
     "to_device",
+    "top_k",
 ]

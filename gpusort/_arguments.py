@@ -1,5 +1,6 @@
 """Checks that NumPy arrays and DeviceArrays share. They raise what NumPy would."""
 
+import operator
 from typing import Any, Protocol, SupportsIndex, TypeVar
 
 import numpy as np
@@ -61,6 +62,15 @@ def index_dtype(dtype: DTypeLike | None, length: int) -> np.dtype[Any]:
     if dtype == INT32 and length > 2**31:
         raise ValueError(f"indices into a row of {length} elements do not fit int32")
     return dtype
+
+
+def shortened(shape: tuple[int, ...], axis: int, k: SupportsIndex | None) -> tuple[int, ...]:
+    """The shape that holds the first `k` elements of each row, or with None all of them."""
+    if k is None:
+        return shape
+    if not 0 <= operator.index(k) <= shape[axis]:
+        raise ValueError(f"k must be from 0 to the row's length, {shape[axis]}, not {k}")
+    return (*shape[:axis], operator.index(k), *shape[axis + 1 :])
 
 
 def check_out(out: Array, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:

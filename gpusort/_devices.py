@@ -121,6 +121,11 @@ def open_device(device: DeviceLike = "vulkan") -> OpenDevice:
     return _opened.get(name) or _open(name)
 
 
+def opened_device() -> OpenDevice | None:
+    """The best Vulkan device if it is open already. This never loads Vulkan."""
+    return _opened.get("vulkan")
+
+
 def _open(name: str) -> OpenDevice:
     info = find_device(name)
     with _opening:
@@ -128,7 +133,9 @@ def _open(name: str) -> OpenDevice:
             device = OpenDevice(info)
             apply_tuning(device)
             _opened[info.id] = device
-        return _opened.setdefault(name, _opened[info.id])
+            if info == find_device("vulkan"):
+                _opened["vulkan"] = device
+        return _opened[info.id]
 
 
 def _forget_devices() -> None:

@@ -5,7 +5,9 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ._arguments import along_argsort_axis, along_axis, check_host_out, index_dtype
+from . import _auto
+from ._arguments import INTP, along_argsort_axis, along_axis, check_host_out, index_dtype
+from ._costs import Work
 from ._devices import DeviceLike, device_name, open_device
 from ._extension import core
 
@@ -23,7 +25,13 @@ def _run(
     stable: bool | None,
     device: DeviceLike,
 ) -> None:
-    core.sort(_handle(device), a, values, indices, axis, descending, stable)
+    def sort_on(handle: core.Device | None) -> None:
+        core.sort(handle, a, values, indices, axis, descending, stable)
+
+    if device_name(device) == "auto":
+        _auto.run(Work.of(a, axis, with_indices=indices is not None), sort_on)
+    else:
+        sort_on(_handle(device))
 
 
 def _is_same_view(a: NDArray[Any], b: NDArray[Any]) -> bool:
@@ -71,6 +79,31 @@ def argsort(
             return out
     _run(a, None, out, axis, descending, True, device)
     return out
+
+
+def sort_with_indices(
+    a: NDArray[Any],
+    axis: int,
+    shape: tuple[int, ...],
+    descending: bool | None,
+    device: DeviceLike,
+) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """The first values of each sorted row that fit `shape`, and their indices."""
+    values = np.empty_like(a, shape=shape)
+    indices = np.empty_like(a, INTP, order="C", shape=shape)
+    _run(a, values, indices, axis, descending, True, device)
+    return values, indices
+
+
+def take(a: NDArray[Any], indices: NDArray[np.intp], axis: int) -> NDArray[Any]:
+    """As ``np.take_along_axis`` with indices of `a`'s shape, on every thread where possible."""
+    if type(a) is not np.ndarray or not core.has_kernel(a.dtype):
+        return np.take_along_axis(a, indices, axis)
+    if a.flags.f_contiguous and not a.flags.c_contiguous:
+        return take(a.T, indices.T, a.ndim - 1 - axis).T
+    result = np.empty(a.shape, a.dtype)
+    core.gather(result, np.ascontiguousarray(a), np.ascontiguousarray(indices), axis)
+    return result
 
 
 def fill(a: NDArray[Any], value: object, device: DeviceLike) -> None:

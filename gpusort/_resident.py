@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._arguments import along_argsort_axis, along_axis, check_out, index_dtype
+from ._arguments import INTP, along_argsort_axis, along_axis, check_out, index_dtype
 from ._device_array import DeviceArray
 from ._devices import DeviceLike, device_name, find_device
 
@@ -27,7 +27,8 @@ def check_device(a: DeviceArray, device: DeviceLike) -> None:
         raise ValueError(f"the array is on {a.device!r}, which conflicts with device={name!r}")
 
 
-def _check_beside(a: DeviceArray, other: object, role: str) -> None:
+def check_beside(a: DeviceArray, other: object, role: str) -> None:
+    """Check that `other` is a DeviceArray on the same device as `a`."""
     if not isinstance(other, DeviceArray) or other._device is not a._device:
         found = repr(other) if isinstance(other, DeviceArray) else type(other).__name__
         raise ValueError(f"{role} must be a DeviceArray on {a.device!r}, not {found}")
@@ -36,7 +37,7 @@ def _check_beside(a: DeviceArray, other: object, role: str) -> None:
 def _output(a: DeviceArray, dtype: np.dtype[Any], out: Any) -> DeviceArray:
     if out is None:
         return DeviceArray(a._device, a._shape, dtype)
-    _check_beside(a, out, "out")
+    check_beside(a, out, "out")
     check_out(out, a._shape, dtype)
     return out  # type: ignore[no-any-return]
 
@@ -101,6 +102,29 @@ def argsort(
     return indices
 
 
+def sort_with_indices(
+    a: DeviceArray,
+    axis: int,
+    shape: tuple[int, ...],
+    descending: bool | None,
+    device: DeviceLike,
+    dtype: np.dtype[Any] = INTP,
+) -> tuple[DeviceArray, DeviceArray]:
+    """The first values of each sorted row that fit `shape`, and their indices."""
+    check_device(a, device)
+    values = DeviceArray(a._device, shape, a._dtype)
+    indices = DeviceArray(a._device, shape, dtype)
+    _run(a, values, indices, axis, descending, True)
+    return values, indices
+
+
+def take(a: DeviceArray, indices: DeviceArray, axis: int) -> DeviceArray:
+    """As ``np.take_along_axis``, with int32 indices of `a`'s shape on its device."""
+    result = _output(a, a._dtype, None)
+    result._buffer.gather(a._buffer, indices._buffer, a._shape, axis, a._dtype.itemsize)
+    return result
+
+
 def fill(a: DeviceArray, value: object, device: DeviceLike) -> None:
     """As `gpusort.fill`."""
     check_device(a, device)
@@ -113,6 +137,6 @@ def profile(a: DeviceArray, axis: int = -1, op: str = "sort") -> list[ProfileSte
     """Run "sort" or "argsort" once, and time each of its kernels on the device."""
     a, axis = along_axis(a, axis)
     values = _output(a, a._dtype, None) if op == "sort" else None
-    indices = None if op == "sort" else _output(a, np.dtype(np.intp), None)
+    indices = None if op == "sort" else _output(a, INTP, None)
     steps = _run(a, values, indices, axis, False, False, profiled=True)
     return [ProfileStep(*step) for step in steps]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import _environment
+from ._costs import Costs
 from ._extension import core
 from ._pipeline_cache import PipelineCache
 
@@ -60,6 +61,8 @@ class OpenDevice:
     ) -> None:
         cache = PipelineCache(f"{info.vendor_id:x}-{info.device_id:x}-{info.cache_uuid.hex()}")
         self.info = info
+        self.costs = Costs()
+        self.tuning_source = "the built-in default"
         self.handle = core.Device(info.index, memory_limit or 0, cache.data, cache.save)
 
     def usage(self) -> Usage:

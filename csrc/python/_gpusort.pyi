@@ -36,6 +36,11 @@ def sort(
 ) -> None: ...
 def fill(device: Device | None, a: NDArray[Any], value: object, /) -> None: ...
 
+# Takes along an axis on the CPU. The arrays are C-contiguous and of one shape; indices are intp.
+def gather(
+    target: NDArray[Any], source: NDArray[Any], indices: NDArray[np.intp], axis: int, /
+) -> None: ...
+
 # The whole of a call on the CPU, for an exact ndarray of a dtype that has a kernel and, to sort, a
 # small one with a valid axis. For anything else they do nothing and return None or False.
 def try_sort(

@@ -1,5 +1,6 @@
 #include "python/host.h"
 
+#include "cpu/gather.h"
 #include "python/device.h"
 #include "python/view.h"
 
@@ -97,6 +98,30 @@ static PyObject *fill(PyObject *Py_UNUSED(module), PyObject *args) {
     return gs_py_none_if(run_fill(device, target, value));
 }
 
+static PyObject *gather(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyArrayObject *target = NULL;
+    PyArrayObject *source = NULL;
+    PyArrayObject *indices = NULL;
+    int axis = 0;
+    if (!PyArg_ParseTuple(args, "O!O!O!i", &PyArray_Type, &target, &PyArray_Type, &source,
+                          &PyArray_Type, &indices, &axis)) {
+        return NULL;
+    }
+    const npy_intp *row = PyArray_DIMS(indices) + axis;
+    const gs_gather_request request = {
+        .target = PyArray_DATA(target),
+        .source = PyArray_DATA(source),
+        .indices = PyArray_DATA(indices),
+        .element_size = (size_t)PyArray_ITEMSIZE(target),
+        .count = (size_t)PyArray_SIZE(indices),
+        .length = (size_t)*row,
+        .inner = (size_t)PyArray_MultiplyList(row + 1, PyArray_NDIM(indices) - axis - 1),
+    };
+    gs_py_call call;
+    gs_py_call_begin(&call, request.count <= BRIEF_SORT_ELEMENTS);
+    return gs_py_none_if(gs_py_call_end(&call, gs_cpu_gather(&request, call.cancel)));
+}
+
 static PyObject *has_kernel(PyObject *Py_UNUSED(module), PyObject *descr) {
     gs_dtype dtype;
     return PyBool_FromLong(PyArray_DescrCheck(descr) &&
@@ -164,6 +189,7 @@ int gs_py_host_init(PyObject *module) {
     static PyMethodDef functions[] = {
         {"sort", sort, METH_VARARGS, NULL},
         {"fill", fill, METH_VARARGS, NULL},
+        {"gather", gather, METH_VARARGS, NULL},
         {"has_kernel", has_kernel, METH_O, NULL},
         {"try_sort", try_sort, METH_VARARGS, NULL},
         {"try_fill", GS_PY_FUNCTION(try_fill), METH_FASTCALL, NULL},

@@ -1,0 +1,77 @@
+"""device="auto": the choice between the CPU and a GPU, the retry, and its one warning."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ._costs import Costs, Work
+from ._devices import find_device, open_device, opened_device
+from ._extension import DeviceError, core
+
+# Below this no GPU repays a call, so the model is not even consulted.
+_SMALL_ELEMENTS = 1 << 15
+
+_DEFAULT_COSTS = Costs()
+
+
+@dataclass
+class _History:
+    forgone_seconds: float = 0.0  # What an open GPU would have saved so far.
+    obstacle: str = ""  # Why this process is to use no GPU.
+
+
+_history = _History()
+
+
+class Choice(NamedTuple):
+    """Whether to use the GPU, why, and the seconds that an open one would save."""
+
+    on_gpu: bool
+    reason: str
+    saving: float = 0.0
+
+
+def choose(work: Work) -> Choice:
+    """Decide where `work` should run. Vulkan is loaded only when a GPU would be used."""
+    if work.elements < _SMALL_ELEMENTS:
+        return Choice(False, "the array is small")
+    if _history.obstacle:
+        return Choice(False, _history.obstacle)
+    gpu = opened_device()
+    costs = gpu.costs if gpu else _DEFAULT_COSTS
+    threads = core.get_thread_count()
+    saving = costs.cpu_seconds(work, threads, core.get_cpu_isa()) - costs.gpu_seconds(work, threads)
+    if saving <= 0:
+        return Choice(False, "the CPU is expected to be faster")
+    if not gpu and _history.forgone_seconds + saving < costs.start_up:
+        return Choice(False, "a GPU would not yet have saved its start-up time", saving)
+    try:
+        info = gpu.info if gpu else find_device("vulkan")
+        if info.kind == "software":
+            _history.obstacle = f"the only Vulkan driver, {info.name}, runs on the CPU"
+    except DeviceError as error:
+        _history.obstacle = f"no GPU is usable: {error}"
+    if _history.obstacle:
+        return Choice(False, _history.obstacle)
+    return Choice(True, "the GPU is expected to be faster", saving)
+
+
+def run(work: Work, sort_on: Callable[[core.Device | None], None]) -> None:
+    """Call `sort_on` with the chosen device, and again with None, the CPU, if a GPU fails."""
+    choice = choose(work)
+    if not choice.on_gpu:
+        _history.forgone_seconds += choice.saving
+        sort_on(None)
+        return
+    try:
+        sort_on(open_device("vulkan").handle)
+    except (DeviceError, MemoryError) as error:
+        first_failure = not _history.obstacle
+        _history.obstacle = f"the GPU failed: {error}"
+        if isinstance(error, core.InputLostError):
+            raise
+        sort_on(None)
+        if first_failure:
+            message = f"gpusort uses the CPU from now on, as {_history.obstacle}"
+            warnings.warn(message, RuntimeWarning, stacklevel=5)
