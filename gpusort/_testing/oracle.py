@@ -63,8 +63,8 @@ def assert_equivalent(got: Array, want: Array, axis: int | None = -1) -> None:
 
 def check(
     a: Array, where: DeviceLike | Resident, axis: int | None = -1, descending: bool = False
-) -> None:
-    """Require that sort, stable sort and argsort are right, and leave `a` alone."""
+) -> Array:
+    """Require that sort, stable sort and argsort are right, and `a` unchanged. Return the order."""
     before = a.copy()
     order = stable_order(before, axis, descending)
     values = np.take_along_axis(before, order, axis)
@@ -75,3 +75,4 @@ def check(
     assert_identical(call(sort, where, a, stable=True, **options), values)
     assert_equivalent(call(sort, where, a, **options), values, axis)
     assert_identical(a, before)
+    return order

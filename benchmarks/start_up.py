@@ -1,0 +1,63 @@
+"""What a cold start costs: the first sort in a process, and the first after the GPU has idled.
+
+No other GPU library is loaded, because one would keep the GPU's clocks up.
+"""
+
+import multiprocessing
+import os
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from unittest import mock
+
+from session import Session, main, show
+
+import gpusort
+from gpusort._table import Table, three_digits
+from gpusort._timing import median_seconds, time_once, warm_up
+from gpusort.bench._cases import Case
+
+
+def time_first_sort(case: Case, device: str) -> float:
+    seconds, result = time_once(partial(gpusort.sort, case.input(), case.axis, device=device))
+    case.check(result, case.expected())
+    return seconds
+
+
+def first_sort(session: Session) -> None:
+    spawn = multiprocessing.get_context("spawn")
+    rows = []
+    for case in (session.case("sort", (1000, 1000)), session.case("sort", (10**5, 100), 0)):
+        with (
+            tempfile.TemporaryDirectory() as empty,
+            # The second variable moves NVIDIA's own cache; Mesa's follows the first.
+            mock.patch.dict(os.environ, XDG_CACHE_HOME=empty, __GL_SHADER_DISK_CACHE_PATH=empty),
+            ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as processes,
+        ):
+            seconds = processes.map(time_first_sort, [case] * 2, [session.device] * 2)
+            rows.append([case.label, *map(three_digits, seconds)])
+    show(Table("The first sort in a new process (s)", ["case", "no cache", "cached"], rows))
+
+
+def idle(session: Session) -> None:
+    case = session.case("sort", (10**4, 10**4))
+    rows = []
+    for placement, a in [
+        ("host", case.input()),
+        ("resident", gpusort.to_device(case.input(), session.device)),
+    ]:
+        call = partial(gpusort.sort, a, device=session.device)
+        call()
+        warm_up(call)
+        warm = median_seconds(call)
+        time.sleep(3)
+        cold = time_once(call)[0]
+        rows.append(
+            [f"{case.label}, {placement}", *(three_digits(1e3 * it) for it in (warm, cold))]
+        )
+    show(Table("Warm, and after 3 s of idling (ms)", ["case", "warm", "after idling"], rows))
+
+
+if __name__ == "__main__":
+    main(__doc__, first_sort, idle)

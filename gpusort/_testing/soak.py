@@ -1,0 +1,61 @@
+"""Random calls checked against NumPy, for trying gpusort on a device that it has never met."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._devices import DeviceLike, device_name
+from .._family import top_k
+from .._sorting import fill
+from . import inputs, oracle
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One random input and the choices for the calls on it. Its repr is enough to repeat it."""
+
+    shape: tuple[int, ...]
+    dtype: str
+    pattern: str
+    layout: str
+    axis: int | None
+    descending: bool
+    resident: bool
+    seed: int
+
+    def run(self, device: DeviceLike) -> None:
+        """Check sort, stable sort, argsort, top_k and fill, or raise AssertionError."""
+        a = inputs.make(self.shape, self.dtype, self.pattern, self.layout, self.seed)
+        resident = self.resident and device_name(device).startswith("vulkan")
+        where = oracle.Resident(device) if resident else device
+        order = oracle.check(a, where, self.axis, self.descending)
+
+        k = math.isqrt(order.shape[self.axis or 0])
+        mode = "largest" if self.descending else "smallest"
+        _, indices = oracle.call(top_k, where, a, k, axis=self.axis, mode=mode)
+        oracle.assert_identical(indices, order.take(np.arange(k), self.axis or 0))
+
+        want = a.copy()
+        want.fill(a.flat[0])
+        fill(a, a.flat[0], device=device)
+        oracle.assert_identical(a, want)
+
+
+def trials(seed: int, most_elements: int) -> Iterator[Trial]:
+    """An endless stream whose sizes spread evenly over the orders of magnitude."""
+    rng = np.random.default_rng(seed)
+    while True:
+        ndim = int(rng.integers(1, 5))
+        shares = rng.dirichlet(np.full(ndim, 0.5)) * rng.random()
+        yield Trial(
+            shape=tuple(int(most_elements**share) for share in shares),
+            dtype=str(rng.choice(inputs.DTYPES)),
+            pattern=str(rng.choice(list(inputs.PATTERNS))) if rng.random() < 0.5 else "awkward",
+            layout=str(rng.choice(list(inputs.LAYOUTS))),
+            axis=None if rng.random() < 0.1 else int(rng.integers(-ndim, ndim)),
+            descending=bool(rng.integers(2)),
+            resident=bool(rng.integers(2)),
+            seed=int(rng.integers(2**32)),
+        )

@@ -1,0 +1,6 @@
+"""Times gpusort beside NumPy, torch, CuPy and JAX. Its arguments and output are provisional."""
+
+from ._compare import compare
+from ._report import Report
+
+__all__ = ["Report", "compare"]

@@ -1,0 +1,96 @@
+"""Turns a user's choices into cases and contenders."""
+
+import operator
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .._devices import Device, device_name
+from .._devices import devices as list_devices
+from .._extension import core
+from ._cases import Case
+from ._contenders import Contender, Gpusort, Numpy
+from ._peers import load_peers
+from ._report import Report
+from ._runner import Runner
+
+_DEFAULT_SHAPES = [(1000,), (1_000_000,), (100_000, 32), (10_000, 1000), (100, 30_000)]
+
+
+def compare(
+    inputs: Any = None,
+    *,
+    axes: int | Sequence[int] = -1,
+    dtypes: DTypeLike | Sequence[DTypeLike] = "float32",
+    ops: str | Sequence[str] = "sort",
+    devices: str | Device | Sequence[str | Device] | None = None,
+    peers: str | Sequence[str] | None = None,
+    progress: bool = True,
+) -> Report:
+    """Check gpusort's results against NumPy's, and time it beside NumPy and other libraries.
+
+    Parameters
+    ----------
+    inputs : shape or ndarray, or a list of them, optional
+        A shape stands for uniform random data. By default five shapes of up to 10**7 elements.
+    axes : int or sequence of int, optional
+        The axes to sort along.
+    dtypes : data-type or sequence of them, optional
+        The dtypes of the random data. An array keeps its own.
+    ops : str or sequence of str, optional
+        Any of sort, argsort, fill, sort_with_indices, top_k (of 10), median, nanmedian, quantile
+        and nanquantile.
+    devices : str or Device, or a sequence of them, optional
+        By default the CPU and the best Vulkan device. A Vulkan device is timed both from host to
+        host and with its arrays resident.
+    peers : str or sequence of str, optional
+        Any of torch, cupy and jax. By default those that are installed.
+    progress : bool, optional
+        Whether to draw a progress bar.
+
+    Returns
+    -------
+    Report
+
+    Examples
+    --------
+    >>> report = gpusort.bench.compare((100, 1000), axes=[0, 1], devices="cpu", peers=[])
+    >>> len(report.measurements)
+    4
+    """
+    if inputs is None:
+        inputs = _DEFAULT_SHAPES
+    cases = [
+        case
+        for op, source in product(_each(ops), inputs if isinstance(inputs, list) else [inputs])
+        for axis in _each(axes)
+        for case in _cases(op, source, axis, _each(dtypes))
+    ]
+    if not cases:
+        raise ValueError("there is nothing to compare: inputs, axes, dtypes or ops is empty")
+    if devices is None:
+        devices = ["cpu", "vulkan"] if any(it.usable for it in list_devices()[1:]) else ["cpu"]
+    names = [device_name(device) for device in _each(devices)]
+    contenders: list[Contender] = [Numpy(), Numpy(stable=True), *map(Gpusort, names)]
+    contenders += [Gpusort(name, resident=True) for name in names if name.startswith("vulkan")]
+    contenders += load_peers(None if peers is None else _each(peers))
+    return Runner(progress).run(cases, contenders)
+
+
+def _each(choices: Any) -> list[Any]:
+    return list(choices) if isinstance(choices, list | tuple | range) else [choices]
+
+
+def _cases(op: str, source: Any, axis: int, dtypes: list[Any]) -> list[Case]:
+    is_array = hasattr(source, "__array__") and not np.isscalar(source)
+    given = np.asarray(source) if is_array else None
+    for dtype in map(np.dtype, dtypes if given is None else [given.dtype]):
+        if not core.has_kernel(dtype):
+            raise TypeError(f"gpusort has no kernel to time for dtype {dtype}")
+    if given is not None:
+        return [Case(op, given.shape, axis, given.dtype.name, "given", given=given)]
+    shape = tuple(map(operator.index, _each(source)))
+    return [Case(op, shape, axis, np.dtype(dtype).name) for dtype in dtypes]
