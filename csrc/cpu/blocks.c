@@ -6,7 +6,7 @@
 
 enum {
     BLOCK_LENGTH = 1 << 12,      // Elements, when nothing asks for more.
-    MAX_BLOCK_LENGTH = 1 << 19,  // Elements: a few of the longest rows.
+    MAX_BLOCK_LENGTH = 1 << 20,  // Elements: a few of the longest rows.
     CROSSING_LINE_SIZE = 1 << 7, // Bytes to read at each position of rows that lie side by side.
 };
 

@@ -1,13 +1,9 @@
 #include "cpu/elements.h"
 
-enum {
-    CACHE_LINE = 64
-};
-
 GS_SPECIALIZED void fill_sized(gs_span span, size_t size, uint64_t bits) {
     size_t done = 0;
     if (span.step == (ptrdiff_t)size) {
-        const size_t per_line = CACHE_LINE / size;
+        const size_t per_line = GS_CACHE_LINE / size;
         for (; done + per_line <= span.count; done += per_line) {
             for (size_t i = 0; i < per_line; i++) {
                 gs_store_bits(span.data + ((done + i) * size), size, bits);

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    GS_CACHE_LINE = 64
+};
+
 // For a function whose callers pass constants, so that each gets a loop of its own.
 #define GS_SPECIALIZED static inline __attribute__((always_inline))
 

@@ -79,18 +79,31 @@ void gs_runs_cut(gs_runs *runs, size_t begin, size_t end) {
 
 // Each run offers an equal window. No key beyond a window is smaller than the window's last, so
 // all keys up to the least of those can go. With random keys that nearly fills the slice.
-void gs_runs_take_slice(gs_runs *runs, size_t limit, gs_runs *slice) {
-    const size_t window = limit / runs->count;
+static int64_t slice_bound(const gs_runs *runs, size_t window) {
+    int64_t least = INT64_MAX;
     int64_t bound = INT64_MAX;
-    *slice = *runs;
+    bool is_common = false;
     for (size_t i = 0; i < runs->count; i++) {
-        if (runs->runs[i].length > window) {
-            const int64_t last = gs_key_at(runs->runs[i].keys, runs->key_size, window - 1);
-            bound = last < bound ? last : bound;
-            slice->runs[i].length = window;
+        const gs_run run = runs->runs[i];
+        if (run.length != 0 && gs_key_at(run.keys, runs->key_size, 0) < least) {
+            least = gs_key_at(run.keys, runs->key_size, 0);
+        }
+        if (run.length > window && gs_key_at(run.keys, runs->key_size, window - 1) < bound) {
+            bound = gs_key_at(run.keys, runs->key_size, window - 1);
+            is_common = gs_key_at(run.keys, runs->key_size, window - 1 - (window / 16)) == bound;
         }
     }
-    keep_up_to(slice, bound);
+    // A common key is left to slices of its own, which are copied instead of merged.
+    return is_common && least < bound ? bound - 1 : bound;
+}
+
+void gs_runs_take_slice(gs_runs *runs, size_t limit, gs_runs *slice) {
+    const size_t window = limit / runs->count;
+    *slice = *runs;
+    for (size_t i = 0; i < runs->count; i++) {
+        slice->runs[i].length = gs_min(runs->runs[i].length, window);
+    }
+    keep_up_to(slice, slice_bound(runs, window));
 
     slice->count = 0;
     for (size_t i = 0; i < runs->count; i++) {

@@ -5,6 +5,10 @@
 
 #include "cpu/kernel/network.h"
 
+enum {
+    FIRST_RUN = 16 // Keys that the first pass sorts in registers.
+};
+
 typedef struct columns {
     key *keys;
     size_t height;
@@ -21,7 +25,7 @@ typedef enum pass_kind {
 // from `low`, the upper half from `high`.
 GS_SPECIALIZED void run_network(columns c, pass_kind kind, size_t count, size_t low, size_t high,
                                 size_t distance, bool ragged) {
-    vec v[NETWORK_VECTORS];
+    vec v[FIRST_RUN];
     UNROLLED
     for (size_t i = 0; i < count; i++) {
         const size_t position = (i < count / 2 ? low : high) + (i * distance);
@@ -88,12 +92,14 @@ static void merge_column_runs(columns c, size_t stages) {
 }
 
 static void sort_lanes(columns c) {
-    if (c.height <= NETWORK_VECTORS / 2) {
-        run_pass(c, SORT_RUNS, NETWORK_VECTORS / 2, 1);
-        return;
+    if (c.height <= FIRST_RUN / 4) {
+        run_span(c, SORT_RUNS, FIRST_RUN / 4, 0, 1, true);
+    } else if (c.height <= FIRST_RUN / 2) {
+        run_span(c, SORT_RUNS, FIRST_RUN / 2, 0, 1, true);
+    } else {
+        run_pass(c, SORT_RUNS, FIRST_RUN, 1);
     }
-    run_pass(c, SORT_RUNS, NETWORK_VECTORS, 1);
-    for (size_t level = log2_of(NETWORK_VECTORS); ((size_t)1 << level) < c.height; level++) {
+    for (size_t level = log2_of(FIRST_RUN); ((size_t)1 << level) < c.height; level++) {
         merge_column_runs(c, level + 1);
     }
 }

@@ -1,6 +1,8 @@
 // Between elements and keys, as common/keys.h defines them. The compiler vectorizes these loops.
 #pragma once
 
+#include "cpu/kernel/lines.h"
+
 typedef struct key_map {
     key_bits flip;
     key_bits negative_flip;
@@ -22,7 +24,7 @@ static inline key_bits spread_sign(key_bits bits) {
 GS_SPECIALIZED void encode_sized(key *restrict keys, gs_lines source, size_t size, key_map map,
                                  bool fold) {
     for (size_t line = 0; line < source.count; line++, keys += source.length) {
-        const char *restrict elements = source.data + ((ptrdiff_t)line * source.stride);
+        const char *restrict elements = line_at(source, line);
         for (size_t i = 0; i < source.length; i++) {
             const key_bits bits = (key_bits)gs_load_bits(elements + (i * size), size)
                                   << (KEY_BITS - (8 * size));
@@ -60,7 +62,7 @@ static void encode(void *keys, const gs_lines *source, const gs_key_map *map, bo
 GS_SPECIALIZED void decode_sized(gs_lines target, size_t size, const key *restrict keys,
                                  key_map map) {
     for (size_t line = 0; line < target.count; line++, keys += target.length) {
-        char *restrict elements = target.data + ((ptrdiff_t)line * target.stride);
+        char *restrict elements = line_at(target, line);
         for (size_t i = 0; i < target.length; i++) {
             const key_bits flipped = ((key_bits)keys[i] + map.bias) ^ map.flip;
             const key_bits bits = flipped ^ (spread_sign(flipped) & map.negative_flip);

@@ -14,6 +14,9 @@ enum {
 typedef struct tally {
     key keys[TALLY_SLOTS];
     uint32_t counts[TALLY_SLOTS]; // Zero in an empty slot.
+    key distinct[TALLY_MAX_DISTINCT + 1];
+    size_t distinct_count;
+    size_t patience;
 } tally;
 
 // Fibonacci hashing, under which the keys of a narrow range never collide.
@@ -42,34 +45,43 @@ static bool sample_repeats(const key *keys, size_t length) {
     return repeats >= 6;
 }
 
+// Counts a key that is not in its home slot. False if that has happened too often.
+static bool count_stranger(tally *table, key value) {
+    const size_t slot = find_slot(table, value);
+    if (table->counts[slot]++ == 0) {
+        table->keys[slot] = value;
+        table->distinct[table->distinct_count++] = value;
+    }
+    return table->distinct_count <= TALLY_MAX_DISTINCT && table->patience-- != 0;
+}
+
 // Returns false, having written nothing, if there are too many distinct keys or collisions.
 static bool sort_by_tally(key *target, const key *keys, size_t length) {
     if (length < TALLY_MIN_LENGTH || !sample_repeats(keys, length)) {
         return false;
     }
     tally table;
-    memset(table.counts, 0, sizeof table.counts);
-    key distinct[TALLY_MAX_DISTINCT];
-    size_t distinct_count = 0;
-    size_t misses_left = length / 8;
-    for (size_t i = 0; i < length; i++) {
-        size_t slot = home_slot(keys[i]);
-        if (__builtin_expect(table.counts[slot] == 0 || table.keys[slot] != keys[i], 0)) {
-            slot = find_slot(&table, keys[i]);
-            const bool is_new = table.counts[slot] == 0;
-            if (misses_left-- == 0 || (is_new && distinct_count == TALLY_MAX_DISTINCT)) {
-                return false;
-            }
-            if (is_new) {
-                table.keys[slot] = distinct[distinct_count++] = keys[i];
-            }
+    table.distinct_count = 0;
+    table.patience = length / 8;
+    // The first key marks the empty slots: it has its home, so no other slot is asked for it.
+    for (size_t slot = 0; slot < TALLY_SLOTS; slot++) {
+        table.keys[slot] = keys[0];
+        table.counts[slot] = 0;
+    }
+    count_stranger(&table, keys[0]);
+#pragma GCC unroll 4
+    for (size_t i = 1; i < length; i++) {
+        const size_t slot = home_slot(keys[i]);
+        if (__builtin_expect(table.keys[slot] == keys[i], 1)) {
+            table.counts[slot]++;
+        } else if (!count_stranger(&table, keys[i])) {
+            return false;
         }
-        table.counts[slot]++;
     }
 
     key sorted[TALLY_MAX_DISTINCT];
-    merge_sort(sorted, distinct, distinct, distinct_count);
-    for (size_t i = 0; i < distinct_count; i++) {
+    merge_sort(sorted, table.distinct, table.distinct, table.distinct_count);
+    for (size_t i = 0; i < table.distinct_count; i++) {
         const size_t count = table.counts[find_slot(&table, sorted[i])];
         const vec repeated = vec_broadcast(sorted[i]);
         size_t done = 0;

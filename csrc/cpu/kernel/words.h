@@ -1,6 +1,8 @@
 // Words: keys that carry an index, as gs_packing describes.
 #pragma once
 
+#include "cpu/kernel/lines.h"
+
 static gs_range find_range(const void *keys, size_t count) {
     const key *values = keys;
     key low = KEY_MAX;
@@ -39,7 +41,7 @@ static void pack(void *words, const void *keys, size_t rows, size_t length, size
 GS_SPECIALIZED void unpack_sized(gs_lines target, size_t size, const key *restrict words,
                                  key_bits index_mask) {
     for (size_t line = 0; line < target.count; line++, words += target.length) {
-        char *restrict indices = target.data + ((ptrdiff_t)line * target.stride);
+        char *restrict indices = line_at(target, line);
         for (size_t i = 0; i < target.length; i++) {
             gs_store_bits(indices + (i * size), size, (key_bits)words[i] & index_mask);
         }

@@ -9,12 +9,17 @@ static inline vec vec_reverse(vec v) {
     return _mm256_permute4x64_epi64(v, _MM_SHUFFLE(0, 1, 2, 3));
 }
 
+// There is no 64-bit minimum. Swapping by xor runs on more ports than a pair of blends.
+static inline vec swap_bits(vec a, vec b) {
+    return (a ^ b) & _mm256_cmpgt_epi64(a, b);
+}
+
 static inline vec vec_min(vec a, vec b) {
-    return (vec)_mm256_blendv_pd((__m256d)a, (__m256d)b, (__m256d)_mm256_cmpgt_epi64(a, b));
+    return a ^ swap_bits(a, b);
 }
 
 static inline vec vec_max(vec a, vec b) {
-    return (vec)_mm256_blendv_pd((__m256d)b, (__m256d)a, (__m256d)_mm256_cmpgt_epi64(a, b));
+    return b ^ swap_bits(a, b);
 }
 
 static inline unsigned vec_greater(vec a, vec b) {

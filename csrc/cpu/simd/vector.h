@@ -2,7 +2,7 @@
 // header, defines the operations that depend on the width, and ends with kernel/table.h.
 //
 //   vec, LANES          The vector type and the keys in it.
-//   NETWORK_VECTORS     How many vectors a sorting network holds in registers: 8 or 16.
+//   NETWORK_VECTORS     How many vectors a merging network holds in registers: 8 or 16.
 //   MERGE_VECTORS       Vectors of output for each step of a merge: 2 or 4.
 //   TILE_HEIGHT         The tallest columns for which a network beats merging.
 //
