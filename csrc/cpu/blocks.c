@@ -51,9 +51,11 @@ static void sort_words(const gs_plan *plan, const gs_operands *block, const gs_t
     const size_t rows = block->input.rows;
     const size_t length = block->input.length;
     gs_read_keys(plan, self->keys, block->input, self->spare);
-    const gs_range range = plan->form == GS_PREFIX_WORDS
-                               ? plan->encoder->find_range(self->keys, rows * length)
-                               : gs_full_range(plan->encoder);
+    gs_range range = gs_full_range(plan->encoder);
+    if (plan->form == GS_PREFIX_WORDS) {
+        range = GS_EMPTY_RANGE;
+        plan->encoder->widen_range(&range, self->keys, rows * length);
+    }
     const gs_packing packing = gs_packing_for(plan, range);
     plan->encoder->pack(self->spare, self->keys, rows, length, 0, &packing);
     plan->sorter->sort_rows(self->keys, self->spare, rows, length);

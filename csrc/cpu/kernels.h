@@ -39,6 +39,8 @@ typedef struct gs_range {
     int64_t high;
 } gs_range;
 
+#define GS_EMPTY_RANGE ((gs_range){INT64_MAX, INT64_MIN})
+
 // A word is a key that carries its element's index, so that sorting words is a stable argsort:
 //
 //     word = ((key - base) >> shift) << index_bits | index,  with the top bit flipped
@@ -50,6 +52,10 @@ typedef struct gs_packing {
     unsigned index_bits;
     size_t word_size;
 } gs_packing;
+
+static inline uint64_t gs_index_mask(unsigned index_bits) {
+    return (UINT64_C(1) << index_bits) - 1;
+}
 
 typedef struct gs_kernels {
     size_t key_size;
@@ -68,13 +74,16 @@ typedef struct gs_kernels {
     // Exact. Returns the result, which is in `target` unless there is only one run.
     gs_run (*merge_runs)(void *target, void *spare, const gs_run *runs, size_t count);
 
-    gs_range (*find_range)(const void *keys, size_t count);
-    // Numbers each row's keys from `first_index`.
+    // Exact.
+    void (*widen_range)(gs_range *range, const void *keys, size_t count);
+    // Numbers each row's keys from `first_index`. The words are no wider than the keys.
     void (*pack)(void *words, const void *keys, size_t rows, size_t length, size_t first_index,
                  const gs_packing *packing);
+    // Exact. Gives words new prefixes and keeps their indices.
+    void (*repack)(void *words, const void *keys, size_t count, const gs_packing *packing);
     void (*unpack_indices)(const gs_lines *target, const void *words, unsigned index_bits);
-    // For each row of `source`, copies the elements that its `count` words name.
-    void (*gather)(void *elements, const gs_matrix *source, const void *words, size_t count,
+    // Fills each line with the elements that its words name in the matching row of `source`.
+    void (*gather)(const gs_lines *target, const gs_matrix *source, const void *words,
                    unsigned index_bits);
     // The first position from `begin` whose prefix equals the next word's, or else `count`.
     size_t (*find_tie)(const void *words, size_t begin, size_t count, unsigned index_bits);

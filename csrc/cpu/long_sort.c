@@ -53,6 +53,16 @@ static void sort_chunk(void *context, size_t begin, size_t end, const gs_team *s
                                   end - begin);
 }
 
+static void emit(const level *here, size_t position, gs_run run, const gs_team *self) {
+    const gs_long_sort *sort = here->sort;
+    if (here->target) {
+        memcpy(key_address(here, here->target, position), run.keys,
+               run.length * sort->sorter->key_size);
+    } else {
+        sort->write(sort->context, here->begin + position, run.length, run.keys, self);
+    }
+}
+
 static void merge_share(void *context, size_t begin, size_t end, const gs_team *self) {
     const level *here = context;
     const gs_long_sort *sort = here->sort;
@@ -66,22 +76,21 @@ static void merge_share(void *context, size_t begin, size_t end, const gs_team *
     while (begin < end && !gs_team_should_stop(self)) {
         gs_runs slice;
         gs_runs_take_slice(&runs, GS_CHUNK, &slice);
-        const gs_run merged =
-            sort->sorter->merge_runs(self->keys, self->spare, slice.runs, slice.count);
-        if (here->target) {
-            memcpy(key_address(here, here->target, begin), merged.keys,
-                   merged.length * runs.key_size);
-        } else {
-            sort->write(sort->context, here->begin + begin, merged.length, merged.keys, self);
+        if (!gs_runs_are_in_order(&slice)) {
+            slice.runs[0] =
+                sort->sorter->merge_runs(self->keys, self->spare, slice.runs, slice.count);
+            slice.count = 1;
         }
-        begin += merged.length;
+        for (size_t i = 0; i < slice.count; i++) {
+            emit(here, begin, slice.runs[i], self);
+            begin += slice.runs[i].length;
+        }
     }
 }
 
 static void write_unmerged(void *context, size_t begin, size_t end, const gs_team *self) {
     const level *here = context;
-    here->sort->write(here->sort->context, here->begin + begin, end - begin,
-                      key_address(here, here->store, begin), self);
+    emit(here, begin, (gs_run){key_address(here, here->store, begin), end - begin}, self);
 }
 
 static bool merge_level(level *here, const gs_team *team) {

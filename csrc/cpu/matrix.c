@@ -2,6 +2,10 @@
 // across the rows through a transposition, and otherwise through a scalar copy.
 #include "cpu/matrix.h"
 
+enum {
+    MIN_UNFOLD_LENGTH = 1024
+};
+
 static gs_matrix matrix_of(const gs_rows *rows, const gs_operand *operand, const char *data,
                            size_t count, size_t length) {
     const ptrdiff_t stride = operand->strides[rows->ndim - 1];
@@ -106,24 +110,56 @@ void gs_write_keys(const gs_plan *plan, gs_matrix target, const char *keys, char
     write_sorted(plan, target, keys, spare, false);
 }
 
-void gs_write_indices(const gs_plan *plan, gs_matrix target, const char *words, char *spare) {
-    write_sorted(plan, target, words, spare, true);
+// Writes the elements of `input` that the words name.
+static void gather_values(const gs_plan *plan, gs_matrix target, gs_matrix input, const char *words,
+                          char *spare) {
+    const bool direct = has_lines(target) && !input.dtype.swapped && !gs_rows_in_place(plan->rows);
+    gs_matrix staged = direct ? target : gs_dense_like(target, spare);
+    staged.dtype = input.dtype;
+    const gs_lines lines = {staged.data, staged.rows, staged.length, staged.stride,
+                            input.dtype.size};
+    plan->sorter->gather(&lines, &input, words, plan->index_bits);
+    if (!direct) {
+        copy_matrix(target, staged);
+    }
 }
 
-void gs_write_named(const gs_plan *plan, gs_matrix target, gs_matrix input, const char *words,
-                    char *spare) {
-    gs_matrix staged = gs_dense_like(target, spare);
-    staged.dtype = input.dtype;
-    plan->sorter->gather(spare, &input, words, target.length, plan->index_bits);
-    copy_matrix(target, staged);
+// Rewrites the values whose words hold `folded`, a key that stands for several patterns of bits.
+static void unfold(const gs_plan *plan, gs_matrix target, gs_matrix input, const char *words,
+                   uint64_t folded, char *spare) {
+    const size_t size = plan->sorter->key_size;
+    const int64_t first = size == 4 ? (int32_t)folded : (int64_t)folded;
+    const int64_t last = first | (int64_t)gs_index_mask(plan->index_bits);
+    for (size_t row = 0; row < target.rows; row++, words += target.length * size) {
+        const size_t begin = gs_count_up_to((gs_run){words, target.length}, size, first - 1);
+        const size_t end = gs_count_up_to((gs_run){words, target.length}, size, last);
+        gather_values(plan, gs_stretch(gs_one_row(target, row), begin, end - begin),
+                      gs_one_row(input, row), words + (begin * size), spare);
+    }
+}
+
+static void write_values(const gs_plan *plan, gs_matrix target, gs_matrix input, const char *words,
+                         char *spare) {
+    const bool is_float = input.dtype.kind == GS_FLOAT;
+    // Unfolding costs a few searches in each row, and looks up an input that has to be intact.
+    const bool can_unfold = input.length >= MIN_UNFOLD_LENGTH && target.data != input.data;
+    if (plan->form != GS_WHOLE_WORDS || (is_float && !can_unfold)) {
+        gather_values(plan, target, input, words, spare);
+        return;
+    }
+    gs_write_keys(plan, target, words, spare);
+    if (is_float) {
+        unfold(plan, target, input, words, plan->map.low_zero, spare);
+        unfold(plan, target, input, words, plan->map.first_nan, spare);
+    }
 }
 
 void gs_write_words(const gs_plan *plan, const gs_operands *operands, const char *words,
                     char *spare) {
     if (operands->values.data) {
-        gs_write_named(plan, operands->values, operands->input, words, spare);
+        write_values(plan, operands->values, operands->input, words, spare);
     }
     if (operands->indices.data) {
-        gs_write_indices(plan, operands->indices, words, spare);
+        write_sorted(plan, operands->indices, words, spare, true);
     }
 }

@@ -21,6 +21,12 @@ static inline gs_matrix gs_stretch(gs_matrix matrix, size_t begin, size_t length
     return matrix;
 }
 
+static inline gs_matrix gs_one_row(gs_matrix matrix, size_t row) {
+    matrix.data += (ptrdiff_t)row * matrix.stride;
+    matrix.rows = 1;
+    return matrix;
+}
+
 static inline gs_matrix gs_transposed(gs_matrix m) {
     return (gs_matrix){m.data, m.dtype, m.length, m.rows, m.step, m.stride};
 }
@@ -36,12 +42,6 @@ void gs_read_keys(const gs_plan *plan, char *keys, gs_matrix source, char *spare
 
 void gs_write_keys(const gs_plan *plan, gs_matrix target, const char *keys, char *spare);
 
-void gs_write_indices(const gs_plan *plan, gs_matrix target, const char *words, char *spare);
-
-// Writes the elements of `input` that the words name. `target` may be `input`.
-void gs_write_named(const gs_plan *plan, gs_matrix target, gs_matrix input, const char *words,
-                    char *spare);
-
-// Writes both outputs from sorted words.
+// Writes both outputs from sorted words. The values may be the input only if all are written.
 void gs_write_words(const gs_plan *plan, const gs_operands *operands, const char *words,
                     char *spare);

@@ -41,7 +41,8 @@ typedef struct survey {
 static void survey_chunk(void *context, size_t begin, size_t end, const gs_team *self) {
     survey *job = context;
     read_keys((void *)job->row, begin, end - begin, self);
-    const gs_range range = job->row->plan->encoder->find_range(self->keys, end - begin);
+    gs_range range = GS_EMPTY_RANGE;
+    job->row->plan->encoder->widen_range(&range, self->keys, end - begin);
     int64_t low = atomic_load(&job->low);
     while (range.low < low && !atomic_compare_exchange_weak(&job->low, &low, range.low)) {
     }
@@ -67,35 +68,13 @@ static void write_keys(void *context, size_t begin, size_t count, const char *ke
     gs_write_keys(row->plan, gs_stretch(row->operands.values, begin, count), keys, self->spare);
 }
 
-// Rewrites the values whose words hold `folded`, a key that stands for several patterns of bits.
-static void unfold(const long_row *row, gs_matrix values, const char *words, uint64_t folded,
-                   const gs_team *self) {
-    const size_t size = row->packing.word_size;
-    const int64_t first = size == 4 ? (int32_t)folded : (int64_t)folded;
-    const int64_t last = first | (int64_t)((UINT64_C(1) << row->packing.index_bits) - 1);
-    const size_t begin = gs_count_up_to((gs_run){words, values.length}, size, first - 1);
-    const size_t end = gs_count_up_to((gs_run){words, values.length}, size, last);
-    gs_write_named(row->plan, gs_stretch(values, begin, end - begin), row->operands.input,
-                   words + (begin * size), self->spare);
-}
-
 static void write_words(void *context, size_t begin, size_t count, const char *words,
                         const gs_team *self) {
     const long_row *row = context;
-    const gs_plan *plan = row->plan;
     gs_operands part = row->operands;
     part.values = gs_stretch(part.values, begin, count);
     part.indices = gs_stretch(part.indices, begin, count);
-    if (part.values.data && plan->form == GS_WHOLE_WORDS) {
-        // Decoding the words saves a cache miss for each value.
-        gs_write_keys(plan, part.values, words, self->spare);
-        if (part.values.dtype.kind == GS_FLOAT) {
-            unfold(row, part.values, words, plan->map.low_zero, self);
-            unfold(row, part.values, words, plan->map.first_nan, self);
-        }
-        part.values.data = NULL;
-    }
-    gs_write_words(plan, &part, words, self->spare);
+    gs_write_words(row->plan, &part, words, self->spare);
 }
 
 static void hold_words(void *context, size_t begin, size_t count, const char *words,
@@ -131,7 +110,7 @@ static void finish_segment(void *context, size_t segment, size_t next, const gs_
 // Where the group that holds `position` starts or ends, within `begin` to `end`.
 static size_t group_edge(const long_row *row, size_t begin, size_t end, size_t position,
                          bool after) {
-    const int64_t index_mask = (int64_t)((UINT64_C(1) << row->packing.index_bits) - 1);
+    const int64_t index_mask = (int64_t)gs_index_mask(row->packing.index_bits);
     const int64_t first = row->words[position] & ~index_mask;
     if (!after && first == INT64_MIN) {
         return begin;

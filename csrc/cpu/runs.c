@@ -93,7 +93,7 @@ static int64_t slice_bound(const gs_runs *runs, size_t window) {
             is_common = gs_key_at(run.keys, runs->key_size, window - 1 - (window / 16)) == bound;
         }
     }
-    // A common key is left to slices of its own, which are copied instead of merged.
+    // A common key is left to slices of its own, which need no merging.
     return is_common && least < bound ? bound - 1 : bound;
 }
 
@@ -112,4 +112,15 @@ void gs_runs_take_slice(gs_runs *runs, size_t limit, gs_runs *slice) {
             slice->runs[slice->count++] = slice->runs[i];
         }
     }
+}
+
+bool gs_runs_are_in_order(const gs_runs *runs) {
+    for (size_t i = 1; i < runs->count; i++) {
+        const gs_run before = runs->runs[i - 1];
+        if (gs_key_at(before.keys, runs->key_size, before.length - 1) >
+            gs_key_at(runs->runs[i].keys, runs->key_size, 0)) {
+            return false;
+        }
+    }
+    return true;
 }

@@ -69,7 +69,6 @@ static void select_part(void *context, size_t begin, size_t end, const gs_team *
     const size_t keep = plan->rows->keep;
     const size_t stretch = stretch_length(plan);
     const gs_range all = gs_full_range(plan->encoder);
-    const uint64_t index_mask = (UINT64_C(1) << plan->index_bits) - 1;
     char *keys = self->keys;
     uint64_t *candidates = (uint64_t *)self->keys + stretch;
 
@@ -86,7 +85,7 @@ static void select_part(void *context, size_t begin, size_t end, const gs_team *
         if ((count >= 2 * keep || (next == begin && count >= keep)) && next + length < end) {
             count = rank(job, candidates, count, self->spare);
             // A later key must beat the last one kept, not just equal it.
-            const int64_t last = gs_key_of(plan, job->input, candidates[keep - 1] & index_mask);
+            const int64_t last = gs_key_named(plan, job->input, (char *)&candidates[keep - 1]);
             if (last == all.low) {
                 break;
             }

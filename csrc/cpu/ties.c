@@ -3,27 +3,32 @@
 #include "common/arithmetic.h"
 
 enum {
-    MAX_INSERTION_COUNT = 12
+    MAX_INSERTION_COUNT = 12,
+    BATCH = 256,
 };
 
-// Works in the high bits of 64, where one formula serves both key widths.
-GS_SPECIALIZED int64_t folded_key(const gs_key_map *map, size_t key_size, const char *element,
-                                  gs_dtype dtype) {
-    const unsigned lift = 64 - (8 * (unsigned)key_size);
-    const uint64_t bits = gs_reorder_bytes(gs_load_bits(element, dtype.size), dtype)
-                          << (64 - (8 * dtype.size));
-    const uint64_t flip = map->flip ^ (map->negative_flip & (uint64_t)((int64_t)bits >> 63));
-    const int64_t key = (int64_t)((bits ^ (flip << lift)) - (map->bias << lift));
-    const int64_t first_nan = (int64_t)(map->first_nan << lift);
-    if (key == (int64_t)(map->high_zero << lift)) {
-        return (int64_t)(map->low_zero << lift) >> lift;
+typedef union key_batch {
+    int32_t narrow[BATCH];
+    int64_t wide[BATCH];
+} key_batch;
+
+// Reads the folded keys of the elements that at most BATCH words name.
+static void fetch_keys(const gs_plan *plan, const gs_matrix *row, const char *words, size_t count,
+                       key_batch *keys) {
+    char elements[sizeof(key_batch)];
+    const gs_lines lines = {elements, 1, count, 0, row->dtype.size};
+    plan->sorter->gather(&lines, row, words, plan->index_bits);
+    if (row->dtype.swapped) {
+        gs_copy_span((gs_span){elements, row->dtype.size, count}, elements, row->dtype.size,
+                     row->dtype);
     }
-    return (key < first_nan ? key : first_nan) >> lift;
+    plan->encoder->encode(keys, &lines, &plan->map, true);
 }
 
-int64_t gs_key_of(const gs_plan *plan, const gs_matrix *row, size_t index) {
-    const char *element = row->data + ((ptrdiff_t)index * row->step);
-    return folded_key(&plan->map, plan->encoder->key_size, element, row->dtype);
+int64_t gs_key_named(const gs_plan *plan, const gs_matrix *row, const char *word) {
+    key_batch keys;
+    fetch_keys(plan, row, word, 1, &keys);
+    return gs_key_at(&keys, plan->encoder->key_size, 0);
 }
 
 gs_packing gs_finer_packing(gs_packing packing) {
@@ -32,56 +37,49 @@ gs_packing gs_finer_packing(gs_packing packing) {
     return packing;
 }
 
-static size_t index_at(const char *words, size_t position, const gs_packing *packing) {
-    const uint64_t index_mask = (UINT64_C(1) << packing->index_bits) - 1;
-    return (uint64_t)gs_key_at(words, packing->word_size, position) & index_mask;
-}
-
-void gs_repack(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
+bool gs_repack(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
                const gs_packing *packing) {
-    const size_t word_size = packing->word_size;
-    const uint64_t top_bit = UINT64_C(1) << ((8 * word_size) - 1);
-    for (size_t i = 0; i < count; i++) {
-        const size_t index = index_at(words, i, packing);
-        const uint64_t key = (uint64_t)gs_key_of(plan, row, index);
-        const uint64_t prefix = (key - packing->base) >> packing->shift;
-        gs_store_bits(words + (i * word_size), word_size,
-                      ((prefix << packing->index_bits) | index) ^ top_bit);
+    gs_range range = GS_EMPTY_RANGE;
+    for (size_t done = 0; done < count; done += BATCH) {
+        key_batch keys;
+        char *batch = words + (done * packing->word_size);
+        const size_t length = gs_min(count - done, BATCH);
+        fetch_keys(plan, row, batch, length, &keys);
+        plan->encoder->repack(batch, &keys, length, packing);
+        plan->encoder->widen_range(&range, &keys, length);
     }
+    return range.low != range.high;
 }
 
-// Words with equal keys always arrive in the order of their indices.
-static void order_by_insertion(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
-                               const gs_packing *packing) {
-    struct {
-        int64_t key;
-        size_t index;
-    } sorted[MAX_INSERTION_COUNT];
+static void order_by_insertion(const gs_plan *plan, const gs_matrix *row, char *words,
+                               size_t count) {
+    const size_t word_size = plan->sorter->key_size;
+    key_batch keys;
+    fetch_keys(plan, row, words, count, &keys);
+    int64_t sorted[MAX_INSERTION_COUNT];
     for (size_t i = 0; i < count; i++) {
-        const size_t index = index_at(words, i, packing);
-        const int64_t key = gs_key_of(plan, row, index);
+        const int64_t key = gs_key_at(&keys, plan->encoder->key_size, i);
         size_t place = i;
-        for (; place > 0 && sorted[place - 1].key > key; place--) {
+        for (; place > 0 && sorted[place - 1] > key; place--) {
+            const int64_t word = gs_key_at(words, word_size, place);
+            const int64_t before = gs_key_at(words, word_size, place - 1);
+            gs_store_bits(words + (place * word_size), word_size, (uint64_t)before);
+            gs_store_bits(words + ((place - 1) * word_size), word_size, (uint64_t)word);
             sorted[place] = sorted[place - 1];
         }
-        sorted[place].key = key;
-        sorted[place].index = index;
-    }
-    for (size_t i = 0; i < count; i++) {
-        gs_store_bits(words + (i * packing->word_size), packing->word_size, sorted[i].index);
+        sorted[place] = key;
     }
 }
 
 void gs_order_words(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
                     const gs_packing *packing, char *spare) {
     if (count <= MAX_INSERTION_COUNT) {
-        order_by_insertion(plan, row, words, count, packing);
-        return;
+        order_by_insertion(plan, row, words, count);
+    } else if (gs_repack(plan, row, words, count, packing)) {
+        plan->sorter->sort_rows(spare, words, 1, count);
+        memcpy(words, spare, count * packing->word_size);
+        gs_break_ties(plan, row, words, count, packing, spare);
     }
-    gs_repack(plan, row, words, count, packing);
-    plan->sorter->sort_rows(spare, words, 1, count);
-    memcpy(words, spare, count * packing->word_size);
-    gs_break_ties(plan, row, words, count, packing, spare);
 }
 
 void gs_break_ties(const gs_plan *plan, const gs_matrix *input, char *words, size_t count,

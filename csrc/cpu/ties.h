@@ -4,18 +4,19 @@
 
 #include "cpu/plan.h"
 
-// The folded key of one element of a row.
-int64_t gs_key_of(const gs_plan *plan, const gs_matrix *row, size_t index);
+// The folded key of the element that a word names.
+int64_t gs_key_named(const gs_plan *plan, const gs_matrix *row, const char *word);
 
 // The packing that tells apart words that tied under `packing`.
 gs_packing gs_finer_packing(gs_packing packing);
 
-// Replaces each word's prefix.
-void gs_repack(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
+// Replaces each word's prefix. Returns whether any of their keys differ.
+bool gs_repack(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
                const gs_packing *packing);
 
 // Puts words into their final order, whatever prefixes they have now, and leaves the prefixes
-// meaningless. The keys must agree in all bits above those that `packing` takes.
+// meaningless. The keys must agree in all bits above those that `packing` takes, and equal
+// keys must come in the order of their indices.
 void gs_order_words(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
                     const gs_packing *packing, char *spare);
 

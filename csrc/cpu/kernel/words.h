@@ -3,7 +3,7 @@
 
 #include "cpu/kernel/lines.h"
 
-static gs_range find_range(const void *keys, size_t count) {
+static void widen_range(gs_range *range, const void *keys, size_t count) {
     const key *values = keys;
     key low = KEY_MAX;
     key high = KEY_MIN;
@@ -11,20 +11,30 @@ static gs_range find_range(const void *keys, size_t count) {
         low = values[i] < low ? values[i] : low;
         high = values[i] > high ? values[i] : high;
     }
-    return (gs_range){low, high};
+    range->low = low < range->low ? low : range->low;
+    range->high = high > range->high ? high : range->high;
+}
+
+GS_SPECIALIZED void store_word(char *word, size_t word_size, key value, uint64_t index,
+                               gs_packing packing) {
+    const key_bits prefix = ((key_bits)value - (key_bits)packing.base) >> packing.shift;
+    if (word_size == 4) {
+        const uint32_t bits = ((uint32_t)prefix << packing.index_bits) | (uint32_t)index;
+        gs_store_bits(word, 4, bits ^ (uint32_t)INT32_MIN);
+    } else {
+        const uint64_t bits = ((uint64_t)prefix << packing.index_bits) | index;
+        gs_store_bits(word, 8, bits ^ (uint64_t)INT64_MIN);
+    }
 }
 
 GS_SPECIALIZED void pack_sized(char *restrict words, size_t word_size, const key *restrict keys,
                                size_t rows, size_t length, size_t first_index, gs_packing packing) {
-    const key_bits top_bit = (key_bits)1 << ((8 * word_size) - 1);
     // Whole vectors spare short rows a scalar tail. The next row overwrites the spill.
     const size_t padded = gs_round_up(length, LANES);
     for (size_t row = 0; row < rows; row++, keys += length, words += length * word_size) {
         key_bits index = (key_bits)first_index;
         for (size_t i = 0; i < padded; i++, index++) {
-            const key_bits prefix = ((key_bits)keys[i] - (key_bits)packing.base) >> packing.shift;
-            gs_store_bits(words + (i * word_size), word_size,
-                          ((prefix << packing.index_bits) | index) ^ top_bit);
+            store_word(words + (i * word_size), word_size, keys[i], index, packing);
         }
     }
 }
@@ -35,6 +45,23 @@ static void pack(void *words, const void *keys, size_t rows, size_t length, size
         pack_sized(words, sizeof(key), keys, rows, length, first_index, *packing);
     } else {
         pack_sized(words, 4, keys, rows, length, first_index, *packing);
+    }
+}
+
+GS_SPECIALIZED void repack_sized(char *restrict words, size_t word_size, const key *restrict keys,
+                                 size_t count, gs_packing packing) {
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t word = gs_load_bits(words + (i * word_size), word_size);
+        store_word(words + (i * word_size), word_size, keys[i],
+                   word & gs_index_mask(packing.index_bits), packing);
+    }
+}
+
+static void repack(void *words, const void *keys, size_t count, const gs_packing *packing) {
+    if (packing->word_size == 4) {
+        repack_sized(words, 4, keys, count, *packing);
+    } else {
+        repack_sized(words, 8, keys, count, *packing);
     }
 }
 
@@ -49,40 +76,41 @@ GS_SPECIALIZED void unpack_sized(gs_lines target, size_t size, const key *restri
 }
 
 static void unpack_indices(const gs_lines *target, const void *words, unsigned index_bits) {
-    const key_bits index_mask = ((key_bits)1 << index_bits) - 1;
     if (target->element_size == 4) {
-        unpack_sized(*target, 4, words, index_mask);
+        unpack_sized(*target, 4, words, (key_bits)gs_index_mask(index_bits));
     } else {
-        unpack_sized(*target, 8, words, index_mask);
+        unpack_sized(*target, 8, words, (key_bits)gs_index_mask(index_bits));
     }
 }
 
-GS_SPECIALIZED void gather_sized(char *restrict elements, size_t size, gs_matrix source,
-                                 const key *restrict words, size_t count, key_bits index_mask) {
-    for (size_t row = 0; row < source.rows; row++, source.data += source.stride) {
-        for (size_t i = 0; i < count; i++, elements += size) {
-            const ptrdiff_t index = (ptrdiff_t)((key_bits)*words++ & index_mask);
-            memcpy(elements, source.data + (index * source.step), size);
+GS_SPECIALIZED void gather_sized(gs_lines target, size_t size, gs_matrix source,
+                                 const key *restrict words, key_bits index_mask) {
+    for (size_t line = 0; line < target.count; line++, words += target.length) {
+        char *restrict elements = target.data + ((ptrdiff_t)line * target.stride);
+        const char *restrict row = source.data + ((ptrdiff_t)line * source.stride);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < target.length; i++) {
+            const ptrdiff_t index = (ptrdiff_t)((key_bits)words[i] & index_mask);
+            memcpy(elements + (i * size), row + (index * source.step), size);
         }
     }
 }
 
-static void gather(void *elements, const gs_matrix *source, const void *words, size_t count,
+static void gather(const gs_lines *target, const gs_matrix *source, const void *words,
                    unsigned index_bits) {
-    const key_bits index_mask = ((key_bits)1 << index_bits) - 1;
-    if (source->dtype.size == 1) {
-        gather_sized(elements, 1, *source, words, count, index_mask);
-    } else if (source->dtype.size == 2) {
-        gather_sized(elements, 2, *source, words, count, index_mask);
-    } else if (source->dtype.size == 4) {
-        gather_sized(elements, 4, *source, words, count, index_mask);
+    if (target->element_size == 1) {
+        gather_sized(*target, 1, *source, words, (key_bits)gs_index_mask(index_bits));
+    } else if (target->element_size == 2) {
+        gather_sized(*target, 2, *source, words, (key_bits)gs_index_mask(index_bits));
+    } else if (target->element_size == 4) {
+        gather_sized(*target, 4, *source, words, (key_bits)gs_index_mask(index_bits));
     } else {
-        gather_sized(elements, 8, *source, words, count, index_mask);
+        gather_sized(*target, 8, *source, words, (key_bits)gs_index_mask(index_bits));
     }
 }
 
 static size_t find_tie(const void *words, size_t begin, size_t count, unsigned index_bits) {
-    const vec index_mask = vec_broadcast((key)(((key_bits)1 << index_bits) - 1));
+    const vec index_mask = vec_broadcast((key)gs_index_mask(index_bits));
     for (size_t i = begin; i + 1 < count; i += LANES) {
         const key *next = (const key *)words + i;
         const unsigned ties =
