@@ -45,6 +45,19 @@ static bool sample_repeats(const key *keys, size_t length) {
     return repeats >= 6;
 }
 
+// Counts keys for as long as they are in their home slots, and returns where that ends.
+static size_t count_residents(tally *table, const key *keys, size_t begin, size_t end) {
+#pragma GCC unroll 8
+    for (; begin < end; begin++) {
+        const size_t slot = home_slot(keys[begin]);
+        if (table->keys[slot] != keys[begin]) {
+            break;
+        }
+        table->counts[slot]++;
+    }
+    return begin;
+}
+
 // Counts a key that is not in its home slot. False if that has happened too often.
 static bool count_stranger(tally *table, key value) {
     const size_t slot = find_slot(table, value);
@@ -69,12 +82,8 @@ static bool sort_by_tally(key *target, const key *keys, size_t length) {
         table.counts[slot] = 0;
     }
     count_stranger(&table, keys[0]);
-#pragma GCC unroll 4
-    for (size_t i = 1; i < length; i++) {
-        const size_t slot = home_slot(keys[i]);
-        if (__builtin_expect(table.keys[slot] == keys[i], 1)) {
-            table.counts[slot]++;
-        } else if (!count_stranger(&table, keys[i])) {
+    for (size_t i = 1; (i = count_residents(&table, keys, i, length)) < length; i++) {
+        if (!count_stranger(&table, keys[i])) {
             return false;
         }
     }
