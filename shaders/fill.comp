@@ -5,8 +5,6 @@
 #include "prelude.glsl"
 #include "memory.glsl"
 
-layout(buffer_reference, buffer_reference_align = 16) writeonly buffer Block { uvec4 value; };
-
 layout(push_constant) uniform Fill {
     uint first_group;
     uint blocks;
@@ -19,7 +17,7 @@ void main() {
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         uint block = first + i * THREADS;
         if (block < fill.blocks) {
-            Block(address_of(fill.target, block, 16)).value = fill.pattern.xyxy;
+            Block(advance(fill.target, block, 16)).value = fill.pattern.xyxy;
         }
     }
 }

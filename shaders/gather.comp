@@ -10,9 +10,9 @@ void main() {
     uint position = group_id() * THREADS + gl_LocalInvocationIndex;
     if (position < pass.rows * pass.source_length) {
         uint element = position / pass.source_inner % pass.source_length;
-        uint index = min(load_word(pass.source_indices, position), pass.source_length - 1);
+        uint index = min(load_element(pass.source_indices, position, 4).y, pass.source_length - 1);
         uint source = position + (index - element) * pass.source_inner;
-        store_element(pass.target_keys, position, ELEMENT_SIZE,
-                      load_element(pass.source_keys, source, ELEMENT_SIZE));
+        store(advance(pass.target_keys, position, ELEMENT_SIZE), ELEMENT_SIZE,
+              load_element(pass.source_keys, source, ELEMENT_SIZE));
     }
 }

@@ -26,10 +26,7 @@ bool key_less(Bits a, Bits b) { return WIDE_KEYS ? less64(a, b) : a.y < b.y; }
 
 bool key_equal(Bits a, Bits b) { return WIDE_KEYS ? a == b : a.y == b.y; }
 
-bool less(Item a, Item b) {
-    if (!INDEXED) {
-        return key_less(a.key, b.key);
-    }
+bool pair_less(Item a, Item b) {
     if (!WIDE_KEYS) {
         return less64(uvec2(a.index, a.key.y), uvec2(b.index, b.key.y));
     }
@@ -37,6 +34,8 @@ bool less(Item a, Item b) {
     bool by_index = a.index < b.index;
     return key_equal(a.key, b.key) ? by_index : by_key;
 }
+
+bool less(Item a, Item b) { return INDEXED ? pair_less(a, b) : key_less(a.key, b.key); }
 
 Item choose(bool first, Item a, Item b) {
     return Item(mix(b.key, a.key, bvec2(first)), mix(b.index, a.index, first));

@@ -27,9 +27,12 @@ Bits first_nan() { return key_add(high_zero(), high_zero()); }
 // With indices, both zeros share one key and so do all NaNs, which leaves them in input order.
 Bits encode(Bits element) {
     Bits key = key_subtract(flip_if_negative(element) ^ pass.flip, pass.bias);
-    if (INDEXED && has_flag(FLOAT_KEYS)) {
-        key = key_equal(key, high_zero()) ? low_zero() : key;
-        key = key_less(key, first_nan()) ? key : first_nan();
+    if (INDEXED) {
+        bool folds = has_flag(FLOAT_KEYS);
+        Bits zero = mix(high_zero(), low_zero(), bvec2(folds));
+        Bits ceiling = mix(PADDING.key, first_nan(), bvec2(folds));
+        key = mix(key, zero, bvec2(key_equal(key, high_zero())));
+        key = mix(ceiling, key, bvec2(key_less(key, ceiling)));
     }
     return key;
 }
@@ -37,7 +40,7 @@ Bits encode(Bits element) {
 // Whether `key` stands for several elements, so that decoding cannot recover the right one.
 bool is_shared(Bits key) {
     return INDEXED && has_flag(FLOAT_KEYS) &&
-           (key_equal(key, low_zero()) || key_equal(key, first_nan()));
+           any(bvec2(key_equal(key, low_zero()), key_equal(key, first_nan())));
 }
 
 Bits decode(Bits key) { return flip_if_negative(key_add(key, pass.bias) ^ pass.flip); }

@@ -8,6 +8,7 @@
 
 layout(buffer_reference, buffer_reference_align = 4) buffer Word { uint value; };
 layout(buffer_reference, buffer_reference_align = 8) buffer WordPair { uvec2 value; };
+layout(buffer_reference, buffer_reference_align = 16) buffer Block { uvec4 value; };
 #ifdef FAST
 layout(buffer_reference, buffer_reference_align = 1) buffer Byte { uint8_t value; };
 layout(buffer_reference, buffer_reference_align = 2) buffer HalfWord { uint16_t value; };
@@ -19,60 +20,76 @@ uvec2 add64(uvec2 a, uvec2 b) {
     return uvec2(low, a.y + b.y + carry);
 }
 
-Address address_of(Address array, uint position, uint size) {
+// One instruction where `size` is a constant, so unrolled loops fold their counter into it.
+Address advance(Address address, uint count, uint size) {
 #ifdef FAST
-    return unpackUint2x32(packUint2x32(array) + uint64_t(position) * size);
+    return unpackUint2x32(packUint2x32(address) + uint64_t(count) * size);
 #else
-    return add64(array, uvec2(position * size, 0));
+    return add64(address, uvec2(count * size, 0));
 #endif
 }
 
-uint load_word(Address array, uint position) { return Word(address_of(array, position, 4)).value; }
+Word word_around(Address address) { return Word(Address(address.x & ~3u, address.y)); }
 
-void store_word(Address array, uint position, uint word) {
-    Word(address_of(array, position, 4)).value = word;
-}
+uint shift_in_word(Address address) { return address.x % 4 * 8; }
 
-Bits load_element(Address array, uint position, uint size) {
+Bits load(Address address, uint size) {
     if (size == 8) {
-        return WordPair(address_of(array, position, 8)).value;
+        return WordPair(address).value;
     }
-    uint per_word = 4 / size;
-    uint word = load_word(array, position / per_word);
-    return Bits(0, word >> (position % per_word * 8 * size) << (32 - 8 * size));
+    if (size == 4) {
+        return Bits(0, Word(address).value);
+    }
+    return Bits(0, word_around(address).value >> shift_in_word(address) << (32 - 8 * size));
 }
 
-void store_narrow(Address array, uint position, uint size, uint value) {
+void store_narrow(Address address, uint size, uint value) {
 #ifdef FAST
     if (size == 1) {
-        Byte(address_of(array, position, 1)).value = uint8_t(value);
+        Byte(address).value = uint8_t(value);
     } else {
-        HalfWord(address_of(array, position, 2)).value = uint16_t(value);
+        HalfWord(address).value = uint16_t(value);
     }
 #else
     // Other invocations own the rest of the word.
-    uint per_word = 4 / size;
-    uint shift = position % per_word * 8 * size;
-    Word word = Word(address_of(array, position / per_word, 4));
-    atomicAnd(word.value, ~(~0u >> (32 - 8 * size) << shift));
-    atomicOr(word.value, value << shift);
+    uint mask = ~0u >> (32 - 8 * size);
+    atomicAnd(word_around(address).value, ~(mask << shift_in_word(address)));
+    atomicOr(word_around(address).value, value << shift_in_word(address));
 #endif
 }
 
-void store_element(Address array, uint position, uint size, Bits bits) {
+void store(Address address, uint size, Bits bits) {
     if (size == 8) {
-        WordPair(address_of(array, position, 8)).value = bits;
+        WordPair(address).value = bits;
     } else if (size == 4) {
-        store_word(array, position, bits.y);
+        Word(address).value = bits.y;
     } else {
-        store_narrow(array, position, size, bits.y >> (32 - 8 * size));
+        store_narrow(address, size, bits.y >> (32 - 8 * size));
     }
 }
 
-void store_index(Address array, uint position, bool wide, uint index) {
-    if (wide) {
-        store_element(array, position, 8, uvec2(index, 0));
-    } else {
-        store_word(array, position, index);
-    }
+Bits load_element(Address array, uint position, uint size) {
+    return load(advance(array, position, size), size);
+}
+
+// An index as an element of 4 or 8 bytes.
+Bits index_bits(uint index, uint size) { return size == 8 ? Bits(index, 0) : Bits(0, index); }
+
+// A thread's share of a copy: its item i is element `first + i * step` of an array, and takes part
+// if `i * THREADS < reach`.
+struct Sweep {
+    uint first;
+    uint step;
+    int reach;
+};
+
+// For the thread that copies slots thread, thread + THREADS, ... of `slots`.
+Sweep sweep_of(uint thread, uint slots, uint first, uint step) {
+    return Sweep(first, step, int(slots - thread));
+}
+
+bool reaches(Sweep sweep, uint i) { return int(i * THREADS) < sweep.reach; }
+
+Address sweep_address(Sweep sweep, Address array, uint i, uint size) {
+    return advance(advance(array, sweep.first, size), sweep.step, i * size);
 }

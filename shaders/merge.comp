@@ -1,39 +1,47 @@
 // Merges one tile: the slices of up to WAYS runs between two splits.
 //
-// Each pair of slices gets as many threads as its items need. They load the pair and merge it, and
-// then neighbouring teams merge until one run is left. So a pass over memory does several levels.
+// Each pair of slices gets a team of as many threads as its items need. A team loads its pair and
+// merges it, and then neighbouring teams merge until one run is left. So one pass over memory does
+// several levels of the sort.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
 #include "sort.glsl"
+#include "splits.glsl"
+
+const uint CELLS = ITEMS % 2 == 1 ? TILE : PADDED_TILE;
 #include "merge_path.glsl"
-#include "merges.glsl"
 
 const uint PAIRS = WAYS / 2;
 
-struct Slice {
-    uint begin;
-    uint size;
+struct Pair {
+    uint left_begin;
+    uint left_size;
+    uint right_begin;
+    uint right_size;
 };
 
-shared Slice slices[WAYS];
-
-Slice find_slice(MergeTile tile, uint way) {
-    uint begin = tile.begin == 0 ? 0 : load_word(pass.splits, (group_id() - 1) * WAYS + way);
-    uint end = load_word(pass.splits, group_id() * WAYS + way);
-    return Slice(run_begin(tile.merge, way) + begin, end - min(begin, end));
+Pair load_pair(uint number) {
+    uvec4 ends = Block(slice_address(group_id(), 2 * number)).value;
+    return Pair(ends.x, ends.y - min(ends.x, ends.y), ends.z, ends.w - min(ends.z, ends.w));
 }
 
-// Lays the pair out for merge_runs, with padding between the two to fill the team's slots.
-void load_pair(uint thread, uint first, uint end, Slice left, Slice right) {
+// Lays a pair out for merge_runs. Padding between the two slices fills the team's slots.
+void stage_pair(uint thread, uint first, uint end, Pair pair) {
     uint team_size = end - first;
-    uint last_slot = team_size * ITEMS - 1;
+    uint padding = team_size * ITEMS - pair.left_size - pair.right_size;
+    uint mirror = pair.right_begin - pair.left_begin + team_size * ITEMS - 1;
+    Address keys = advance(pass.source_keys, pair.left_begin, KEY_SIZE);
+    Address indices = advance(pass.source_indices, pair.left_begin, 4);
+    // All loads are issued before the first is needed.
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         uint slot = thread - first + i * team_size;
-        bool is_left = slot < left.size;
+        uint offset = slot < pair.left_size ? slot : mirror - slot;
+        Address key = advance(keys, offset, KEY_SIZE);
+        Address index = advance(indices, offset, 4);
         items[i] = PADDING;
-        if (is_left || last_slot - slot < right.size) {
-            items[i] = load_item(is_left ? left.begin + slot : right.begin + last_slot - slot);
+        if (slot - pair.left_size >= padding) {
+            items[i] = Item(load(key, KEY_SIZE), INDEXED ? Word(index).value : 0);
         }
     }
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
@@ -43,65 +51,57 @@ void load_pair(uint thread, uint first, uint end, Slice left, Slice right) {
 
 void main() {
     uint thread = gl_LocalInvocationIndex;
-    MergeTile tile = find_tile(group_id());
-    uint size = tile.end - tile.begin;
-    if (thread < WAYS) {
-        slices[thread] = find_slice(tile, thread);
-    }
-    barrier();
+    uvec4 heading = heading_of(group_id()).value;
 
-    // Team p is threads [bounds[p], bounds[p + 1]).
+    // Team p is threads [bounds[p], bounds[p + 1]). Spare threads follow the last team.
     uint bounds[PAIRS + 1];
     bounds[0] = 0;
-    uint total = 0;
-    uint pair = 0;
-    uint first = 0;
-    uint end = 0;
+    uint size = 0;
+    uint team, first, end;
+    Pair pair;
     [[unroll]] for (uint p = 0; p < PAIRS; p++) {
-        uint pair_size = slices[2 * p].size + slices[2 * p + 1].size;
-        total += pair_size;
-        bounds[p + 1] = bounds[p] + ceil_div(pair_size, ITEMS);
+        Pair candidate = load_pair(p);
+        size += candidate.left_size + candidate.right_size;
+        bounds[p + 1] = bounds[p] + ceil_div(candidate.left_size + candidate.right_size, ITEMS);
         if (thread >= bounds[p]) {
-            pair = p;
+            team = p;
             first = bounds[p];
             end = bounds[p + 1];
+            pair = candidate;
         }
     }
     // Splits cross only if the caller let another thread write to the buffers meanwhile.
-    if (total != size) {
+    if (size != heading.y) {
         return;
     }
 
-    Slice left = slices[2 * pair];
     if (thread < end) {
-        load_pair(thread, first, end, left, slices[2 * pair + 1]);
+        stage_pair(thread, first, end, pair);
     }
     barrier();
     if (thread < end) {
-        merge_runs(first * ITEMS, first * ITEMS + left.size, end * ITEMS, (thread - first) * ITEMS);
+        merge_runs(first * ITEMS, first * ITEMS + pair.left_size, end * ITEMS,
+                   (thread - first) * ITEMS);
     }
-
-    [[dont_unroll]] for (uint span = 1; 2 * span < pass.ways; span *= 2) {
-        uint first_pair = pair & ~(2 * span - 1);
-        uint middle = 0;
-        [[unroll]] for (uint p = 0; p <= PAIRS; p++) {
-            first = p <= first_pair ? bounds[p] : first;
-            middle = p <= first_pair + span ? bounds[p] : middle;
-            end = p <= first_pair + 2 * span ? bounds[p] : end;
+    [[unroll]] for (uint span = 1; span < PAIRS; span *= 2) {
+        uint middle;
+        [[unroll]] for (uint p = 0; p < PAIRS; p += 2 * span) {
+            if (team >= p) {
+                first = bounds[p];
+                middle = bounds[p + span];
+                end = bounds[p + 2 * span];
+            }
         }
         merge_threads(thread, first, middle, end);
     }
 
+    decode_items(heading.z);
+    barrier();
+    write_items(thread * ITEMS, true);
     barrier();
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        write_item(cell_of(thread * ITEMS + i), items[i]);
+        items[i] = read_item(cell_of(thread) + i * cell_of(THREADS));
     }
-    barrier();
-    uint position = output_position(tile.merge, tile.begin + thread);
-    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        if (thread + i * THREADS < size) {
-            store_item(position + i * THREADS * pass.target_inner,
-                       read_item(cell_of(thread) + i * cell_of(THREADS)), tile.merge.row);
-        }
-    }
+    uint inner = pass.target_inner;
+    store_items(sweep_of(thread, size, heading.x + thread * inner, THREADS * inner));
 }

@@ -5,36 +5,42 @@
 // A merge walks inwards from both ends. When one run is used up, its cursor meets the other's
 // greatest item, which is never taken early, so the walk needs no bounds checks.
 
-// Each thread's part of the tile.
-Item items[ITEMS];
-
 const uint ITEM_WORDS = KEY_SIZE / 4 + uint(INDEXED);
 
-// One plane for each word of an item.
-shared uint tile[ITEM_WORDS * PADDED_TILE];
+// One plane for each word of an item. The kernel defines CELLS.
+shared uint tile[ITEM_WORDS * CELLS];
 
-Bits read_key(uint cell) { return Bits(WIDE_KEYS ? tile[PADDED_TILE + cell] : 0, tile[cell]); }
+Bits read_key(uint cell) { return Bits(WIDE_KEYS ? tile[CELLS + cell] : 0, tile[cell]); }
 
 Item read_item(uint cell) {
-    return Item(read_key(cell), INDEXED ? tile[(ITEM_WORDS - 1) * PADDED_TILE + cell] : 0);
+    return Item(read_key(cell), INDEXED ? tile[(ITEM_WORDS - 1) * CELLS + cell] : 0);
 }
 
 void write_key(uint cell, Bits key) {
     tile[cell] = key.y;
     if (WIDE_KEYS) {
-        tile[PADDED_TILE + cell] = key.x;
+        tile[CELLS + cell] = key.x;
     }
 }
 
 void write_item(uint cell, Item item) {
     write_key(cell, item.key);
     if (INDEXED) {
-        tile[(ITEM_WORDS - 1) * PADDED_TILE + cell] = item.index;
+        tile[(ITEM_WORDS - 1) * CELLS + cell] = item.index;
     }
 }
 
-// Threads' parts start ITEMS slots apart, which is free of bank conflicts as it is when that is odd.
+// ITEMS is odd or a power of two. Threads' parts start that many slots apart, which is free of bank
+// conflicts in the first case and needs padding in the second.
 uint cell_of(uint slot) { return ITEMS % 2 == 1 ? slot : padded(slot); }
+
+// `first_slot` is a multiple of ITEMS, so no padding falls within the part.
+void write_items(uint first_slot, bool rising) {
+    uint cell = cell_of(first_slot);
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        write_item(cell + i, items[rising ? i : ITEMS - 1 - i]);
+    }
+}
 
 // Merges slots [begin, middle), rising, with [middle, end), falling. `items` receives the outputs
 // from number `diagonal` on.
@@ -52,18 +58,16 @@ void merge_runs(uint begin, uint middle, uint end, uint diagonal) {
         }
     }
 
-    // Each output closes the gap by one, so the left cursor tells where the right one is.
-    Item a = read_item(cell_of(left));
-    Item b = read_item(cell_of(left + gap - 1));
+    // The right cursor is kept negated, so that both advance by one and their sum is known at every
+    // step. One variable then follows whichever run gave the last output, and the other run's next
+    // item is held.
+    int cursor = int(left);
+    int sum = 1 - int(gap);
+    Item held = read_item(cell_of(left + gap - 1));
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        bool from_right = less(b, a);
-        items[i] = choose(from_right, b, a);
-        if (i + 1 < ITEMS) {
-            left += from_right ? 0 : 1;
-            Item next = read_item(cell_of(from_right ? left + (gap - 2 - i) : left));
-            a = choose(from_right, a, next);
-            b = choose(from_right, next, b);
-        }
+        items[i] = read_item(cell_of(abs(cursor)));
+        cursor = (less(held, items[i]) ? sum + int(i) - cursor : cursor) + 1;
+        order(items[i], held);
     }
 }
 
@@ -72,13 +76,10 @@ void merge_runs(uint begin, uint middle, uint end, uint diagonal) {
 // only keeps the barriers.
 void merge_threads(uint thread, uint first, uint middle, uint end) {
     barrier();
-    if (thread < end) {
-        bool rising = thread < middle;
-        uint slot = rising ? thread * ITEMS : (middle + end - thread) * ITEMS - 1;
-        uint direction = rising ? 1 : -1;
-        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-            write_item(cell_of(slot + i * direction), items[i]);
-        }
+    if (thread < middle) {
+        write_items(thread * ITEMS, true);
+    } else if (thread < end) {
+        write_items((middle + end - 1 - thread) * ITEMS, false);
     }
     barrier();
     if (thread < end) {

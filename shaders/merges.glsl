@@ -1,5 +1,4 @@
-// How a merge pass divides its work. Each `pass.ways` consecutive runs of a row make one merge,
-// and the first `pass.kept_run` outputs of each merge are cut into tiles.
+// How a merge pass divides a row: each `pass.ways` consecutive runs make one merge.
 
 struct Merge {
     uint row;
@@ -15,34 +14,14 @@ Merge find_merge(uint row, uint number) {
                  min(full_size, pass.source_length - offset));
 }
 
-// Zero for a way that the merge lacks.
-uint run_length(Merge merge, uint way) {
-    return way < pass.ways ? count_within(way * pass.run, pass.run, merge.size) : 0;
+// A way that the merge lacks begins at its end, and so is empty.
+uint run_begin(Merge merge, uint way) {
+    return merge.begin + min(min(way, pass.ways) * pass.run, merge.size);
 }
-
-uint run_begin(Merge merge, uint way) { return merge.begin + way * pass.run; }
 
 uint output_position(Merge merge, uint rank) {
     return target_position(merge.row, merge.number * pass.kept_run + rank);
 }
 
-// The outputs of a merge between two diagonals.
-struct MergeTile {
-    Merge merge;
-    uint begin;
-    uint end;
-};
-
-uint tiles_per_merge() { return ceil_div(pass.kept_run, pass.tile_length); }
-
-uint tiles_per_row() {
-    return pass.target_length / pass.kept_run * tiles_per_merge() +
-           ceil_div(pass.target_length % pass.kept_run, pass.tile_length);
-}
-
-MergeTile find_tile(uint number) {
-    uint in_row = number % tiles_per_row();
-    Merge merge = find_merge(number / tiles_per_row(), in_row / tiles_per_merge());
-    uint begin = in_row % tiles_per_merge() * pass.tile_length;
-    return MergeTile(merge, begin, min(begin + pass.tile_length, min(merge.size, pass.kept_run)));
-}
+// The key just before source position `end`.
+Bits key_before(uint end) { return load_element(pass.source_keys, end - 1, KEY_SIZE); }

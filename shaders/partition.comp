@@ -1,54 +1,104 @@
-// Finds the split at the end of each tile of a merge pass: how many items of each run precede that
-// diagonal. One thread serves one tile. Equal keys go in the order of their runs.
+// Cuts the first `pass.kept_run` outputs of each merge into tiles, and finds the split at the end of
+// each: how far into every run that diagonal reaches. Equal keys go in the order of their runs.
 //
-// With r items still to take from k runs, look ceil(r / k) items ahead in each. Fewer than r items
-// can precede the least of those, so its run advances that far. Each round takes 1 / k of the rest.
+// The search is a chain of dependent loads, so a team of WAYS * PROBES threads shortens it. In each
+// round the team samples every run at PROBES steps past its cursor, and the cursors move over the
+// PROBES least samples. Less than one step of each other run can precede the last of those, so with
+//
+//     PROBES * step + (WAYS - 1) * (step - 1) <= the items that remain to be taken
+//
+// no cursor passes the split. About (WAYS - 1) / (PROBES + WAYS - 1) of the rest is left each time.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
 #include "sort.glsl"
 #include "merges.glsl"
+#include "splits.glsl"
+
+const uint PROBES = ITEMS;
+const uint TEAM = WAYS * PROBES;
+
+shared Bits sample_keys[THREADS];
+shared uint sample_ties[THREADS];
+shared uint steps_taken[THREADS / PROBES];
+shared uint rounds_needed;
+
+// Takes `remaining` items from the team's runs, and returns where that leaves this thread's run.
+// The whole workgroup calls.
+uint find_split(uint cursor, uint end, uint remaining) {
+    uint thread = gl_LocalInvocationIndex;
+    uint probe = thread % PROBES;
+    if (thread == 0) {
+        rounds_needed = 1;
+    }
+    barrier();
+    for (uint round = 0; round < rounds_needed; round++) {
+        uint step = max((remaining + WAYS - 1) / (PROBES + WAYS - 1), 1);
+        uint steps = min(remaining, PROBES);
+        uint reach = cursor + (probe + 1) * step;
+        Bits key = PADDING.key;
+        uint tie = ~0u;
+        if (reach <= end && steps > 0) {
+            key = key_before(reach);
+            tie = thread;
+        }
+        sample_keys[thread] = key;
+        sample_ties[thread] = tie;
+        if (probe == 0) {
+            steps_taken[thread / PROBES] = 0;
+        }
+        barrier();
+
+        uint rank = 0;
+        [[unroll]] for (uint i = 0; i < TEAM; i++) {
+            uint other = thread / TEAM * TEAM + i;
+            rank += uint(pair_less(Item(sample_keys[other], sample_ties[other]), Item(key, tie)));
+        }
+        if (rank < steps && reach <= end) {
+            atomicAdd(steps_taken[thread / PROBES], 1);
+        }
+        remaining -= steps * step;
+        if (remaining > 0 && thread % TEAM == 0) {
+            atomicMax(rounds_needed, round + 2);
+        }
+        barrier();
+        cursor += steps_taken[thread / PROBES] * step;
+        barrier();
+    }
+    return cursor;
+}
 
 void main() {
-    uint number = group_id() * THREADS + gl_LocalInvocationIndex;
-    if (number >= pass.rows * tiles_per_row()) {
+    uint thread = gl_LocalInvocationIndex;
+    uint tiles_per_merge = ceil_div(pass.kept_run, pass.tile_length);
+    uint tiles_per_row = pass.target_length / pass.kept_run * tiles_per_merge +
+                         ceil_div(pass.target_length % pass.kept_run, pass.tile_length);
+    uint tile = group_id() * (THREADS / TEAM) + thread / TEAM;
+    bool exists = tile < pass.rows * tiles_per_row;
+    uint in_row = tile % tiles_per_row;
+    Merge merge = find_merge(tile / tiles_per_row, in_row / tiles_per_merge);
+    uint outputs = min(merge.size, pass.kept_run);
+    uint begin = in_row % tiles_per_merge * pass.tile_length;
+    uint end = min(begin + pass.tile_length, outputs);
+
+    uint way = thread % TEAM / PROBES;
+    uint first = run_begin(merge, way);
+    uint last = run_begin(merge, way + 1);
+    bool takes_all = end == merge.size;
+    uint split = find_split(takes_all ? last : first, last, exists && !takes_all ? end : 0);
+    if (!exists || thread % PROBES != 0) {
         return;
     }
-    MergeTile tile = find_tile(number);
-    uint runs = ceil_div(tile.merge.size, pass.run);
 
-    // A merge's last diagonal takes everything, with no search.
-    bool takes_all = tile.end == tile.merge.size;
-    uint taken[WAYS];
-    [[unroll]] for (uint way = 0; way < WAYS; way++) {
-        taken[way] = takes_all ? run_length(tile.merge, way) : 0;
+    // A split ends one tile's slices and begins the next one's.
+    if (way == 0) {
+        heading_of(tile).value = uvec4(output_position(merge, begin), end - begin, merge.row, 0);
     }
-
-    for (uint remaining = takes_all ? 0 : tile.end; remaining > 0;) {
-        uint step = ceil_div(remaining, runs);
-        Bits ahead[WAYS];
-        [[unroll]] for (uint way = 0; way < WAYS; way++) {
-            ahead[way] = Bits(0);
-            if (taken[way] + step <= run_length(tile.merge, way)) {
-                ahead[way] = load_key(run_begin(tile.merge, way) + taken[way] + step - 1);
-            }
-        }
-        uint winner = WAYS;
-        Bits least = Bits(0);
-        [[unroll]] for (uint way = 0; way < WAYS; way++) {
-            bool within = taken[way] + step <= run_length(tile.merge, way);
-            if (within && (winner == WAYS || key_less(ahead[way], least))) {
-                winner = way;
-                least = ahead[way];
-            }
-        }
-        [[unroll]] for (uint way = 0; way < WAYS; way++) {
-            taken[way] += way == winner ? step : 0;
-        }
-        remaining -= step;
+    if (begin == 0) {
+        Word(slice_address(tile, way)).value = first;
     }
-
-    [[unroll]] for (uint way = 0; way < WAYS; way++) {
-        store_word(pass.splits, number * WAYS + way, taken[way]);
+    Word(advance(slice_address(tile, way), 1, 4)).value = split;
+    if (end < outputs) {
+        Word(slice_address(tile + 1, way)).value = split;
     }
 }

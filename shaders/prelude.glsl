@@ -30,10 +30,17 @@ uint padded(uint slot) { return slot + slot / 32; }
 
 uint ceil_div(uint size, uint divisor) { return (size + divisor - 1) / divisor; }
 
-// How many of the `limit` elements from `begin` lie before `end`.
-uint count_within(uint begin, uint limit, uint end) { return min(end - min(begin, end), limit); }
+// The quotient and the remainder. Dividing takes some twenty instructions, and most divisors that
+// describe a shape are 1.
+uvec2 divide(uint number, uint divisor) {
+    [[dont_flatten]] if (divisor == 1) {
+        return uvec2(number, 0);
+    }
+    return uvec2(number / divisor, number % divisor);
+}
 
 // Where a row's element lies in an array of shape (outer, row_length, inner).
 uint position_of(uint row, uint element, uint row_length, uint inner) {
-    return (row / inner * row_length + element) * inner + row % inner;
+    uvec2 place = divide(row, inner);
+    return (place.x * row_length + element) * inner + place.y;
 }

@@ -14,37 +14,40 @@ void main() {
     if (position >= pass.rows * pass.source_length) {
         return;
     }
-    Item item = load_item(position);
-    Merge merge = find_merge(position / pass.source_length,
-                             position % pass.source_length / (pass.run * pass.ways));
-    uint own_way = (position - merge.begin) / pass.run;
+    Bits key = load_element(pass.source_keys, position, KEY_SIZE);
+    items[0] = Item(key, INDEXED ? load_element(pass.source_indices, position, 4).y : 0);
+    uint row = position / pass.source_length;
+    uint run = position % pass.source_length / pass.run;
+    Merge merge = find_merge(row, run / pass.ways);
+    uint own_way = run % pass.ways;
 
-    uint before[OTHERS];
+    // In an earlier run an equal key precedes this one, so the search is for the next key up. The
+    // greatest key has no next, and follows all of such a run.
+    bool is_greatest = key_equal(key, PADDING.key);
+    Bits next_key = key_add(key, Bits(WIDE_KEYS ? 1 : 0, WIDE_KEYS ? 0 : 1));
+    uint rank = position - run_begin(merge, own_way);
+    uint cursors[OTHERS];
+    uint ends[OTHERS];
+    Bits bounds[OTHERS];
     [[unroll]] for (uint i = 0; i < OTHERS; i++) {
-        before[i] = 0;
+        bool earlier = i < own_way;
+        uint begin = earlier ? run_begin(merge, i) : run_begin(merge, i + 1);
+        ends[i] = earlier ? run_begin(merge, i + 1) : run_begin(merge, i + 2);
+        cursors[i] = earlier && is_greatest ? ends[i] : begin;
+        bounds[i] = mix(key, next_key, bvec2(earlier));
+        rank -= begin;
     }
+
     // The binary searches advance together, so that their loads overlap.
     for (uint step = 1u << findMSB(pass.run); step > 0; step /= 2) {
-        Bits probes[OTHERS];
         [[unroll]] for (uint i = 0; i < OTHERS; i++) {
-            uint way = i < own_way ? i : i + 1;
-            bool within = before[i] + step <= run_length(merge, way);
-            probes[i] = load_key(within ? run_begin(merge, way) + before[i] + step - 1 : position);
-        }
-        [[unroll]] for (uint i = 0; i < OTHERS; i++) {
-            uint way = i < own_way ? i : i + 1;
-            bool within = before[i] + step <= run_length(merge, way);
-            bool precedes =
-                i < own_way ? !key_less(item.key, probes[i]) : key_less(probes[i], item.key);
-            before[i] += within && precedes ? step : 0;
+            uint probe = min(cursors[i] + step, ends[i]);
+            cursors[i] = key_less(key_before(probe), bounds[i]) ? probe : cursors[i];
         }
     }
-
-    uint rank = position - run_begin(merge, own_way);
     [[unroll]] for (uint i = 0; i < OTHERS; i++) {
-        rank += before[i];
+        rank += cursors[i];
     }
-    if (rank < pass.kept_run) {
-        store_item(output_position(merge, rank), item, merge.row);
-    }
+    decode_items(row);
+    store_items(Sweep(output_position(merge, rank), 0, rank < pass.kept_run ? 1 : 0));
 }

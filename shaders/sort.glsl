@@ -1,4 +1,4 @@
-// What the kernels of a sort share: reading a pass's source and writing its target.
+// What the kernels of a sort share: each thread's items, and how they reach the pass's target.
 
 #include "prelude.glsl"
 #include "memory.glsl"
@@ -6,33 +6,52 @@
 #include "items.glsl"
 #include "keys.glsl"
 
-Bits load_key(uint position) { return load_element(pass.source_keys, position, KEY_SIZE); }
-
-Item load_item(uint position) {
-    return Item(load_key(position), INDEXED ? load_word(pass.source_indices, position) : 0);
-}
+Item items[ITEMS];
 
 uint target_position(uint row, uint element) {
     return position_of(row, element, pass.target_length, pass.target_inner);
 }
 
-// The input element that became `item`.
-Bits element_of(Item item, uint row) {
-    if (is_shared(item.key)) {
-        uint position = position_of(row, min(item.index, pass.original_length - 1),
-                                    pass.original_length, pass.original_inner);
-        return load_element(pass.original, position, ELEMENT_SIZE);
+// In a sort's last pass, turns the keys of `items`, all from one row, back into elements.
+void decode_items(uint row) {
+    if (!has_flag(DECODES) || !has_flag(WRITES_KEYS)) {
+        return;
     }
-    return decode(item.key);
+    uint start = position_of(row, 0, pass.original_length, pass.original_inner);
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        bool lost = is_shared(items[i].key) && items[i].index < pass.original_length;
+        items[i].key = decode(items[i].key);
+        if (lost) {
+            uint position = start + items[i].index * pass.original_inner;
+            items[i].key = load_element(pass.original, position, ELEMENT_SIZE);
+        }
+    }
 }
 
-void store_item(uint position, Item item, uint row) {
-    if (!has_flag(DECODES)) {
-        store_element(pass.target_keys, position, KEY_SIZE, item.key);
-    } else if (!INDEXED || has_flag(WRITES_KEYS)) {
-        store_element(pass.target_keys, position, ELEMENT_SIZE, element_of(item, row));
+void store_plane(Sweep sweep, Address array, uint size, bool of_indices) {
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        Address address = sweep_address(sweep, array, i, size);
+        Bits bits = of_indices ? index_bits(items[i].index, size) : items[i].key;
+        if (reaches(sweep, i)) {
+            store(address, size, bits);
+        }
+    }
+}
+
+// The flags are tested outside the loops, which leaves three instructions for each store.
+void store_items(Sweep sweep) {
+    if (!INDEXED || has_flag(WRITES_KEYS)) {
+        if (ELEMENT_SIZE < KEY_SIZE && has_flag(DECODES)) {
+            store_plane(sweep, pass.target_keys, ELEMENT_SIZE, false);
+        } else {
+            store_plane(sweep, pass.target_keys, KEY_SIZE, false);
+        }
     }
     if (INDEXED && has_flag(WRITES_INDICES)) {
-        store_index(pass.target_indices, position, has_flag(WIDE_INDICES), item.index);
+        if (has_flag(WIDE_INDICES)) {
+            store_plane(sweep, pass.target_indices, 8, true);
+        } else {
+            store_plane(sweep, pass.target_indices, 4, true);
+        }
     }
 }

@@ -7,6 +7,8 @@
 #extension GL_GOOGLE_include_directive : require
 
 #include "sort.glsl"
+
+const uint CELLS = PADDED_TILE;
 #include "merge_path.glsl"
 #include "networks.glsl"
 
@@ -18,41 +20,34 @@ struct Window {
 };
 
 Window find_window() {
-    uint across = ceil_div(pass.source_inner, pass.tile_width);
-    uint runs = ceil_div(pass.source_length, pass.run);
-    uint column = group_id() % across * pass.tile_width;
-    uint slab = group_id() / across / runs * pass.tile_slabs;
-    return Window(slab * pass.source_inner + column, group_id() / across % runs,
-                  min(pass.tile_width, pass.source_inner - column),
-                  min(pass.tile_slabs, pass.rows / pass.source_inner - slab));
+    uint inner = pass.source_inner;
+    uint across = divide(inner - 1, pass.tile_width).x + 1;
+    uvec2 by_column = divide(group_id(), across);
+    uvec2 by_run = divide(by_column.x, pass.ways);
+    uint column = by_column.y * pass.tile_width;
+    uint slab = by_run.x * pass.tile_slabs;
+    return Window(slab * inner + column, by_run.y, min(pass.tile_width, inner - column),
+                  min(pass.tile_slabs, divide(pass.rows, inner).x - slab));
 }
 
-// A thread's share of a window's copy: slots thread, thread + THREADS, ... below `slots`.
-struct Sweep {
-    uint position;
-    uint step;
-    uint slots;
-};
-
 // A window narrower than `inner` has a width that divides THREADS, so a thread keeps its column.
-Sweep plan_sweep(uint thread, Window window, uint corner, uint run_length, uint inner) {
+Sweep sweep_window(uint thread, Window window, uint corner, uint run_length, uint inner) {
     uint width = pass.tile_width;
-    uint column = thread % width;
-    return Sweep(corner + thread / width * inner + column,
-                 width == inner ? THREADS : THREADS / width * inner,
-                 column < window.columns ? window.slabs * run_length * width : 0);
+    uvec2 place = divide(thread, width);
+    uint slots = place.y < window.columns ? window.slabs * run_length * width : 0;
+    return sweep_of(thread, slots, corner + place.x * inner + place.y,
+                    width == inner ? THREADS : (THREADS >> findLSB(width)) * inner);
 }
 
 void load_window(uint thread, Window window, uint run_length) {
     uint corner = position_of(window.first_row, window.run_number * pass.run, pass.source_length,
                               pass.source_inner);
-    Sweep sweep = plan_sweep(thread, window, corner, run_length, pass.source_inner);
-    // All loads are issued before the first is needed.
+    Sweep sweep = sweep_window(thread, window, corner, run_length, pass.source_inner);
+    // All loads are issued before the first is needed. Slots out of reach become padding later.
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        items[i].key = Bits(0);
-        if (thread + i * THREADS < sweep.slots) {
-            items[i].key =
-                load_element(pass.source_keys, sweep.position + i * sweep.step, ELEMENT_SIZE);
+        Address address = sweep_address(sweep, pass.source_keys, i, ELEMENT_SIZE);
+        if (reaches(sweep, i)) {
+            items[i].key = load(address, ELEMENT_SIZE);
         }
     }
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
@@ -61,20 +56,11 @@ void load_window(uint thread, Window window, uint run_length) {
 }
 
 void store_window(uint thread, Window window, uint kept) {
-    uint corner = target_position(window.first_row, window.run_number * pass.kept_run);
-    Sweep sweep = plan_sweep(thread, window, corner, kept, pass.target_inner);
-    uint width = pass.tile_width;
-    uint position = sweep.position;
-    for (uint slot = thread; slot < sweep.slots; slot += THREADS) {
-        Item item = read_item(padded(slot));
-        // Finding the row takes divisions, and only shared keys need it.
-        uint row = window.first_row;
-        if (has_flag(WRITES_KEYS) && is_shared(item.key)) {
-            row += slot / (kept * width) * width + slot % width;
-        }
-        store_item(position, item, row);
-        position += sweep.step;
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        items[i] = read_item(padded(thread) + i * padded(THREADS));
     }
+    uint corner = target_position(window.first_row, window.run_number * pass.kept_run);
+    store_items(sweep_window(thread, window, corner, kept, pass.target_inner));
 }
 
 void main() {
@@ -92,22 +78,21 @@ void main() {
     // Each row of the window has a team of consecutive threads.
     uint width = pass.tile_width;
     uint team_size = pass.tile_length / ITEMS;
-    uint team = thread / team_size;
-    uint member = thread % team_size;
-    uint slab = team / width;
-    uint column = team % width;
+    uvec2 by_team = divide(thread, team_size);
+    uvec2 by_slab = divide(by_team.x, width);
+    uint member = by_team.y;
+    uint slab = by_slab.x;
+    uint column = by_slab.y;
     bool has_row = slab < window.slabs && column < window.columns;
 
+    // The order within a row does not matter yet, so a team's lanes read neighbouring elements.
     barrier();
     uint first_slot = (slab * run_length + member) * width + column;
-    uint available = has_row ? run_length : 0;
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         uint element = member + i * team_size;
-        items[i] = PADDING;
-        if (element < available) {
-            Bits bits = read_key(padded(first_slot + i * team_size * width));
-            items[i] = Item(encode(bits), run_begin + element);
-        }
+        uint slot = min(first_slot + i * team_size * width, TILE - 1);
+        Item item = Item(encode(read_key(padded(slot))), run_begin + element);
+        items[i] = choose(element < run_length, item, PADDING);
     }
 
     sort_thread();
@@ -122,13 +107,17 @@ void main() {
         merge_threads(thread, first, min(first + span, team_end), min(first + 2 * span, team_end));
     }
 
-    barrier();
     uint kept = min(run_length, pass.kept_run);
-    uint wanted = has_row ? count_within(member * ITEMS, ITEMS, kept) : 0;
+    int wanted = has_row ? int(kept - member * ITEMS) : 0;
+    if (has_row) {
+        decode_items(window.first_row + slab * width + column);
+    }
+    barrier();
     first_slot = (slab * kept + member * ITEMS) * width + column;
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        if (i < wanted) {
-            write_item(padded(first_slot + i * width), items[i]);
+        uint cell = padded(first_slot + i * width);
+        if (int(i) < wanted) {
+            write_item(cell, items[i]);
         }
     }
     barrier();

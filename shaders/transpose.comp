@@ -12,28 +12,48 @@ const bool WIDE = ELEMENT_SIZE == 8;
 
 shared uint tile[(WIDE ? 2 : 1) * PADDED_TILE];
 
+// Walks a tile of `width` columns, a few whole lines at a time, in a matrix of `size` (lines,
+// columns). `corner` is the tile's first line and column.
+Sweep sweep_tile(uint thread, uint matrix, uvec2 size, uvec2 corner, uint width) {
+    uint shift = findLSB(width);
+    uvec2 place = corner + uvec2(thread >> shift, thread & (width - 1));
+    uint slots = place.y < size.y ? min(size.x - corner.x, TILE) << shift : 0;
+    return sweep_of(thread, slots, matrix + place.x * size.y + place.y,
+                    (THREADS >> shift) * size.y);
+}
+
+void store_tile(uint thread, Sweep sweep, uint size) {
+    uint width = pass.tile_width;
+    uint shift = findLSB(TILE) - findLSB(width);
+    uint first_slot = (thread & ((1u << shift) - 1)) * width + (thread >> shift);
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        uint cell = padded(first_slot + i * (THREADS >> shift));
+        Bits bits = INDEXED ? index_bits(tile[cell], size)
+                            : Bits(WIDE ? tile[PADDED_TILE + cell] : 0, tile[cell]);
+        Address address = sweep_address(sweep, pass.target_keys, i, size);
+        if (reaches(sweep, i)) {
+            store(address, size, bits);
+        }
+    }
+}
+
 void main() {
     uint thread = gl_LocalInvocationIndex;
-    uint lines = pass.source_length;
-    uint columns = pass.source_inner;
+    uvec2 size = uvec2(pass.source_length, pass.source_inner);
     uint width = pass.tile_width;
-    uint height = TILE / width;
-    uint across = ceil_div(columns, width);
-    uint down = ceil_div(lines, height);
-    uint first_column = group_id() % across * width;
-    uint first_line = group_id() / across % down * height;
-    uint matrix = group_id() / across / down * lines * columns;
+    uint height = TILE >> findLSB(width);
+    uvec2 by_column = divide(group_id(), ((size.y - 1) >> findLSB(width)) + 1);
+    uvec2 by_line = divide(by_column.x, ((size.x - 1) >> findLSB(height)) + 1);
+    uvec2 corner = uvec2(by_line.y * height, by_column.y * width);
+    uint matrix = by_line.x * size.x * size.y;
 
-    uint column = first_column + thread % width;
-    uint line = first_line + thread / width;
+    Sweep sweep = sweep_tile(thread, matrix, size, corner, width);
     Bits elements[ITEMS];
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        elements[i] = Bits(0);
-        if (column < columns && line < lines) {
-            elements[i] =
-                load_element(pass.source_keys, matrix + line * columns + column, ELEMENT_SIZE);
+        Address address = sweep_address(sweep, pass.source_keys, i, ELEMENT_SIZE);
+        if (reaches(sweep, i)) {
+            elements[i] = load(address, ELEMENT_SIZE);
         }
-        line += THREADS / width;
     }
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         uint cell = padded(thread) + i * padded(THREADS);
@@ -44,19 +64,10 @@ void main() {
     }
     barrier();
 
-    line = first_line + thread % height;
-    column = first_column + thread / height;
-    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        if (column < columns && line < lines) {
-            uint cell = padded((line - first_line) * width + column - first_column);
-            uint position = matrix + column * lines + line;
-            if (INDEXED) {
-                store_index(pass.target_keys, position, has_flag(WIDE_INDICES), tile[cell]);
-            } else {
-                Bits element = Bits(WIDE ? tile[PADDED_TILE + cell] : 0, tile[cell]);
-                store_element(pass.target_keys, position, ELEMENT_SIZE, element);
-            }
-        }
-        column += THREADS / height;
+    sweep = sweep_tile(thread, matrix, size.yx, corner.yx, height);
+    if (INDEXED && has_flag(WIDE_INDICES)) {
+        store_tile(thread, sweep, 8);
+    } else {
+        store_tile(thread, sweep, ELEMENT_SIZE);
     }
 }

@@ -141,8 +141,8 @@ def test_more_workgroups_than_one_dispatch_takes(opened):
 @pytest.mark.parametrize("function", [gpusort.sort, gpusort.argsort])
 def test_scratch_is_one_copy_of_keys_and_indices(opened, dtype, axis, function):
     device, defaults = opened
-    device.set_tuning(defaults | shapes(64, 4) | TRANSPOSED)
-    d = gpusort.to_device(np.moveaxis(make((3, 20_000), dtype), 1, axis), device)
+    device.set_tuning(defaults | TRANSPOSED)
+    d = gpusort.to_device(np.moveaxis(make((3, 100_000), dtype), 1, axis), device)
     device.handle.release_memory()
     result = function(d, axis=axis)
     usage = device.usage()

@@ -6,7 +6,7 @@ import pytest
 import gpusort
 from gpusort._devices import find_device
 from gpusort._testing.inputs import LAYOUTS, make
-from gpusort._testing.oracle import assert_identical, check
+from gpusort._testing.oracle import assert_identical, check, in_native_order
 from gpusort._vulkan import OpenDevice
 
 pytestmark = pytest.mark.vulkan
@@ -71,8 +71,8 @@ def test_fill_past_the_memory_limit(small, layout):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_round_trip(small, layout):
     a = make((37, 211), "int16", layout=layout)
-    out = np.zeros_like(a)
-    assert_identical(gpusort.to_device(a, small).numpy(out=out), a)
+    want = in_native_order(a)
+    assert_identical(gpusort.to_device(a, small).numpy(out=np.zeros_like(want)), want)
 
 
 def test_a_limit_too_small_for_any_work_is_named():

@@ -99,9 +99,11 @@ static bool choose_queue_families(gs_adapter *adapter) {
     uint32_t transfer = count;
     for (uint32_t i = count; i-- > 0;) {
         const VkQueueFlags flags = families[i].queueFlags;
-        if (flags & VK_QUEUE_COMPUTE_BIT) {
+        const bool draws = flags & VK_QUEUE_GRAPHICS_BIT;
+        // NVIDIA gives a queue that cannot draw more shared memory, so more workgroups fit a core.
+        if ((flags & VK_QUEUE_COMPUTE_BIT) && (!draws || compute == count)) {
             compute = i;
-        } else if ((flags & VK_QUEUE_TRANSFER_BIT) && !(flags & VK_QUEUE_GRAPHICS_BIT)) {
+        } else if ((flags & VK_QUEUE_TRANSFER_BIT) && !draws) {
             transfer = i;
         }
     }

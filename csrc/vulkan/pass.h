@@ -19,7 +19,7 @@ typedef struct gs_pass {
     uint64_t source_indices;
     uint64_t target_keys;
     uint64_t target_indices;
-    uint64_t splits;   // One for each tile of a merge: how much of each run lies before its end.
+    uint64_t splits;   // The records of shaders/splits.glsl.
     uint64_t original; // The sort's input, for the zeros and NaNs whose keys are shared.
     uint64_t flip;     // These two are gs_key_map's.
     uint64_t bias;
@@ -34,7 +34,7 @@ typedef struct gs_pass {
 
     uint32_t run;         // The length of the source's runs, of which a row's last may be short.
     uint32_t kept_run;    // Likewise the target's: less than was merged if only a top k is wanted.
-    uint32_t ways;        // Runs per merge.
+    uint32_t ways;        // Runs per merge, or per row for the tile kernel.
     uint32_t tile_length; // Slots per row of a tile.
     uint32_t tile_width;  // Rows side by side in a tile.
     uint32_t tile_slabs;  // Steps along the outer axis in a tile.

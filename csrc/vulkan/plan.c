@@ -9,7 +9,8 @@ enum {
     ALIGNED_ITEMS = 32, // Runs and tiles start on such a boundary, for coalescing.
     SECTOR_BYTES = 32,  // The least that an access to memory moves.
     THREADS_TO_FILL_CORE = 256,
-    SEARCH_THREADS = 128, // In the kernels that share nothing between threads.
+    RANK_THREADS = 128,
+    PARTITION_THREADS = 64,
 };
 
 typedef struct planner {
@@ -153,8 +154,8 @@ static double merge_cost(const planner *p, runs source, merging m) {
         // A probe is about a quarter of a level's work.
         return dispatch_cost(p) + ((double)(items * (m.ways - 1) * ceil_log2(source.run)) / 4);
     }
-    // The partition's chain of loads lasts about as long as two more dispatches.
-    return (4 * dispatch_cost(p)) + memory_cost(p, items) + (double)(items * ceil_log2(m.ways));
+    // The partition's chain of loads lasts about as long as a third dispatch.
+    return (3 * dispatch_cost(p)) + memory_cost(p, items) + (double)(items * ceil_log2(m.ways));
 }
 
 static double sort_cost(const planner *p, const tiling *t) {
@@ -268,6 +269,7 @@ static runs add_tile(const planner *p, const tiling *t) {
     describe_pass(p, step, source, target, t->inner);
     step->kernel.fast = can_shuffle(p, t->shape);
     step->pass.source_inner = t->inner;
+    step->pass.ways = gs_ceil_div(source.length, t->run);
     step->pass.tile_length = t->team * t->shape.items;
     step->pass.tile_width = t->width;
     step->pass.tile_slabs = t->slabs;
@@ -276,37 +278,47 @@ static runs add_tile(const planner *p, const tiling *t) {
     return target;
 }
 
-static runs add_merge(const planner *p, runs source, size_t inner) {
-    const merging m = choose_merging(p, source);
-    const runs target = after_sorting(source.length, source.run * m.ways, p->sort->keep);
-    gs_step *search =
-        add_step(p, m.by_rank ? GS_RANK : GS_PARTITION, (gs_shape){SEARCH_THREADS, 1});
-    describe_pass(p, search, source, target, inner);
-    search->pass.ways = m.ways;
-    if (m.by_rank) {
-        search->kernel.ways = ceil_power_of_two(m.ways);
-        search->groups = gs_ceil_div(p->rows * source.length, SEARCH_THREADS);
-        return target;
-    }
+static gs_step *add_merging_step(const planner *p, gs_shader shader, gs_shape shape, runs source,
+                                 runs target, size_t ways, size_t inner) {
+    gs_step *step = add_step(p, shader, shape);
+    describe_pass(p, step, source, target, inner);
+    step->pass.ways = ways;
+    step->kernel.ways = ceil_power_of_two(ways);
+    return step;
+}
 
+static void add_partition_and_merge(const planner *p, runs source, runs target, size_t ways,
+                                    size_t inner) {
     // Each pair of runs but one may leave a thread partly empty.
     const gs_shape shape = p->shapes->merge;
-    const size_t capacity = (shape.threads + 1 - gs_ceil_div(m.ways, 2)) * shape.items;
+    const size_t capacity = (shape.threads + 1 - gs_ceil_div(ways, 2)) * shape.items;
     const size_t tile = even_part(target.run, capacity / ALIGNED_ITEMS * ALIGNED_ITEMS);
     const size_t tiles = p->rows * ((target.length / target.run * gs_ceil_div(target.run, tile)) +
                                     gs_ceil_div(target.length % target.run, tile));
-    search->kernel.ways = p->shapes->merge_ways;
-    search->pass.tile_length = tile;
-    search->groups = gs_ceil_div(tiles, SEARCH_THREADS);
 
-    gs_step *merge = add_step(p, GS_MERGE, shape);
-    merge->kernel.ways = search->kernel.ways;
-    merge->pass = search->pass;
+    const size_t most_teams = PARTITION_THREADS / ceil_power_of_two(ways);
+    const gs_shape search = {PARTITION_THREADS, gs_min(p->tuning->partition_probes, most_teams)};
+    gs_step *partition = add_merging_step(p, GS_PARTITION, search, source, target, ways, inner);
+    partition->pass.tile_length = tile;
+    partition->groups = gs_ceil_div(tiles, most_teams / search.items);
+    partition->key_bytes = partition->index_bytes = 0;
+
+    gs_step *merge = add_merging_step(p, GS_MERGE, shape, source, target, ways, inner);
     merge->groups = tiles;
-    merge->key_bytes = search->key_bytes;
-    merge->index_bytes = search->index_bytes;
-    search->key_bytes = search->index_bytes = 0;
-    p->plan->split_bytes = gs_max(p->plan->split_bytes, tiles * merge->kernel.ways * 4);
+    const size_t record_size = 16 + (8 * merge->kernel.ways); // As in shaders/splits.glsl.
+    p->plan->split_bytes = gs_max(p->plan->split_bytes, tiles * record_size);
+}
+
+static runs add_merge_pass(const planner *p, runs source, size_t inner) {
+    const merging m = choose_merging(p, source);
+    const runs target = after_sorting(source.length, source.run * m.ways, p->sort->keep);
+    if (m.by_rank) {
+        const gs_shape shape = {RANK_THREADS, 1};
+        gs_step *rank = add_merging_step(p, GS_RANK, shape, source, target, m.ways, inner);
+        rank->groups = gs_ceil_div(p->rows * source.length, RANK_THREADS);
+    } else {
+        add_partition_and_merge(p, source, target, m.ways, inner);
+    }
     return target;
 }
 
@@ -337,7 +349,7 @@ void gs_plan_sort(gs_plan *plan, const gs_resident_sort *sort, const gs_adapter 
     runs sorted = add_tile(&p, &t);
     plan->stage_count++;
     while (sorted.run < sorted.length) {
-        sorted = add_merge(&p, sorted, t.inner);
+        sorted = add_merge_pass(&p, sorted, t.inner);
         plan->stage_count++;
     }
     if (transposed) {

@@ -15,10 +15,6 @@ struct gs_stream {
     VkCommandPool pool;
     VkCommandBuffer commands;
     VkFence fence;
-    // A wait on a lost device may report success, so each submission ends by writing its ticket
-    // into the receipt.
-    gs_buffer *receipt;
-    uint32_t ticket;
 
     stream_state state;
     size_t recorded_items;
@@ -30,6 +26,7 @@ struct gs_stream {
 void gs_queue_init(gs_queue *queue, gs_device *device, uint32_t family) {
     *queue = (gs_queue){.device = device, .family = family};
     gs_vk.vkGetDeviceQueue(device->handle, family, 0, &queue->handle);
+    pthread_mutex_init(&queue->submitting, NULL);
     pthread_mutex_init(&queue->lock, NULL);
 }
 
@@ -37,7 +34,6 @@ static void destroy_stream(gs_stream *stream) {
     VkDevice device = stream->queue->device->handle;
     gs_vk.vkDestroyFence(device, stream->fence, NULL);
     gs_vk.vkDestroyCommandPool(device, stream->pool, NULL);
-    gs_buffer_release(stream->receipt);
     free(stream);
 }
 
@@ -57,11 +53,8 @@ void gs_queue_free_streams(gs_queue *queue) {
 
 void gs_queue_destroy(gs_queue *queue) {
     gs_queue_free_streams(queue);
+    pthread_mutex_destroy(&queue->submitting);
     pthread_mutex_destroy(&queue->lock);
-}
-
-static volatile uint32_t *receipt_of(const gs_stream *stream) {
-    return (volatile uint32_t *)stream->receipt->mapped;
 }
 
 static gs_status equip_stream(gs_stream *stream) {
@@ -91,9 +84,6 @@ static gs_status equip_stream(gs_stream *stream) {
     GS_TRY(
         gs_check(gs_vk.vkCreateFence(device->handle, &fence_info, NULL, &fence), "create a fence"));
     stream->fence = fence;
-
-    GS_TRY(gs_memory_acquire(&device->pinned, sizeof stream->ticket, &stream->receipt));
-    *receipt_of(stream) = stream->ticket;
     return GS_OK;
 }
 
@@ -218,12 +208,23 @@ gs_status gs_stream_timestamp(gs_stream *stream, VkQueryPool pool, uint32_t quer
     return GS_OK;
 }
 
+void gs_stream_show_to_host(gs_stream *stream) {
+    record_barrier(stream, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+}
+
+// Threads that sleep for the queue wake one after another, which takes longer than their turns do.
+static void lock_queue(const gs_stream *stream) {
+    const uint64_t deadline = gs_nanoseconds() + stream->spin_nanoseconds;
+    while (pthread_mutex_trylock(&stream->queue->submitting) != 0) {
+        if (gs_nanoseconds() >= deadline) {
+            pthread_mutex_lock(&stream->queue->submitting);
+            return;
+        }
+    }
+}
+
 gs_status gs_stream_submit(gs_stream *stream) {
     gs_queue *queue = stream->queue;
-    record_barrier(stream, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT);
-    gs_vk.vkCmdFillBuffer(stream->commands, stream->receipt->handle, 0, sizeof stream->ticket,
-                          ++stream->ticket);
-    record_barrier(stream, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
     stream->state = IDLE;
     GS_TRY(gs_check(gs_vk.vkEndCommandBuffer(stream->commands), "record commands"));
 
@@ -232,9 +233,9 @@ gs_status gs_stream_submit(gs_stream *stream) {
         .commandBufferCount = 1,
         .pCommandBuffers = &stream->commands,
     };
-    pthread_mutex_lock(&queue->lock);
+    lock_queue(stream);
     const VkResult result = gs_vk.vkQueueSubmit(queue->handle, 1, &info, stream->fence);
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->submitting);
     if (result == VK_ERROR_DEVICE_LOST) {
         queue->device->lost = true;
     }
@@ -249,9 +250,7 @@ static VkResult wait_for_fence(const gs_stream *stream) {
     const uint64_t deadline = gs_nanoseconds() + stream->spin_nanoseconds;
     VkResult result = VK_NOT_READY;
     while (result == VK_NOT_READY && gs_nanoseconds() < deadline) {
-        if (*receipt_of(stream) == stream->ticket) {
-            result = gs_vk.vkGetFenceStatus(device, stream->fence);
-        }
+        result = gs_vk.vkGetFenceStatus(device, stream->fence);
     }
     // Only an end or a loss lets go of the buffers, so a wait that lacks memory is tried again.
     for (int tries = 0; tries < 3 && result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST;
@@ -261,16 +260,39 @@ static VkResult wait_for_fence(const gs_stream *stream) {
     return result;
 }
 
+static gs_status give_up_device(const gs_stream *stream) {
+    stream->queue->device->lost = true;
+    return gs_check(VK_ERROR_DEVICE_LOST, "finish its work");
+}
+
 gs_status gs_stream_wait(gs_stream *stream) {
     if (stream->state != SUBMITTED) {
         return GS_OK;
     }
     stream->state = IDLE;
-    if (wait_for_fence(stream) == VK_SUCCESS && *receipt_of(stream) == stream->ticket) {
-        return GS_OK;
-    }
-    stream->queue->device->lost = true;
-    return gs_check(VK_ERROR_DEVICE_LOST, "finish its work");
+    return wait_for_fence(stream) == VK_SUCCESS ? GS_OK : give_up_device(stream);
+}
+
+static gs_status collect_receipt(gs_stream *stream, const gs_buffer *receipt) {
+    volatile uint32_t *written = (volatile uint32_t *)receipt->mapped;
+    *written = 0;
+    GS_TRY(start_recording(stream));
+    gs_vk.vkCmdFillBuffer(stream->commands, receipt->handle, 0, sizeof *written, 1);
+    gs_stream_show_to_host(stream);
+    GS_TRY(gs_stream_submit(stream));
+    GS_TRY(gs_stream_wait(stream));
+    return *written ? GS_OK : give_up_device(stream);
+}
+
+gs_status gs_confirm_work(gs_device *device, const gs_tuning *tuning) {
+    gs_buffer *receipt = NULL;
+    gs_stream *stream = NULL;
+    gs_status status = gs_memory_acquire(&device->pinned, sizeof(uint32_t), &receipt);
+    status = status ? status : gs_stream_open(&device->compute, tuning, &stream);
+    status = status ? status : collect_receipt(stream, receipt);
+    gs_stream_close(stream);
+    gs_buffer_release(receipt);
+    return status;
 }
 
 gs_status gs_run_kernel(gs_device *device, const gs_tuning *tuning, const gs_dispatch *dispatch) {

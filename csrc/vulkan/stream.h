@@ -14,7 +14,8 @@ typedef struct gs_queue {
     gs_device *device;
     uint32_t family;
     VkQueue handle;
-    pthread_mutex_t lock;
+    pthread_mutex_t submitting;
+    pthread_mutex_t lock; // For `idle`.
     gs_stream *idle;
 } gs_queue;
 
@@ -46,10 +47,15 @@ gs_status gs_stream_copy(gs_stream *stream, const gs_buffer *source, const gs_bu
 // Records the time at which all earlier commands have ended.
 gs_status gs_stream_timestamp(gs_stream *stream, VkQueryPool pool, uint32_t query);
 
-gs_status gs_stream_submit(gs_stream *stream);
+// Lets the host read, after the next wait, what the commands recorded so far wrote.
+void gs_stream_show_to_host(gs_stream *stream);
 
-// After this the host sees all that was submitted.
+gs_status gs_stream_submit(gs_stream *stream);
 gs_status gs_stream_wait(gs_stream *stream);
+
+// A wait on a lost device may report success. This has the device write a receipt, which proves
+// that all work waited for so far was done, and shows the kernels' results to the host.
+gs_status gs_confirm_work(gs_device *device, const gs_tuning *tuning);
 
 // Opens a stream, runs one kernel to its end, and closes the stream.
 gs_status gs_run_kernel(gs_device *device, const gs_tuning *tuning, const gs_dispatch *dispatch);

@@ -13,12 +13,13 @@
 enum {
     SLOTS = 2,
     SMALLEST_LANE_BYTES = 256 << 10, // Less is copied sooner than another thread wakes.
-    PIECES_PER_LANE = 4,             // Fewer leave the link idle at the start and the end.
+    PIECES_PER_LANE = 2,             // More keep the link busier, but each costs a submission.
 };
 
 typedef struct shared_state {
     const gs_transfer *transfer;
     const gs_tuning *tuning;
+    bool direct; // The host reaches the buffer itself, with no slots.
     size_t lane_length;
     size_t piece_length;
     atomic_bool failed;
@@ -88,9 +89,12 @@ static gs_status start_copy_on_device(const lane *l, size_t piece) {
     const slot *s = &l->slots[piece % SLOTS];
     const size_t offset = piece_begin(l, piece) * t->element_size;
     const size_t size = (piece_begin(l, piece + 1) * t->element_size) - offset;
-    GS_TRY(t->uploads
-               ? gs_stream_copy(s->stream, s->pinned, t->buffer, (VkBufferCopy){0, offset, size})
-               : gs_stream_copy(s->stream, t->buffer, s->pinned, (VkBufferCopy){offset, 0, size}));
+    if (t->uploads) {
+        GS_TRY(gs_stream_copy(s->stream, s->pinned, t->buffer, (VkBufferCopy){0, offset, size}));
+    } else {
+        GS_TRY(gs_stream_copy(s->stream, t->buffer, s->pinned, (VkBufferCopy){offset, 0, size}));
+        gs_stream_show_to_host(s->stream);
+    }
     return gs_stream_submit(s->stream);
 }
 
@@ -147,8 +151,7 @@ static void run_lane(void *context, size_t number, unsigned worker) {
     lane l = {.shared = shared, .worker = worker, .begin = number * shared->lane_length};
     l.end = gs_min(l.begin + shared->lane_length, t->count);
 
-    const bool direct = t->buffer->mapped && shared->tuning->map_memory;
-    const gs_status status = direct ? copy_directly(&l) : copy_through_slots(&l);
+    const gs_status status = shared->direct ? copy_directly(&l) : copy_through_slots(&l);
     if (status != GS_OK && !atomic_exchange(&shared->failed, true)) {
         shared->status = status;
         (void)snprintf(shared->message, sizeof shared->message, "%s", gs_last_error());
@@ -172,17 +175,25 @@ gs_status gs_run_transfer(const gs_transfer *transfer, const gs_tuning *tuning) 
     shared_state shared = {
         .transfer = transfer,
         .tuning = tuning,
+        .direct = transfer->buffer->mapped && tuning->map_memory,
         .lane_length = gs_round_up(gs_ceil_div(transfer->count, lanes), 64),
     };
     shared.piece_length = gs_min(gs_max(gs_ceil_div(shared.lane_length, PIECES_PER_LANE), smallest),
                                  tuning->slot_bytes / size);
 
+    gs_device *device = gs_device_of(transfer->buffer);
+    if (!transfer->uploads && shared.direct) {
+        GS_TRY(gs_confirm_work(device, tuning));
+    }
     const bool completed = gs_parallel_for(gs_ceil_div(transfer->count, shared.lane_length), lanes,
                                            run_lane, &shared, transfer->cancel);
     if (shared.failed) {
         return gs_fail(shared.status, "%s", shared.message);
     }
-    return completed ? GS_OK : GS_CANCELLED;
+    if (!completed) {
+        return GS_CANCELLED;
+    }
+    return transfer->uploads || shared.direct ? GS_OK : gs_confirm_work(device, tuning);
 }
 
 static gs_status transfer_whole(bool uploads, gs_buffer *buffer, const gs_region *region,

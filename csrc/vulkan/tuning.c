@@ -37,6 +37,7 @@ static const parameter parameters[] = {
     PARAMETER("transpose.threads", transpose.threads, 32, 1024, 0),
     PARAMETER("transpose.items", transpose.items, 2, 32, 0),
     SHAPE("fill", fill),
+    PARAMETER("partition_probes", partition_probes, 1, 16, 0),
     SCALAR(cores, 1, 4096),
     SCALAR(dispatch_cost, 0, 1U << 24),
     SCALAR(memory_cost, 0, 1000),
@@ -66,6 +67,7 @@ gs_tuning gs_default_tuning(const gs_adapter *adapter) {
         .sorts = {{one_word, two_words}, {two_words, three_words}},
         .transpose = {128, 8},
         .fill = {128, 4},
+        .partition_probes = 4,
         .cores = 16,
         .dispatch_cost = 25000,
         .memory_cost = 35,
@@ -75,8 +77,8 @@ gs_tuning gs_default_tuning(const gs_adapter *adapter) {
         .transfer_queue = 1,
         .spin_microseconds = software ? 0 : 2000,
         .submission_items = software ? 1U << 17 : 1U << 25,
-        .slot_bytes = 1U << 21,
-        .batch_bytes = 1U << 27,
+        .slot_bytes = 1U << 22,
+        .batch_bytes = 1U << 28,
     };
 }
 
@@ -96,15 +98,19 @@ static gs_status check_range(const parameter *p, uint32_t value) {
 }
 
 static gs_status check_shape(const gs_adapter *adapter, const char *name, gs_shape shape,
-                             size_t item_bytes, size_t other_bytes) {
+                             size_t item_bytes) {
     const gs_device_info *info = adapter->info;
     if (shape.threads > info->max_workgroup_size) {
         return gs_fail(GS_INVALID_ARGUMENT, "%s.threads is %u, above the device's limit of %u",
                        name, shape.threads, info->max_workgroup_size);
     }
+    if (shape.items % 2 == 0 && (shape.items & (shape.items - 1)) != 0) {
+        return gs_fail(GS_INVALID_ARGUMENT, "%s.items is %u, neither odd nor a power of two", name,
+                       shape.items);
+    }
     // PADDED_TILE of shaders/prelude.glsl.
     const size_t slots = (size_t)shape.threads * shape.items / 32 * 33;
-    const size_t bytes = (slots * item_bytes) + other_bytes;
+    const size_t bytes = slots * item_bytes;
     if (bytes > info->shared_memory_size) {
         return gs_fail(GS_INVALID_ARGUMENT,
                        "%s.items is %u, so %u threads need %zu bytes of shared memory, above the "
@@ -119,12 +125,10 @@ static gs_status check_sort(const gs_adapter *adapter, const gs_sort_tuning *sor
     char shape_name[32];
     for (int i = 0; i < GS_TILE_SHAPES; i++) {
         (void)snprintf(shape_name, sizeof shape_name, "%s.tile%d", name, i);
-        GS_TRY(check_shape(adapter, shape_name, sort->tiles[i], item_bytes, 0));
+        GS_TRY(check_shape(adapter, shape_name, sort->tiles[i], item_bytes));
     }
     (void)snprintf(shape_name, sizeof shape_name, "%s.merge", name);
-    const size_t slice_bytes = 8;
-    return check_shape(adapter, shape_name, sort->merge, item_bytes,
-                       sort->merge_ways * slice_bytes);
+    return check_shape(adapter, shape_name, sort->merge, item_bytes);
 }
 
 static gs_status check_limits(const gs_adapter *adapter, const gs_tuning *tuning) {
@@ -134,8 +138,8 @@ static gs_status check_limits(const gs_adapter *adapter, const gs_tuning *tuning
                               4 * (1 + wide + indexed)));
         }
     }
-    GS_TRY(check_shape(adapter, "transpose", tuning->transpose, 8, 0));
-    return check_shape(adapter, "fill", tuning->fill, 0, 0);
+    GS_TRY(check_shape(adapter, "transpose", tuning->transpose, 8));
+    return check_shape(adapter, "fill", tuning->fill, 0);
 }
 
 gs_tuning gs_current_tuning(gs_device *device) {
