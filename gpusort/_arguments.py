@@ -40,9 +40,9 @@ def along_argsort_axis(a: ArrayT, axis: SupportsIndex | None) -> tuple[ArrayT, i
 
 def kind_is_stable(kind: Any, stable: bool | None, descending: bool | None) -> bool:
     """Whether a `kind` that is not None asks for a stable sort."""
-    np.empty(0).sort(kind=kind)  # Raises for an unknown kind.
-    if stable is not None or descending is not None:
-        raise ValueError("`kind` cannot be given together with `stable` or `descending`")
+    np.empty(0).sort(kind=kind, stable=stable)  # Raises for an unknown kind, or for both.
+    if descending is not None:
+        raise ValueError("`kind` and `descending` can't be provided at the same time")
     return kind[:1].lower() in {"s", "m", b"s", b"m"}  # NumPy reads only the first letter.
 
 

@@ -57,6 +57,15 @@ def choose(work: Work) -> Choice:
     return Choice(True, "the GPU is expected to be faster", saving)
 
 
+def selection_is_faster(work: Work, device: str) -> bool:
+    """Whether NumPy, on its one thread, finds a quantile sooner than `device` would sort."""
+    if work.length < _SMALL_ELEMENTS or device.startswith("vulkan"):
+        return False
+    sorting = _DEFAULT_COSTS.cpu_seconds(work, core.get_thread_count(), core.get_cpu_isa())
+    selecting = _DEFAULT_COSTS.selection_per_element * work.elements
+    return selecting < sorting and (device == "cpu" or not choose(work).on_gpu)
+
+
 def run(work: Work, sort_on: Callable[[core.Device | None], None]) -> None:
     """Call `sort_on` with the chosen device, and again with None, the CPU, if a GPU fails."""
     choice = choose(work)

@@ -41,6 +41,8 @@ class Costs:
     cpu_per_element: float = 0.5e-9
     cpu_per_strided_element: float = 1.5e-9
     cpu_per_byte_level: float = 0.025e-9
+    # NumPy's selection of a median, on a long row.
+    selection_per_element: float = 12e-9
     # The GPU.
     gpu_per_call: float = 60e-6
     gpu_per_byte_level: float = 0.0006e-9

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, NDArray
 
+from . import _auto
+from ._costs import Work
 from ._device_array import DeviceArray
 from ._devices import DeviceLike, device_name
 from ._fallback import native_or_none
@@ -137,40 +139,45 @@ def _reduce(
     """Apply `statistic` to the sorted rows, or where there is no fast path, call `numpys`."""
     if isinstance(a, DeviceArray):
         raise TypeError(f"{numpys.__name__} takes host arrays; call the DeviceArray's numpy()")
-    device_name(device)  # An unknown name is an error on every path.
+    name = device_name(device)
     native = native_or_none(a, "sort", device)
-    if statistic is None or native is None or not _has_fast_path(native):
-        return numpys(a, axis=axis, keepdims=keepdims, **options)
+    if statistic and native is not None and _has_fast_path(native):
+        axes = range(native.ndim) if axis is None else normalize_axis_tuple(axis, native.ndim)
+        rows = _as_columns(native, axes)
+        if not _auto.selection_is_faster(Work.of(rows, 0, with_indices=False), name):
+            ignore_nan = numpys in (np.nanmedian, np.nanquantile)
+            result = _apply(statistic, sort(rows, 0, device=device), ignore_nan)
+            kept = tuple(reduced - native.ndim for reduced in axes)
+            return np.expand_dims(result, kept) if keepdims else result
+    return numpys(a, axis=axis, keepdims=keepdims, **options)
 
-    axes = range(native.ndim) if axis is None else normalize_axis_tuple(axis, native.ndim)
-    ordered = _sorted_rows(native, axes, device)
+
+def _apply(statistic: Statistic, ordered: NDArray[Any], ignore_nan: bool) -> Any:
     has_nan = np.isnan(ordered[-1])
-    if not has_nan.any():
-        result = statistic(ordered, len(ordered))
-    elif numpys in (np.median, np.quantile):
-        result = np.where(has_nan, ordered[-1], statistic(ordered, len(ordered)))[()]
-    else:
-        counts = len(ordered) - np.isnan(ordered).sum(axis=0)
-        if not counts.all():
-            warnings.warn("All-NaN slice encountered", RuntimeWarning, stacklevel=3)
-        result = statistic(ordered, np.maximum(counts, 1))
-    return np.expand_dims(result, tuple(i - native.ndim for i in axes)) if keepdims else result
+    if not np.count_nonzero(has_nan):
+        return statistic(ordered, len(ordered))
+    if not ignore_nan:
+        return np.where(has_nan, ordered[-1], statistic(ordered, len(ordered)))[()]
+    counts = len(ordered) - np.isnan(ordered).sum(axis=0)
+    if not counts.all():
+        warnings.warn("All-NaN slice encountered", RuntimeWarning, stacklevel=4)
+    return statistic(ordered, np.maximum(counts, 1))
 
 
 def _has_fast_path(a: NDArray[Any]) -> bool:
     return type(a) is np.ndarray and a.dtype.kind in "iuf" and a.dtype.isnative and a.size > 1
 
 
-def _sorted_rows(a: NDArray[Any], axes: Sequence[int], device: DeviceLike) -> NDArray[Any]:
-    """`a` with `axes` merged into a new first axis, and sorted along it."""
+def _as_columns(a: NDArray[Any], axes: Sequence[int]) -> NDArray[Any]:
+    """`a` with `axes` merged into a new first axis."""
     others = [axis for axis in range(a.ndim) if axis not in axes]
     shape = (-1, *(a.shape[axis] for axis in others))
-    return sort(a.transpose(*sorted(axes), *others).reshape(shape), 0, device=device)
+    return a.transpose(*sorted(axes), *others).reshape(shape)
 
 
 def _take(ordered: NDArray[Any], positions: Any, counts: Counts) -> Any:
     """The elements at `positions`, which differ between rows only where the counts do."""
-    if np.ndim(counts) == 0:
+    if not isinstance(counts, np.ndarray):
         return ordered[positions]
     stacked = positions.reshape(-1, *ordered.shape[1:])
     return np.take_along_axis(ordered, stacked, 0).reshape(positions.shape)
@@ -178,7 +185,7 @@ def _take(ordered: NDArray[Any], positions: Any, counts: Counts) -> Any:
 
 def _middle(ordered: NDArray[Any], counts: Counts) -> Any:
     low, high = (counts - 1) // 2, counts // 2
-    if np.ndim(counts) == 0:
+    if not isinstance(counts, np.ndarray):
         return ordered[low : high + 1].mean(axis=0)
     pair = _take(ordered, np.stack([low, high]), counts)
     # Halving a lone middle element's double could overflow, so add nothing to it.

@@ -55,7 +55,7 @@ def test_ragged_input(device, name):
 @pytest.mark.parametrize("value", [False, True])
 @pytest.mark.parametrize("flag", ["stable", "descending"])
 def test_kind_excludes_the_flags(where, name, flag, value):
-    with pytest.raises(ValueError, match="`kind` cannot"):
+    with pytest.raises(ValueError, match="at the same time"):
         call(getattr(gpusort, name), where, ROWS, kind="stable", **{flag: value})
 
 

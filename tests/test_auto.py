@@ -111,6 +111,11 @@ def test_lost_input_is_an_error(gpu):
     sort_and_check()
 
 
+def test_numpy_selects_a_median_where_sorting_would_be_slower(gpu, monkeypatch):
+    monkeypatch.setattr(core, "sort", None)
+    assert gpusort.median(A, device="cpu") == np.median(A)
+
+
 def test_the_model_ranks_work_sensibly():
     costs = Costs()
     large = Work(10**8, 10**4, 4, with_indices=False, strided=False)
