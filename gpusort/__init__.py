@@ -8,6 +8,7 @@ from ._family import sort_by_key, sort_with_indices, top_k
 from ._quantiles import median, nanmedian, nanquantile, quantile
 from ._sorting import argsort, fill, sort
 from ._threads import get_num_threads, set_num_threads
+from ._tuning.search import tune
 
 __all__ = [
     "Device",
@@ -32,4 +33,5 @@ __all__ = [
     "sort_with_indices",
     "to_device",
     "top_k",
+    "tune",
 ]

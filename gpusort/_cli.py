@@ -13,6 +13,7 @@ from ._info import as_lines, describe_system
 from ._optional import require
 from ._progress import Progress
 from ._testing.soak import Trial, trials
+from ._tuning.search import tune
 from .bench import compare
 
 Command: TypeAlias = Callable[[argparse.Namespace], int]
@@ -76,6 +77,12 @@ def _selftest(args: argparse.Namespace) -> int:
     return 1 if mismatches else 0
 
 
+def _tune(args: argparse.Namespace) -> int:
+    """Measure and save the fastest kernel parameters for a Vulkan device."""
+    tune(args.device, seconds=args.seconds)
+    return 0
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="gpusort", description="Flags and output are provisional."
@@ -106,6 +113,10 @@ def _parser() -> argparse.ArgumentParser:
     option("--trials", type=positive, default=2000, help="inputs to try; default: %(default)s")
     option("--elements", type=positive, default=10**6, help="most in one; default: %(default)s")
     option("--seed", type=int, default=0, help="default: %(default)s")
+
+    option = add("tune", _tune)
+    option("--device", default="vulkan", help="default: %(default)s")
+    option("--seconds", type=positive, default=120, help="the time budget; default: %(default)s")
     return parser
 
 

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from . import _environment
 from ._extension import DeviceError, core
-from ._tuning import apply_tuning
+from ._tuning.lookup import apply_tuning
 from ._vulkan import DeviceInfo, OpenDevice, list_devices
 
 _KINDS_BEST_FIRST = ("discrete", "integrated", "virtual", "other", "software")
@@ -136,6 +136,12 @@ def _open(name: str) -> OpenDevice:
             if info == find_device("vulkan"):
                 _opened["vulkan"] = device
         return _opened[info.id]
+
+
+def retune(info: DeviceInfo) -> None:
+    """Look the device's tuning up again, if it is open."""
+    if info.id in _opened:
+        apply_tuning(_opened[info.id])
 
 
 def _forget_devices() -> None:

@@ -53,17 +53,23 @@ def list_devices() -> list[DeviceInfo]:
 class OpenDevice:
     """A logical device with its own memory pool and the core's default tuning.
 
-    It closes once nothing refers to it or to an array on it.
+    It closes once nothing refers to it or to an array on it. Unless `cached`, the pipelines that it
+    builds are not saved.
     """
 
     def __init__(
-        self, info: DeviceInfo, memory_limit: int | None = _environment.MEMORY_LIMIT
+        self,
+        info: DeviceInfo,
+        memory_limit: int | None = _environment.MEMORY_LIMIT,
+        cached: bool = True,
     ) -> None:
         cache = PipelineCache(f"{info.vendor_id:x}-{info.device_id:x}-{info.cache_uuid.hex()}")
         self.info = info
         self.costs = Costs()
         self.tuning_source = "the built-in default"
-        self.handle = core.Device(info.index, memory_limit or 0, cache.data, cache.save)
+        self.memory_limit = min(memory_limit or info.memory_size, info.memory_size)
+        save = cache.save if cached else None
+        self.handle = core.Device(info.index, self.memory_limit, cache.data, save)
 
     def usage(self) -> Usage:
         """How much memory the device holds, and how many pipelines it has built."""

@@ -56,7 +56,12 @@ def tuning_names() -> list[str]: ...
 class Device:
     # `save_cache` receives the pipeline cache after each call that has built a pipeline.
     def __new__(
-        cls, index: int, memory_limit: int, cache: bytes, save_cache: Callable[[bytes], None], /
+        cls,
+        index: int,
+        memory_limit: int,
+        cache: bytes,
+        save_cache: Callable[[bytes], None] | None,
+        /,
     ) -> Self: ...
     def release_memory(self) -> None: ...
     def usage(self) -> dict[str, int]: ...

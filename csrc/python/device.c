@@ -150,7 +150,7 @@ bool gs_py_device_call_end(gs_py_device *device, gs_py_call *call, gs_status sta
     if (!gs_py_call_end(call, status)) {
         return false;
     }
-    if (pipelines <= device->saved_pipelines) {
+    if (pipelines <= device->saved_pipelines || device->save_cache == Py_None) {
         return true;
     }
     device->saved_pipelines = pipelines;

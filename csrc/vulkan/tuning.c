@@ -56,15 +56,10 @@ static const char *const sort_names[2][2] = {{"key32", "key32_index"}, {"key64",
 gs_tuning gs_default_tuning(const gs_adapter *adapter) {
     // A software driver is a thousand times slower, and needs the core that waiting would spin on.
     const bool software = adapter->is_software;
-    const uint32_t rank_work = 1U << 19;
-    const gs_sort_tuning one_word = {
-        {{128, 4}, {128, 8}, {128, 15}, {128, 23}}, {128, 15}, 4, rank_work};
-    const gs_sort_tuning two_words = {
-        {{128, 4}, {128, 8}, {128, 11}, {128, 15}}, {128, 11}, 4, rank_work};
-    const gs_sort_tuning three_words = {
-        {{128, 4}, {128, 4}, {128, 9}, {128, 9}}, {128, 9}, 4, rank_work};
+    const gs_shape shape = {128, 7};
+    const gs_sort_tuning sort = {{shape, shape, shape, shape}, shape, 4, 1U << 19};
     return (gs_tuning){
-        .sorts = {{one_word, two_words}, {two_words, three_words}},
+        .sorts = {{sort, sort}, {sort, sort}},
         .transpose = {128, 8},
         .fill = {128, 4},
         .partition_probes = 4,
