@@ -51,9 +51,9 @@ static void sort_words(const gs_plan *plan, const gs_operands *block, const gs_t
     const size_t rows = block->input.rows;
     const size_t length = block->input.length;
     gs_read_keys(plan, self->keys, block->input, self->spare);
-    gs_range range = gs_full_range(plan->encoder);
+    gs_range range = gs_full_range(plan->encoder->key_size);
     if (plan->form == GS_PREFIX_WORDS) {
-        range = GS_EMPTY_RANGE;
+        range = gs_empty_range();
         plan->encoder->widen_range(&range, self->keys, rows * length);
     }
     const gs_packing packing = gs_packing_for(plan, range);
@@ -61,7 +61,7 @@ static void sort_words(const gs_plan *plan, const gs_operands *block, const gs_t
     plan->sorter->sort_rows(self->keys, self->spare, rows, length);
     gs_break_ties(plan, &block->input, self->keys, length, &packing, self->spare);
     drop_tails(plan, self->keys, rows);
-    gs_write_words(plan, block, self->keys, self->spare);
+    gs_write_words(plan, block, 0, plan->rows->keep, self->keys, self->spare);
 }
 
 static void sort_block_range(void *context, size_t begin, size_t end, const gs_team *self) {

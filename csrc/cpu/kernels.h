@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/keys.h"
+#include "cpu/run.h"
 
 enum {
     GS_SLACK = 128
@@ -28,18 +29,6 @@ typedef struct gs_lines {
     ptrdiff_t stride;
     size_t element_size;
 } gs_lines;
-
-typedef struct gs_run {
-    const char *keys;
-    size_t length;
-} gs_run;
-
-typedef struct gs_range {
-    int64_t low;
-    int64_t high;
-} gs_range;
-
-#define GS_EMPTY_RANGE ((gs_range){INT64_MAX, INT64_MIN})
 
 // A word is a key that carries its element's index, so that sorting words is a stable argsort:
 //

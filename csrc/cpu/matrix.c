@@ -154,12 +154,13 @@ static void write_values(const gs_plan *plan, gs_matrix target, gs_matrix input,
     }
 }
 
-void gs_write_words(const gs_plan *plan, const gs_operands *operands, const char *words,
-                    char *spare) {
+void gs_write_words(const gs_plan *plan, const gs_operands *operands, size_t begin, size_t count,
+                    const char *words, char *spare) {
     if (operands->values.data) {
-        write_values(plan, operands->values, operands->input, words, spare);
+        write_values(plan, gs_stretch(operands->values, begin, count), operands->input, words,
+                     spare);
     }
     if (operands->indices.data) {
-        write_sorted(plan, operands->indices, words, spare, true);
+        write_sorted(plan, gs_stretch(operands->indices, begin, count), words, spare, true);
     }
 }

@@ -16,7 +16,7 @@ typedef struct gs_operands {
 gs_operands gs_operands_at(const gs_rows *rows, size_t first_row, size_t count);
 
 static inline gs_matrix gs_stretch(gs_matrix matrix, size_t begin, size_t length) {
-    matrix.data = matrix.data ? matrix.data + ((ptrdiff_t)begin * matrix.step) : NULL;
+    matrix.data += (ptrdiff_t)begin * matrix.step;
     matrix.length = length;
     return matrix;
 }
@@ -42,6 +42,7 @@ void gs_read_keys(const gs_plan *plan, char *keys, gs_matrix source, char *spare
 
 void gs_write_keys(const gs_plan *plan, gs_matrix target, const char *keys, char *spare);
 
-// Writes both outputs from sorted words. The values may be the input only if all are written.
-void gs_write_words(const gs_plan *plan, const gs_operands *operands, const char *words,
-                    char *spare);
+// Writes `count` positions of both outputs, from `begin`, given their sorted words.
+// The values may replace the input only if they are written all at once.
+void gs_write_words(const gs_plan *plan, const gs_operands *operands, size_t begin, size_t count,
+                    const char *words, char *spare);

@@ -41,7 +41,7 @@ typedef struct survey {
 static void survey_chunk(void *context, size_t begin, size_t end, const gs_team *self) {
     survey *job = context;
     read_keys((void *)job->row, begin, end - begin, self);
-    gs_range range = GS_EMPTY_RANGE;
+    gs_range range = gs_empty_range();
     job->row->plan->encoder->widen_range(&range, self->keys, end - begin);
     int64_t low = atomic_load(&job->low);
     while (range.low < low && !atomic_compare_exchange_weak(&job->low, &low, range.low)) {
@@ -53,7 +53,7 @@ static void survey_chunk(void *context, size_t begin, size_t end, const gs_team 
 
 static gs_range find_range(const long_row *row, const gs_team *team) {
     if (row->plan->form != GS_PREFIX_WORDS) {
-        return gs_full_range(row->plan->encoder);
+        return gs_full_range(row->plan->encoder->key_size);
     }
     survey job = {row, INT64_MAX, INT64_MIN};
     gs_team_run(team, row->operands.input.length, GS_CHUNK / 8, survey_chunk, &job);
@@ -71,10 +71,7 @@ static void write_keys(void *context, size_t begin, size_t count, const char *ke
 static void write_words(void *context, size_t begin, size_t count, const char *words,
                         const gs_team *self) {
     const long_row *row = context;
-    gs_operands part = row->operands;
-    part.values = gs_stretch(part.values, begin, count);
-    part.indices = gs_stretch(part.indices, begin, count);
-    gs_write_words(row->plan, &part, words, self->spare);
+    gs_write_words(row->plan, &row->operands, begin, count, words, self->spare);
 }
 
 static void hold_words(void *context, size_t begin, size_t count, const char *words,

@@ -25,7 +25,7 @@ static gs_plan make_plan(const gs_rows *rows, gs_form form, size_t key_size, siz
         .item_size = rows->indices.data ? 8 : gs_max(key_size, sorted_size),
     };
     // Flipping the top bit turns an unsigned order into a signed one.
-    const uint64_t top_bit = UINT64_C(1) << ((8 * key_size) - 1);
+    const uint64_t top_bit = key_size == 4 ? (uint32_t)INT32_MIN : (uint64_t)INT64_MIN;
     plan.map.bias ^= top_bit;
     plan.map.low_zero ^= top_bit;
     plan.map.high_zero ^= top_bit;
@@ -63,23 +63,4 @@ gs_packing gs_packing_for(const gs_plan *plan, gs_range range) {
         .index_bits = plan->index_bits,
         .word_size = word_size,
     };
-}
-
-gs_range gs_full_range(const gs_kernels *kernels) {
-    return kernels->key_size == 4 ? (gs_range){INT32_MIN, INT32_MAX}
-                                  : (gs_range){INT64_MIN, INT64_MAX};
-}
-
-size_t gs_count_up_to(gs_run run, size_t key_size, int64_t bound) {
-    size_t low = 0;
-    size_t high = run.length;
-    while (low < high) {
-        const size_t middle = low + ((high - low) / 2);
-        if (gs_key_at(run.keys, key_size, middle) <= bound) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
 }

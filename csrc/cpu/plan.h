@@ -29,16 +29,6 @@ gs_plan gs_plan_for_selection(const gs_rows *rows);
 // For folded keys within `range`.
 gs_packing gs_packing_for(const gs_plan *plan, gs_range range);
 
-// The range of every possible key.
-gs_range gs_full_range(const gs_kernels *kernels);
-
 static inline bool gs_may_tie(const gs_plan *plan, const gs_packing *packing) {
     return plan->form == GS_PREFIX_WORDS && packing->shift != 0;
 }
-
-static inline int64_t gs_key_at(const void *keys, size_t key_size, size_t position) {
-    return key_size == 4 ? ((const int32_t *)keys)[position] : ((const int64_t *)keys)[position];
-}
-
-// Counts the keys of a sorted run that do not exceed `bound`.
-size_t gs_count_up_to(gs_run run, size_t key_size, int64_t bound);

@@ -68,7 +68,7 @@ static void select_part(void *context, size_t begin, size_t end, const gs_team *
     const gs_plan *plan = job->plan;
     const size_t keep = plan->rows->keep;
     const size_t stretch = stretch_length(plan);
-    const gs_range all = gs_full_range(plan->encoder);
+    const gs_range all = gs_full_range(plan->encoder->key_size);
     char *keys = self->keys;
     uint64_t *candidates = (uint64_t *)self->keys + stretch;
 
@@ -107,7 +107,7 @@ static void sort(const gs_plan *plan, const gs_operands *row, const gs_team *tea
     selection job = {
         .plan = plan,
         .input = &row->input,
-        .packing = gs_packing_for(plan, gs_full_range(plan->encoder)),
+        .packing = gs_packing_for(plan, gs_full_range(plan->encoder->key_size)),
         .share = gs_ceil_div(length, parts),
         .finalists = (uint64_t *)team->store,
     };
@@ -122,7 +122,7 @@ static void sort(const gs_plan *plan, const gs_operands *row, const gs_team *tea
     if (parts > 1) {
         rank(&job, job.finalists, parts * keep, team->spare);
     }
-    gs_write_words(plan, row, (const char *)job.finalists, team->spare);
+    gs_write_words(plan, row, 0, keep, (const char *)job.finalists, team->spare);
 }
 
 const gs_method gs_selection = {needs, sort};

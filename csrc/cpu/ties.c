@@ -39,7 +39,7 @@ gs_packing gs_finer_packing(gs_packing packing) {
 
 bool gs_repack(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
                const gs_packing *packing) {
-    gs_range range = GS_EMPTY_RANGE;
+    gs_range range = gs_empty_range();
     for (size_t done = 0; done < count; done += BATCH) {
         key_batch keys;
         char *batch = words + (done * packing->word_size);

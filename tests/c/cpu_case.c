@@ -239,7 +239,7 @@ static void check_same_elements(const trial *t, const operand *o, size_t row) {
 
 static void check_row(const trial *t, size_t row, const uint32_t *order) {
     const sort_case *spec = &t->spec;
-    for (size_t i = 0; i < spec->keep; i++) {
+    for (size_t i = 0; i < spec->length && i < spec->keep; i++) {
         CHECK(!spec->index_size || get(&t->indices, row, i) == order[i]);
         if (spec->wants_values) {
             const uint64_t expected = t->original[(row * spec->length) + order[i]];
@@ -266,5 +266,13 @@ void check_sorted(const trial *t) {
 void check_input_survives(const trial *t) {
     for (size_t row = 0; row < t->spec.rows; row++) {
         check_same_elements(t, &t->input, row);
+    }
+}
+
+void check_indices_are_in_range(const trial *t) {
+    for (size_t row = 0; row < t->spec.rows && t->spec.index_size; row++) {
+        for (size_t i = 0; i < t->spec.keep; i++) {
+            CHECK(get(&t->indices, row, i) < t->spec.length);
+        }
     }
 }

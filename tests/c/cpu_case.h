@@ -78,3 +78,5 @@ void check_sorted(const trial *t);
 
 // Each row of the input still holds its own elements, in any order.
 void check_input_survives(const trial *t);
+
+void check_indices_are_in_range(const trial *t);

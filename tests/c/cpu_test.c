@@ -12,11 +12,11 @@
 #include <pthread.h>
 #include <string.h>
 
-static size_t rounds = 1;
 static bool allocations_fail;
 static bool threads_fail;
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-*,readability-identifier-naming): --wrap's names.
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-*,misc-use-internal-linkage): --wrap's names.
+bool __real_gs_should_stop(gs_cancel *cancel, unsigned worker);
 int __real_posix_memalign(void **memory, size_t alignment, size_t size);
 int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*start)(void *), void *argument);
@@ -29,7 +29,15 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*start)(void *), void *argument) {
     return threads_fail ? EAGAIN : __real_pthread_create(thread, attributes, start, argument);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-*,readability-identifier-naming)
+
+// Makes every poll due, so that a sort can be stopped at any of them.
+bool __wrap_gs_should_stop(gs_cancel *cancel, unsigned worker) {
+    if (cancel && worker == 0) {
+        cancel->next_poll = 1;
+    }
+    return __real_gs_should_stop(cancel, worker);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-*,misc-use-internal-linkage)
 
 static void sort_and_check(sort_case spec) {
     trial *t = start_trial(spec, NULL);
@@ -143,15 +151,6 @@ static struct {
     size_t polls_left;
 } countdown;
 
-// Makes every poll due, so that a sort can be stopped at any of them.
-bool __real_gs_should_stop(gs_cancel *cancel, unsigned worker);  // NOLINT: --wrap's name.
-bool __wrap_gs_should_stop(gs_cancel *cancel, unsigned worker) { // NOLINT: --wrap's name.
-    if (cancel && worker == 0) {
-        cancel->next_poll = 1;
-    }
-    return __real_gs_should_stop(cancel, worker);
-}
-
 static bool count_down(void *context) {
     (void)context;
     CHECK(pthread_equal(pthread_self(), countdown.caller));
@@ -228,6 +227,37 @@ static void test_concurrent_callers(void) {
     }
 }
 
+// The scribbling is a data race on purpose, so ThreadSanitizer must not see it.
+__attribute__((no_sanitize("thread"))) static void *scribble(void *context) {
+    trial *t = context;
+    const size_t size = t->spec.rows * t->spec.length * t->spec.dtype.size;
+    for (size_t i = 1; !atomic_load(&t->rows.cancel->raised); i++) {
+        t->input.allocation[(i * 7919) % size] = (char)(i / 3);
+    }
+    return NULL;
+}
+
+static bool never(void *context) {
+    (void)context;
+    return false;
+}
+
+static void test_input_that_changes_meanwhile(void) {
+    gs_cancel done = {.cancelled = never};
+    const size_t length = long_length() >> random_below(12);
+    trial *t = start_trial(random_case(gs_ceil_div(50000, length), length), &done);
+    pthread_t scribbler;
+    use_some_threads();
+    CHECK(pthread_create(&scribbler, NULL, scribble, t) == 0);
+    for (int i = 0; i < 3; i++) {
+        CHECK(gs_cpu_sort(&t->rows) == GS_OK);
+        check_indices_are_in_range(t);
+    }
+    atomic_store(&done.raised, true);
+    CHECK(pthread_join(scribbler, NULL) == 0);
+    end_trial(t);
+}
+
 static void visit(void *visits, size_t task, unsigned worker) {
     CHECK(worker < 3);
     ((int *)visits)[task]++;
@@ -272,7 +302,7 @@ static void test_fill(void) {
 
 // The one argument is the number of rounds, each with new random cases.
 int main(int argc, char **argv) {
-    rounds = argc > 1 ? strtoul(argv[1], NULL, 10) : rounds;
+    const size_t rounds = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
     test_failed_thread_creation();
     test_nested_jobs_run_each_task_once();
     static const char *const isas[] = {"avx512", "avx2", "neon", "scalar"};
@@ -291,6 +321,7 @@ int main(int argc, char **argv) {
             test_cancelled_sort_in_place_keeps_every_value();
             test_failed_allocation();
             test_concurrent_callers();
+            test_input_that_changes_meanwhile();
             test_fill();
         }
         test_counting_16_bits();

@@ -28,11 +28,11 @@ static void sort_row(key *restrict target, key *restrict keys, size_t length) {
 }
 
 // At most LANES rows, one to a lane.
-static void sort_short_rows(key *target, const key *keys, size_t rows, size_t length) {
+static void sort_short_rows(key *target, const key *keys, size_t count, size_t length) {
     _Alignas(vec) key tile[TILE];
-    transpose_pitched(tile, LANES, keys, length, rows, length);
+    transpose_pitched(tile, LANES, keys, length, count, length);
     sort_lanes((columns){tile, length, LANES});
-    transpose_pitched(target, length, tile, LANES, length, rows);
+    transpose_pitched(target, length, tile, LANES, length, count);
 }
 
 static void sort_rows(void *target, void *keys, size_t rows, size_t length) {

@@ -21,7 +21,7 @@ typedef struct tally {
 
 // Fibonacci hashing, under which the keys of a narrow range never collide.
 static inline size_t home_slot(key value) {
-    const key_bits golden_ratio = (key_bits)(UINT64_C(0x9E3779B97F4A7C15) >> (64 - KEY_BITS));
+    const key_bits golden_ratio = (key_bits)(sizeof(key) == 4 ? 0x9E3779B9 : 0x9E3779B97F4A7C15);
     return ((key_bits)value * golden_ratio) >> (KEY_BITS - TALLY_SLOT_BITS);
 }
 

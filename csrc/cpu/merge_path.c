@@ -1,11 +1,13 @@
-#include "cpu/runs.h"
+#include "cpu/merge_path.h"
 
 #include "common/arithmetic.h"
-#include "cpu/plan.h"
 
-static void advance(gs_run *run, size_t count, size_t key_size) {
-    run->keys += count * key_size;
-    run->length -= count;
+// Removes from each run its start, the matching run of `starts`.
+static void drop(gs_runs *runs, const gs_runs *starts) {
+    for (size_t i = 0; i < runs->count; i++) {
+        runs->runs[i].keys += starts->runs[i].length * runs->key_size;
+        runs->runs[i].length -= starts->runs[i].length;
+    }
 }
 
 // Shortens each run to its keys that do not exceed `bound`, and returns how many those are.
@@ -36,45 +38,39 @@ static size_t keep_up_to(gs_runs *runs, int64_t bound) {
     return total;
 }
 
-// Finds where each run crosses the diagonal `rank`, by bisecting the range of the keys.
-static void find_splits(const gs_runs *runs, size_t rank, const char **splits) {
+// Returns the first `rank` keys of the merge, run by run, by bisecting the range of the keys.
+static gs_runs first_keys(const gs_runs *runs, size_t rank) {
     gs_runs open = *runs;
-    int64_t low = runs->key_size == 4 ? INT32_MIN : INT64_MIN;
-    int64_t high = runs->key_size == 4 ? INT32_MAX : INT64_MAX;
-    while (rank != 0 && low < high) {
-        const int64_t middle = low + (int64_t)(((uint64_t)high - (uint64_t)low) / 2);
+    gs_range range = gs_full_range(runs->key_size);
+    while (rank != 0 && range.low < range.high) {
+        const int64_t middle =
+            range.low + (int64_t)(((uint64_t)range.high - (uint64_t)range.low) / 2);
         gs_runs lower = open;
         const size_t count = keep_up_to(&lower, middle);
         if (count > rank) {
             open = lower;
-            high = middle;
+            range.high = middle;
         } else {
-            for (size_t i = 0; i < open.count; i++) {
-                advance(&open.runs[i], lower.runs[i].length, open.key_size);
-            }
+            drop(&open, &lower);
             rank -= count;
-            low = middle + 1;
+            range.low = middle + 1;
         }
     }
-    // Whatever is still owed is owed from equal keys.
-    for (size_t i = 0; i < open.count; i++) {
-        const size_t taken = gs_min(rank, open.runs[i].length);
-        splits[i] = open.runs[i].keys + (taken * open.key_size);
-        rank -= taken;
+    gs_runs first = *runs;
+    for (size_t i = 0; i < runs->count; i++) {
+        // Whatever is still owed is owed from equal keys.
+        const size_t equal = gs_min(rank, open.runs[i].length);
+        const size_t lower = (size_t)(open.runs[i].keys - runs->runs[i].keys) / runs->key_size;
+        first.runs[i].length = lower + equal;
+        rank -= equal;
     }
+    return first;
 }
 
 void gs_runs_cut(gs_runs *runs, size_t begin, size_t end) {
-    const char *splits[GS_MAX_RUNS];
-    find_splits(runs, begin, splits);
-    for (size_t i = 0; i < runs->count; i++) {
-        gs_run *run = &runs->runs[i];
-        advance(run, (size_t)(splits[i] - run->keys) / runs->key_size, runs->key_size);
-    }
-    find_splits(runs, end - begin, splits);
-    for (size_t i = 0; i < runs->count; i++) {
-        runs->runs[i].length = (size_t)(splits[i] - runs->runs[i].keys) / runs->key_size;
-    }
+    const gs_runs before = first_keys(runs, begin);
+    drop(runs, &before);
+    *runs = first_keys(runs, end - begin);
 }
 
 // Each run offers an equal window. No key beyond a window is smaller than the window's last, so
@@ -104,10 +100,10 @@ void gs_runs_take_slice(gs_runs *runs, size_t limit, gs_runs *slice) {
         slice->runs[i].length = gs_min(runs->runs[i].length, window);
     }
     keep_up_to(slice, slice_bound(runs, window));
+    drop(runs, slice);
 
     slice->count = 0;
     for (size_t i = 0; i < runs->count; i++) {
-        advance(&runs->runs[i], slice->runs[i].length, runs->key_size);
         if (slice->runs[i].length != 0) {
             slice->runs[slice->count++] = slice->runs[i];
         }

@@ -1,8 +1,10 @@
 // The merge path through many sorted runs at once. Among equal keys, any may be taken first.
 #pragma once
 
-#include "cpu/kernels.h"
+#include "cpu/run.h"
 #include "cpu/sizes.h"
+
+#include <stdbool.h>
 
 typedef struct gs_runs {
     size_t key_size;

@@ -1,0 +1,129 @@
+"""Each path through the CPU backend, on each instruction set, at its real sizes."""
+
+import numpy as np
+import pytest
+
+import gpusort
+from gpusort._extension import core
+from gpusort._testing.inputs import PATTERNS, lengths_around, make
+from gpusort._testing.oracle import assert_identical, check, stable_order
+
+CHUNK = 1 << 17  # The longest row that is sorted within a cache.
+MAX_RUNS = 128
+
+
+@pytest.fixture(params=["avx512", "avx2", "neon", "scalar"])
+def isa(request):
+    before = core.get_cpu_isa()
+    try:
+        core.set_cpu_isa(request.param)
+    except ValueError:
+        pytest.skip(f"this processor has no {request.param}")
+    yield request.param
+    core.set_cpu_isa(before)
+
+
+@pytest.fixture(params=[1, 3, 16])
+def threads(request, set_threads):
+    set_threads(request.param)
+
+
+@pytest.fixture(params=["float32", "int64"])
+def dtype(request):
+    """One of each key width."""
+    return request.param
+
+
+def check_top_k(a, k, axis=-1):
+    values, indices = gpusort.top_k(a, k, axis=axis, device="cpu")
+    order = stable_order(a, axis, descending=True).take(np.arange(k), axis)
+    assert_identical(indices, order)
+    assert_identical(values, np.take_along_axis(a, order, axis))
+
+
+def test_the_chosen_set_is_in_use(isa):
+    assert core.get_cpu_isa() == isa
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_short_rows_one_to_a_lane(isa, dtype, axis):
+    for length in [*range(1, 36), *lengths_around(64, 128, 256, 512)]:
+        check(make((length, 37) if axis == 0 else (37, length), dtype), "cpu", axis)
+
+
+def test_one_row_around_every_tile_size(isa, dtype):
+    for length in [*range(1, 70), *lengths_around(*(1 << bits for bits in range(7, 15)), CHUNK)]:
+        check(make(length, dtype), "cpu")
+
+
+@pytest.mark.parametrize("shape", [(3000, 35), (40_000, 5), (CHUNK + 1, 2)])
+def test_long_rows_along_another_axis(isa, dtype, shape):
+    check(make(shape, dtype), "cpu", axis=0)
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_patterns(isa, dtype, pattern):
+    for shape in [(20, 500), (2, 2048), (2, 9000)]:
+        check(make(shape, dtype, pattern), "cpu")
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_patterns_in_a_long_row(threads, dtype, pattern):
+    check(make(2 * CHUNK + 77, dtype, pattern), "cpu")
+
+
+@pytest.mark.parametrize("distinct", [2, 100, 256, 257, 1000])
+def test_few_distinct_values(isa, dtype, distinct):
+    values = make(distinct, dtype, "random")
+    a = np.random.default_rng(0).choice(values, 20_000)
+    check(a, "cpu")
+    a[:-distinct], a[-distinct:] = values[0], values  # A sample sees one value only.
+    check(a, "cpu")
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint16", "float16"])
+@pytest.mark.parametrize("layout", ["c", "stepped", "swapped"])
+def test_counted_dtypes(threads, dtype, layout):
+    check(make(400_001, dtype, layout=layout), "cpu", descending=layout == "stepped")
+
+
+@pytest.mark.parametrize("length", [300, 5000, 3 * CHUNK])
+def test_keys_that_differ_only_below_the_prefix(isa, length):
+    a = np.random.default_rng(0).integers(1000, size=length)
+    a[:2] = np.iinfo(a.dtype).min, np.iinfo(a.dtype).max
+    check(a, "cpu")
+
+
+@pytest.mark.parametrize("shape", [(1, 200_000), (5, 150_000), (33, 9000), (20_000, 9)])
+def test_threads_take_rows_or_share_them(threads, dtype, shape):
+    check(make(shape, dtype), "cpu")
+
+
+@pytest.mark.parametrize("length", [100, 5000, 2 * CHUNK])
+def test_values_with_indices_and_in_place(threads, length):
+    a = make((2, length), "float32")
+    order = stable_order(a)
+    expected = np.take_along_axis(a, order, -1)
+    values, indices = gpusort.sort_with_indices(a, device="cpu")
+    assert_identical(indices, order)
+    assert_identical(values, expected)
+    assert_identical(gpusort.sort(a, stable=True, out=a, device="cpu"), expected)
+
+
+def test_a_row_with_two_levels_of_runs():
+    ranks = np.arange(CHUNK * MAX_RUNS + 1, dtype=np.uint32)
+    odd = np.uint32(0x9E3779B9)
+    a = ranks * odd % np.uint32(CHUNK * MAX_RUNS)  # A permutation, and one more zero.
+    assert_identical(gpusort.sort(a, device="cpu"), np.maximum(ranks, 1) - 1)
+
+
+@pytest.mark.parametrize("pattern", ["awkward", "random", "sorted", "reversed", "constant"])
+def test_selection(isa, dtype, pattern):
+    a = make((2, 20_000), dtype, pattern)
+    for k in (1, 13, 100, 1666, 1667):
+        check_top_k(a, k)
+
+
+@pytest.mark.parametrize("k", [5, 3000, 100_000])
+def test_selection_in_a_shared_row(threads, dtype, k):
+    check_top_k(make(300_000, dtype), k)
