@@ -8,8 +8,8 @@ from gpusort._extension import core
 from gpusort._testing.inputs import PATTERNS, lengths_around, make
 from gpusort._testing.oracle import assert_identical, check, stable_order
 
-CHUNK = 1 << 17  # The longest row that is sorted within a cache.
-MAX_RUNS = 128
+CHUNK = 1 << 16  # The longest row that is sorted within a cache.
+MAX_RUNS = 256
 
 
 @pytest.fixture(params=["avx512", "avx2", "neon", "scalar"])
@@ -47,7 +47,7 @@ def test_the_chosen_set_is_in_use(isa):
 
 @pytest.mark.parametrize("axis", [0, 1])
 def test_short_rows_one_to_a_lane(isa, dtype, axis):
-    for length in [*range(1, 36), *lengths_around(64, 128, 256, 512)]:
+    for length in [*range(1, 36), *lengths_around(64, 128, 256, 512, 640, 768)]:
         check(make((length, 37) if axis == 0 else (37, length), dtype), "cpu", axis)
 
 
@@ -56,7 +56,7 @@ def test_one_row_around_every_tile_size(isa, dtype):
         check(make(length, dtype), "cpu")
 
 
-@pytest.mark.parametrize("shape", [(3000, 35), (40_000, 5), (CHUNK + 1, 2)])
+@pytest.mark.parametrize("shape", [(3000, 35), (40_000, 5), (4 * CHUNK + 1, 2)])
 def test_long_rows_along_another_axis(isa, dtype, shape):
     check(make(shape, dtype), "cpu", axis=0)
 

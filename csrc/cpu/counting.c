@@ -28,7 +28,7 @@ bool gs_counting_suits(const gs_plan *plan) {
     // Strided rows that fit a block are read faster together.
     return plan->form == GS_KEYS && rows->input.dtype.size <= 2 &&
            rows->length >= MIN_LENGTH_PER_PATTERN * pattern_count(plan) &&
-           (rows->input.step == rows->input.dtype.size || rows->length > GS_CHUNK);
+           (rows->input.step == rows->input.dtype.size || !gs_blocks_suit(rows));
 }
 
 static gs_needs needs(const gs_plan *plan) {

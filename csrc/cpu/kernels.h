@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/keys.h"
+#include "cpu/lookahead.h"
 #include "cpu/run.h"
 
 enum {
@@ -20,15 +21,6 @@ typedef struct gs_matrix {
     ptrdiff_t stride; // Bytes from row to row.
     ptrdiff_t step;   // Bytes from element to element.
 } gs_matrix;
-
-// Stretches of adjacent elements, `stride` bytes apart, whose keys lie back to back.
-typedef struct gs_lines {
-    char *data;
-    size_t count;
-    size_t length;
-    ptrdiff_t stride;
-    size_t element_size;
-} gs_lines;
 
 // A word is a key that carries its element's index, so that sorting words is a stable argsort:
 //
@@ -48,20 +40,25 @@ static inline uint64_t gs_index_mask(unsigned index_bits) {
 
 typedef struct gs_kernels {
     size_t key_size;
-    size_t lanes;       // Keys in a vector.
-    size_t tile_height; // Rows up to this long are sorted `lanes` at a time.
+    size_t lanes;      // Keys in a vector.
+    size_t max_height; // Rows up to this long are sorted `lanes` at a time.
 
-    // `map` is for signed keys.
+    // `map` is for signed keys. The keys of consecutive lines lie back to back.
     void (*encode)(void *keys, const gs_lines *source, const gs_key_map *map, bool fold);
     void (*decode)(const gs_lines *target, const void *keys, const gs_key_map *map);
-    void (*transpose)(void *target, const void *source, size_t rows, size_t columns);
+    // A pitch counts the keys from one row to the next. Stores whole vectors, so the end of a
+    // target row may spill; if onto the start of the next, that is overwritten in time.
+    void (*transpose)(void *target, size_t target_pitch, const void *source, size_t source_pitch,
+                      size_t rows, size_t columns);
 
-    // Overwrites `keys`. Writes are exact when `length` > `tile_height`.
-    void (*sort_rows)(void *target, void *keys, size_t rows, size_t length);
-    // Needs `height` <= `tile_height` and `width` >= `lanes`.
-    void (*sort_columns)(void *keys, size_t height, size_t width);
+    // `spare` holds one row. No key past the rows is changed, and if they are longer than
+    // `max_height`, none is touched.
+    void (*sort_rows)(void *keys, void *spare, size_t rows, size_t length, gs_lookahead *ahead);
+    // Needs `width` >= `lanes`.
+    void (*sort_columns)(void *keys, size_t height, size_t width, gs_lookahead *ahead);
     // Exact. Returns the result, which is in `target` unless there is only one run.
-    gs_run (*merge_runs)(void *target, void *spare, const gs_run *runs, size_t count);
+    gs_run (*merge_runs)(void *target, void *spare, const gs_run *runs, size_t count,
+                         gs_lookahead *ahead);
 
     // Exact.
     void (*widen_range)(gs_range *range, const void *keys, size_t count);

@@ -46,11 +46,62 @@ static char *key_address(const level *here, char *keys, size_t position) {
     return keys + (position * here->sort->sorter->key_size);
 }
 
-static void sort_chunk(void *context, size_t begin, size_t end, const gs_team *self) {
+static void look_ahead_to(gs_lookahead *ahead, gs_matrix row, size_t begin, size_t count) {
+    if (row.data && begin < row.length) {
+        gs_lookahead_add_matrix(ahead, gs_stretch(row, begin, gs_min(count, row.length - begin)));
+    }
+}
+
+static void sort_chunks(void *context, size_t begin, size_t end, const gs_team *self) {
     const level *here = context;
-    here->sort->read(here->sort->context, here->begin + begin, end - begin, self);
-    here->sort->sorter->sort_rows(key_address(here, here->store, begin), self->keys, 1,
-                                  end - begin);
+    const gs_long_sort *sort = here->sort;
+    while (begin < end) {
+        const size_t next = gs_min(begin + here->run_length, end);
+        const size_t next_count = gs_min(here->run_length, end - next);
+        gs_lines list[2];
+        gs_lookahead ahead = {.list = list};
+        gs_lookahead_add(&ahead, key_address(here, here->store, next),
+                         next_count * sort->sorter->key_size);
+        look_ahead_to(&ahead, sort->operands.input, here->begin + next, next_count);
+
+        char *keys = key_address(here, here->store, begin);
+        sort->read(sort->context, here->begin + begin, next - begin, keys, self);
+        sort->sorter->sort_rows(keys, self->spare, 1, next - begin, &ahead);
+        begin = next;
+    }
+}
+
+// Merges a slice bound for `position`, and meanwhile fetches its destination and the next slice.
+static gs_run merge_slice(const level *here, const gs_runs *slice, const gs_runs *rest,
+                          size_t position, const gs_team *self) {
+    const gs_long_sort *sort = here->sort;
+    gs_lines list[GS_MAX_RUNS + 2];
+    gs_lookahead ahead = {.list = list};
+    for (size_t i = rest->count; i-- > 0;) {
+        const size_t window = gs_min(rest->runs[i].length, GS_CHUNK / rest->count);
+        gs_lookahead_add(&ahead, rest->runs[i].keys, window * rest->key_size);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < slice->count; i++) {
+        count += slice->runs[i].length;
+    }
+    if (here->target) {
+        gs_lookahead_add(&ahead, key_address(here, here->target, position), count * rest->key_size);
+    } else {
+        look_ahead_to(&ahead, sort->operands.values, here->begin + position, count);
+        look_ahead_to(&ahead, sort->operands.indices, here->begin + position, count);
+    }
+    return sort->sorter->merge_runs(self->keys, self->spare, slice->runs, slice->count, &ahead);
+}
+
+// A run of one repeated key is quicker made anew than read.
+static gs_run nearest_copy(gs_run run, size_t key_size, char *buffer) {
+    if (gs_key_at(run.keys, key_size, 0) == gs_key_at(run.keys, key_size, run.length - 1)) {
+        const gs_span span = {buffer, (ptrdiff_t)key_size, run.length};
+        gs_fill_span(span, key_size, gs_load_bits(run.keys, key_size));
+        run.keys = buffer;
+    }
+    return run;
 }
 
 static void emit(const level *here, size_t position, gs_run run, const gs_team *self) {
@@ -77,12 +128,11 @@ static void merge_share(void *context, size_t begin, size_t end, const gs_team *
         gs_runs slice;
         gs_runs_take_slice(&runs, GS_CHUNK, &slice);
         if (!gs_runs_are_in_order(&slice)) {
-            slice.runs[0] =
-                sort->sorter->merge_runs(self->keys, self->spare, slice.runs, slice.count);
+            slice.runs[0] = merge_slice(here, &slice, &runs, begin, self);
             slice.count = 1;
         }
         for (size_t i = 0; i < slice.count; i++) {
-            emit(here, begin, slice.runs[i], self);
+            emit(here, begin, nearest_copy(slice.runs[i], runs.key_size, self->keys), self);
             begin += slice.runs[i].length;
         }
     }
@@ -119,7 +169,8 @@ static bool sort_level(level here, const gs_team *team) {
     }
     here.run_length = gs_round_up(gs_ceil_div(here.length, runs), RUN_ALIGNMENT);
     if (capacity == GS_CHUNK) {
-        return gs_team_run(team, here.length, here.run_length, sort_chunk, &here) &&
+        const size_t share = gs_team_share(team, runs, here.run_length) * here.run_length;
+        return gs_team_run(team, here.length, share, sort_chunks, &here) &&
                merge_level(&here, team);
     }
     for (size_t start = 0; start < here.length; start += here.run_length) {

@@ -3,16 +3,17 @@
 // cross memory only twice.
 #pragma once
 
-#include "cpu/kernels.h"
-#include "cpu/team.h"
+#include "cpu/matrix.h"
 
 typedef struct gs_long_sort {
     const gs_kernels *sorter;
     void *context;
-    // Both move at most GS_CHUNK keys and may overwrite `self->spare`. Every read comes before the
-    // first write.
-    void (*read)(void *context, size_t begin, size_t count, const gs_team *self); // To self->keys.
+    // Both move at most GS_CHUNK keys. `read` may overwrite the thread's buffers, and `write` its
+    // spare one. Every read comes before the first write.
+    void (*read)(void *context, size_t begin, size_t count, char *keys, const gs_team *self);
     void (*write)(void *context, size_t begin, size_t count, const char *keys, const gs_team *self);
+    // What they will touch, for prefetching. Any may have null `data`.
+    gs_operands operands;
     size_t keep; // Nothing is written from this position on.
     // Once writing has begun, a cancelled sort still writes every key once, in no special order.
     bool is_in_place;

@@ -2,8 +2,12 @@
 // across the rows through a transposition, and otherwise through a scalar copy.
 #include "cpu/matrix.h"
 
+#include "common/arithmetic.h"
+
 enum {
-    MIN_UNFOLD_LENGTH = 1024
+    MIN_UNFOLD_LENGTH = 1024,
+    STRIP_KEYS = 3072,
+    STRIP_ALIGNMENT = 16, // A multiple of every vector's lanes.
 };
 
 static gs_matrix matrix_of(const gs_rows *rows, const gs_operand *operand, const char *data,
@@ -73,36 +77,71 @@ bool gs_copy_row(gs_matrix target, gs_matrix source, const gs_team *team) {
                        pair);
 }
 
-void gs_read_keys(const gs_plan *plan, char *keys, gs_matrix source, char *spare) {
-    const bool across = !has_lines(source) && has_lines_across(source);
-    if (!has_lines(source) && !across) {
-        const gs_matrix staged = gs_dense_like(source, spare);
-        copy_matrix(staged, source);
-        source = staged;
-    }
-    const gs_lines lines = lines_of(across ? gs_transposed(source) : source);
-    plan->encoder->encode(across ? spare : keys, &lines, &plan->map, plan->form != GS_KEYS);
-    if (across) {
-        plan->encoder->transpose(keys, spare, source.length, source.rows);
+void gs_lookahead_add_matrix(gs_lookahead *ahead, gs_matrix matrix) {
+    matrix = has_lines(matrix) ? matrix : gs_transposed(matrix);
+    if (matrix.data && matrix.length > 1 && matrix.rows != 0 && has_lines(matrix)) {
+        ahead->list[ahead->count++] = lines_of(matrix);
     }
 }
 
-static void write_sorted(const gs_plan *plan, gs_matrix target, const char *sorted, char *spare,
-                         bool as_indices) {
-    if (!has_lines(target) && has_lines_across(target)) {
-        plan->sorter->transpose(spare, sorted, target.rows, target.length);
-        sorted = spare;
-        target = gs_transposed(target);
+// Positions to transpose at a time, so that they pass through the first-level cache.
+static size_t strip_length(gs_matrix matrix) {
+    return gs_round_up(gs_ceil_div(STRIP_KEYS, matrix.rows), STRIP_ALIGNMENT);
+}
+
+static void encode(const gs_plan *plan, char *keys, gs_matrix source) {
+    const gs_lines lines = lines_of(source);
+    plan->encoder->encode(keys, &lines, &plan->map, plan->form != GS_KEYS);
+}
+
+static void read_strip(const gs_plan *plan, char *keys, gs_matrix source, size_t begin, size_t end,
+                       char *spare) {
+    encode(plan, spare, gs_transposed(gs_stretch(source, begin, end - begin)));
+    plan->encoder->transpose(keys + (begin * plan->encoder->key_size), source.length, spare,
+                             source.rows, end - begin, source.rows);
+}
+
+void gs_read_keys(const gs_plan *plan, char *keys, gs_matrix source, char *spare) {
+    if (has_lines(source)) {
+        encode(plan, keys, source);
+    } else if (has_lines_across(source)) {
+        // The last strip goes first, since it spills onto the start of the next row.
+        const size_t strip = strip_length(source);
+        const size_t last = (source.length - 1) / strip * strip;
+        read_strip(plan, keys, source, last, source.length, spare);
+        for (size_t begin = 0; begin < last; begin += strip) {
+            read_strip(plan, keys, source, begin, begin + strip, spare);
+        }
+    } else {
+        copy_matrix(gs_dense_like(source, spare), source);
+        encode(plan, keys, gs_dense_like(source, spare));
     }
-    const gs_matrix staged = has_lines(target) ? target : gs_dense_like(target, spare);
-    const gs_lines lines = lines_of(staged);
+}
+
+static void decode(const gs_plan *plan, gs_matrix target, const char *sorted, bool as_indices) {
+    const gs_lines lines = lines_of(target);
     if (as_indices) {
         plan->sorter->unpack_indices(&lines, sorted, plan->index_bits);
     } else {
         plan->sorter->decode(&lines, sorted, &plan->map);
     }
-    if (!has_lines(target)) {
-        copy_matrix(target, staged);
+}
+
+static void write_sorted(const gs_plan *plan, gs_matrix target, const char *sorted, char *spare,
+                         bool as_indices) {
+    if (has_lines(target)) {
+        decode(plan, target, sorted, as_indices);
+    } else if (has_lines_across(target)) {
+        const size_t strip = strip_length(target);
+        for (size_t begin = 0; begin < target.length; begin += strip) {
+            const size_t length = gs_min(strip, target.length - begin);
+            plan->sorter->transpose(spare, target.rows, sorted + (begin * plan->sorter->key_size),
+                                    target.length, target.rows, length);
+            decode(plan, gs_transposed(gs_stretch(target, begin, length)), spare, as_indices);
+        }
+    } else {
+        decode(plan, gs_dense_like(target, spare), sorted, as_indices);
+        copy_matrix(target, gs_dense_like(target, spare));
     }
 }
 

@@ -37,6 +37,9 @@ gs_matrix gs_dense_like(gs_matrix shape, char *data);
 // False if cancelled.
 bool gs_copy_row(gs_matrix target, gs_matrix source, const gs_team *team);
 
+// Adds one item to the list, or none if the matrix is absent or scattered.
+void gs_lookahead_add_matrix(gs_lookahead *ahead, gs_matrix matrix);
+
 // Folds the keys unless the plan's form is GS_KEYS.
 void gs_read_keys(const gs_plan *plan, char *keys, gs_matrix source, char *spare);
 

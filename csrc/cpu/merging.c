@@ -15,34 +15,49 @@ typedef struct long_row {
 
 // Reading
 
-static void read_keys(void *context, size_t begin, size_t count, const gs_team *self) {
+enum {
+    READ_LENGTH = 2048 // Keys that pass through the first-level cache together.
+};
+
+static void read_keys(void *context, size_t begin, size_t count, char *keys, const gs_team *self) {
     const long_row *row = context;
-    gs_read_keys(row->plan, self->keys, gs_stretch(row->operands.input, begin, count), self->spare);
+    gs_read_keys(row->plan, keys, gs_stretch(row->operands.input, begin, count), self->spare);
 }
 
-static void read_words(void *context, size_t begin, size_t count, const gs_team *self) {
+static void read_words(void *context, size_t begin, size_t count, char *words,
+                       const gs_team *self) {
     const long_row *row = context;
-    gs_read_keys(row->plan, self->spare, gs_stretch(row->operands.input, begin, count), self->keys);
-    row->plan->encoder->pack(self->keys, self->spare, 1, count, begin, &row->packing);
+    const size_t word_size = row->packing.word_size;
+    for (size_t done = 0; done < count; done += READ_LENGTH) {
+        const size_t length = gs_min(count - done, READ_LENGTH);
+        read_keys(context, begin + done, length, self->keys, self);
+        row->plan->encoder->pack(words + (done * word_size), self->keys, 1, length, begin + done,
+                                 &row->packing);
+    }
 }
 
-static void read_tied_words(void *context, size_t begin, size_t count, const gs_team *self) {
+static void read_tied_words(void *context, size_t begin, size_t count, char *words,
+                            const gs_team *self) {
+    (void)self;
     const long_row *row = context;
-    memcpy(self->keys, row->words + begin, count * sizeof *row->words);
-    gs_repack(row->plan, &row->operands.input, self->keys, count, &row->packing);
+    memcpy(words, row->words + begin, count * sizeof *row->words);
+    gs_repack(row->plan, &row->operands.input, words, count, &row->packing);
 }
 
 typedef struct survey {
-    const long_row *row;
+    long_row *row;
     _Atomic int64_t low;
     _Atomic int64_t high;
 } survey;
 
 static void survey_chunk(void *context, size_t begin, size_t end, const gs_team *self) {
     survey *job = context;
-    read_keys((void *)job->row, begin, end - begin, self);
     gs_range range = gs_empty_range();
-    job->row->plan->encoder->widen_range(&range, self->keys, end - begin);
+    for (; begin < end; begin += READ_LENGTH) {
+        const size_t length = gs_min(end - begin, READ_LENGTH);
+        read_keys(job->row, begin, length, self->keys, self);
+        job->row->plan->encoder->widen_range(&range, self->keys, length);
+    }
     int64_t low = atomic_load(&job->low);
     while (range.low < low && !atomic_compare_exchange_weak(&job->low, &low, range.low)) {
     }
@@ -51,12 +66,13 @@ static void survey_chunk(void *context, size_t begin, size_t end, const gs_team 
     }
 }
 
-static gs_range find_range(const long_row *row, const gs_team *team) {
+static gs_range find_range(long_row *row, const gs_team *team) {
     if (row->plan->form != GS_PREFIX_WORDS) {
         return gs_full_range(row->plan->encoder->key_size);
     }
     survey job = {row, INT64_MAX, INT64_MIN};
-    gs_team_run(team, row->operands.input.length, GS_CHUNK / 8, survey_chunk, &job);
+    const size_t length = row->operands.input.length;
+    gs_team_run(team, length, gs_team_share(team, length, 1), survey_chunk, &job);
     return (gs_range){atomic_load(&job.low), atomic_load(&job.high)};
 }
 
@@ -156,6 +172,7 @@ static bool sort_words(long_row row, size_t begin, size_t end, bool are_tied, co
         .context = &row,
         .read = are_tied ? read_tied_words : read_words,
         .write = may_tie ? hold_words : write_words,
+        .operands = row.operands,
         .keep = may_tie ? end : row.plan->rows->keep,
     };
     return gs_long_sort_run(&sort, begin, end, row.sort_store, team) &&
@@ -203,9 +220,15 @@ static void sort(const gs_plan *plan, const gs_operands *operands, const gs_team
     const size_t length = plan->rows->length;
     long_row row = {.plan = plan, .operands = *operands, .sort_store = team->store};
     if (plan->form == GS_KEYS) {
-        const gs_long_sort keys = {plan->sorter,     &row,
-                                   read_keys,        write_keys,
-                                   plan->rows->keep, gs_rows_in_place(plan->rows)};
+        const gs_long_sort keys = {
+            .sorter = plan->sorter,
+            .context = &row,
+            .read = read_keys,
+            .write = write_keys,
+            .operands = *operands,
+            .keep = plan->rows->keep,
+            .is_in_place = gs_rows_in_place(plan->rows),
+        };
         gs_long_sort_run(&keys, 0, length, row.sort_store, team);
         return;
     }

@@ -5,8 +5,9 @@
 #include "cpu/sizes.h"
 #include "cpu/team.h"
 
-// Rows of at most GS_CHUNK elements, a block of neighbours at a time.
+// Rows that fit a cache, a block of neighbours at a time.
 gs_status gs_sort_blocks(const gs_plan *plan, unsigned workers);
+bool gs_blocks_suit(const gs_rows *rows);
 
 // A way for a team of any size to sort one row.
 typedef struct gs_method {

@@ -17,8 +17,8 @@ bool gs_selection_suits(const gs_rows *rows) {
     // Strided rows that fit a block are read faster together.
     return rows->order.stable && rows->length >= MIN_LENGTH && rows->keep <= MAX_KEEP &&
            rows->length / MIN_LENGTH_PER_KEPT >= rows->keep &&
-           (rows->input.step == rows->input.dtype.size || rows->length > GS_CHUNK ||
-            rows->count == 1);
+           (rows->input.step == rows->input.dtype.size || rows->count == 1 ||
+            !gs_blocks_suit(rows));
 }
 
 // How many keys are read at a time.

@@ -8,9 +8,9 @@
 
 enum {
     // The most keys in a row, or a part of one, that a thread sorts within its own cache.
-    GS_CHUNK = (1 << 17) / GS_SHRINK,
+    GS_CHUNK = (1 << 16) / GS_SHRINK,
     // The most runs merged at once.
-    GS_MAX_RUNS = 128 / GS_SHRINK,
+    GS_MAX_RUNS = 256 / GS_SHRINK,
     // The fewest elements that are worth waking a thread for.
     GS_MIN_SHARE = (1 << 15) / GS_SHRINK,
 };

@@ -53,7 +53,7 @@ gs_status gs_cpu_sort(const gs_rows *rows) {
     if (gs_counting_suits(&plan)) {
         return sort_row_by_row(&plan, &gs_counting, workers);
     }
-    if (rows->length > GS_CHUNK || should_share_rows(rows, workers)) {
+    if (!gs_blocks_suit(rows) || should_share_rows(rows, workers)) {
         return sort_row_by_row(&plan, &gs_merging, workers);
     }
     return gs_sort_blocks(&plan, workers);

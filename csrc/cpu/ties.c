@@ -76,8 +76,7 @@ void gs_order_words(const gs_plan *plan, const gs_matrix *row, char *words, size
     if (count <= MAX_INSERTION_COUNT) {
         order_by_insertion(plan, row, words, count);
     } else if (gs_repack(plan, row, words, count, packing)) {
-        plan->sorter->sort_rows(spare, words, 1, count);
-        memcpy(words, spare, count * packing->word_size);
+        plan->sorter->sort_rows(words, spare, 1, count, &(gs_lookahead){0});
         gs_break_ties(plan, row, words, count, packing, spare);
     }
 }

@@ -13,6 +13,7 @@ typedef struct columns {
     key *keys;
     size_t height;
     size_t pitch; // Keys from one position to the next.
+    gs_lookahead *ahead;
 } columns;
 
 typedef enum pass_kind {
@@ -53,6 +54,9 @@ GS_SPECIALIZED void run_span(columns c, pass_kind kind, size_t count, size_t sta
     for (size_t i = 0; i < distance; i++) {
         const size_t high = kind == START_MERGE ? distance - 1 - i : i;
         run_network(c, kind, count, start + i, start + high, distance, ragged);
+        if (count >= NETWORK_VECTORS) {
+            gs_look_ahead(c.ahead);
+        }
     }
 }
 
@@ -104,9 +108,9 @@ static void sort_lanes(columns c) {
     }
 }
 
-static void sort_columns(void *keys, size_t height, size_t width) {
+static void sort_columns(void *keys, size_t height, size_t width, gs_lookahead *ahead) {
     for (size_t column = 0; column < width; column += LANES) {
         // The last vector steps back over columns that are sorted already.
-        sort_lanes((columns){(key *)keys + gs_min(column, width - LANES), height, width});
+        sort_lanes((columns){(key *)keys + gs_min(column, width - LANES), height, width, ahead});
     }
 }

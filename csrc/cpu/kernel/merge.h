@@ -83,7 +83,8 @@ GS_SPECIALIZED void merge_front(key *target, size_t count, const key *a, size_t 
 }
 
 // Each step waits for the previous split, so two chains run at once, one from each end.
-static void merge(key *target, const key *a, size_t a_length, const key *b, size_t b_length) {
+static void merge(key *target, const key *a, size_t a_length, const key *b, size_t b_length,
+                  gs_lookahead *ahead) {
     if (a[a_length - 1] <= b[0] || b[b_length - 1] <= a[0]) {
         const bool a_first = a[a_length - 1] <= b[0];
         memcpy(target + (a_first ? 0 : b_length), a, a_length * sizeof(key));
@@ -114,6 +115,7 @@ static void merge(key *target, const key *a, size_t a_length, const key *b, size
         b_front += low_from_b;
         a_back -= high_from_a;
         b_back -= STEP - high_from_a;
+        gs_look_ahead(ahead);
     }
     const size_t done = a_front + b_front;
     if (done < a_back + b_back) {
@@ -123,15 +125,15 @@ static void merge(key *target, const key *a, size_t a_length, const key *b, size
 }
 
 // Depth first, so that the small merges find their input in the nearest cache. No run is empty.
-static gs_run merge_runs(void *target, void *spare, const gs_run *runs, size_t count) {
+static gs_run merge_runs(void *target, void *spare, const gs_run *runs, size_t count,
+                         gs_lookahead *ahead) {
     if (count == 1) {
         return runs[0];
     }
     const size_t half = count / 2;
-    const gs_run a = half == 1 ? runs[0] : merge_runs(spare, target, runs, half);
-    const gs_run b = count == 2 ? runs[1]
-                                : merge_runs((key *)spare + a.length, (key *)target + a.length,
-                                             runs + half, count - half);
-    merge(target, (const key *)a.keys, a.length, (const key *)b.keys, b.length);
+    const gs_run a = merge_runs(spare, target, runs, half, ahead);
+    const gs_run b = merge_runs((key *)spare + a.length, (key *)target + a.length, runs + half,
+                                count - half, ahead);
+    merge(target, (const key *)a.keys, a.length, (const key *)b.keys, b.length, ahead);
     return (gs_run){target, a.length + b.length};
 }

@@ -15,38 +15,46 @@ static bool never_greater(const key *low, const key *high, size_t count) {
     return !vec_greater(vec_load_first(low + i, count - i), vec_load_first(high + i, count - i));
 }
 
-static void sort_row(key *restrict target, key *restrict keys, size_t length) {
+static void reverse(key *keys, size_t length) {
+    for (size_t i = 0; i < length / 2; i++) {
+        const key first = keys[i];
+        keys[i] = keys[length - 1 - i];
+        keys[length - 1 - i] = first;
+    }
+}
+
+static void sort_row(key *keys, key *spare, size_t length, gs_lookahead *ahead) {
     if (never_greater(keys, keys + 1, length - 1)) {
-        memcpy(target, keys, length * sizeof(key));
-    } else if (never_greater(keys + 1, keys, length - 1)) {
-        for (size_t i = 0; i < length; i++) {
-            target[i] = keys[length - 1 - i];
-        }
-    } else if (!sort_by_tally(target, keys, length)) {
-        merge_sort(target, keys, keys, length);
+        return;
+    }
+    if (never_greater(keys + 1, keys, length - 1)) {
+        reverse(keys, length);
+    } else if (!sort_by_tally(keys, length, ahead)) {
+        merge_sort(keys, spare, keys, length, ahead);
     }
 }
 
 // At most LANES rows, one to a lane.
-static void sort_short_rows(key *target, const key *keys, size_t count, size_t length) {
-    _Alignas(vec) key tile[TILE];
-    transpose_pitched(tile, LANES, keys, length, count, length);
-    sort_lanes((columns){tile, length, LANES});
-    transpose_pitched(target, length, tile, LANES, length, count);
+static void sort_short_rows(key *keys, size_t count, size_t length, gs_lookahead *ahead) {
+    _Alignas(vec) key tile[MAX_HEIGHT * LANES];
+    const vec spilled_on = vec_load(keys + (count * length));
+    transpose(tile, LANES, keys, length, count, length);
+    sort_lanes((columns){tile, length, LANES, ahead});
+    transpose(keys, length, tile, LANES, length, count);
+    vec_store(keys + (count * length), spilled_on);
 }
 
-static void sort_rows(void *target, void *keys, size_t rows, size_t length) {
+static void sort_rows(void *keys, void *spare, size_t rows, size_t length, gs_lookahead *ahead) {
     size_t row = 0;
     while (row < rows) {
-        key *to = (key *)target + (row * length);
-        key *from = (key *)keys + (row * length);
+        key *next = (key *)keys + (row * length);
         // Idle lanes cost as much as busy ones, which matters less the shorter the rows are.
         const size_t together = gs_min(rows - row, LANES);
-        if (length <= TILE_HEIGHT && length * LANES <= together * together * TILE_HEIGHT) {
-            sort_short_rows(to, from, together, length);
+        if (length <= MAX_HEIGHT && length * LANES <= together * together * TILE_HEIGHT) {
+            sort_short_rows(next, together, length, ahead);
             row += together;
         } else {
-            sort_row(to, from, length);
+            sort_row(next, spare, length, ahead);
             row++;
         }
     }

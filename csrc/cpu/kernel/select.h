@@ -16,7 +16,7 @@ static int64_t find_bound(const void *keys, size_t count, size_t keep, void *spa
         }
         vec_store(minima + group, least);
     }
-    merge_sort(minima, minima + groups, minima, groups);
+    merge_sort(minima, minima + groups, minima, groups, &(gs_lookahead){0});
     return minima[keep - 1];
 }
 

@@ -9,7 +9,7 @@
 const gs_kernels KERNELS = {
     .key_size = sizeof(key),
     .lanes = LANES,
-    .tile_height = TILE_HEIGHT,
+    .max_height = MAX_HEIGHT,
     .encode = encode,
     .decode = decode,
     .transpose = transpose,

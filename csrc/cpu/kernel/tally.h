@@ -6,6 +6,7 @@
 enum {
     TALLY_MIN_LENGTH = 2048,
     TALLY_SAMPLES = 64,
+    TALLY_BATCH = 16,
     TALLY_SLOT_BITS = 11,
     TALLY_SLOTS = 1 << TALLY_SLOT_BITS,
     TALLY_MAX_DISTINCT = 256,
@@ -45,21 +46,8 @@ static bool sample_repeats(const key *keys, size_t length) {
     return repeats >= 6;
 }
 
-// Counts keys for as long as they are in their home slots, and returns where that ends.
-static size_t count_residents(tally *table, const key *keys, size_t begin, size_t end) {
-#pragma GCC unroll 8
-    for (; begin < end; begin++) {
-        const size_t slot = home_slot(keys[begin]);
-        if (table->keys[slot] != keys[begin]) {
-            break;
-        }
-        table->counts[slot]++;
-    }
-    return begin;
-}
-
-// Counts a key that is not in its home slot. False if that has happened too often.
-static bool count_stranger(tally *table, key value) {
+// Counts any key, in its home slot or not. False if that has happened too often.
+__attribute__((noinline)) static bool count_stranger(tally *table, key value) {
     const size_t slot = find_slot(table, value);
     if (table->counts[slot]++ == 0) {
         table->keys[slot] = value;
@@ -68,8 +56,21 @@ static bool count_stranger(tally *table, key value) {
     return table->distinct_count <= TALLY_MAX_DISTINCT && table->patience-- != 0;
 }
 
-// Returns false, having written nothing, if there are too many distinct keys or collisions.
-static bool sort_by_tally(key *target, const key *keys, size_t length) {
+static bool count_batch(tally *table, const key *keys) {
+    UNROLLED
+    for (size_t i = 0; i < TALLY_BATCH; i++) {
+        const size_t slot = home_slot(keys[i]);
+        if (__builtin_expect(table->keys[slot] == keys[i], 1)) {
+            table->counts[slot]++;
+        } else if (!count_stranger(table, keys[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Returns false, having changed nothing, if there are too many distinct keys or collisions.
+static bool sort_by_tally(key *keys, size_t length, gs_lookahead *ahead) {
     if (length < TALLY_MIN_LENGTH || !sample_repeats(keys, length)) {
         return false;
     }
@@ -81,24 +82,28 @@ static bool sort_by_tally(key *target, const key *keys, size_t length) {
         table.keys[slot] = keys[0];
         table.counts[slot] = 0;
     }
-    count_stranger(&table, keys[0]);
-    for (size_t i = 1; (i = count_residents(&table, keys, i, length)) < length; i++) {
-        if (!count_stranger(&table, keys[i])) {
+    const size_t first_batch = 1 + ((length - 1) % TALLY_BATCH);
+    for (size_t i = 0; i < first_batch; i++) {
+        count_stranger(&table, keys[i]);
+    }
+    for (size_t i = first_batch; i < length; i += TALLY_BATCH) {
+        if (!count_batch(&table, keys + i)) {
             return false;
         }
+        gs_look_ahead(ahead);
     }
 
     key sorted[TALLY_MAX_DISTINCT];
-    merge_sort(sorted, table.distinct, table.distinct, table.distinct_count);
+    merge_sort(sorted, table.distinct, table.distinct, table.distinct_count, ahead);
     for (size_t i = 0; i < table.distinct_count; i++) {
         const size_t count = table.counts[find_slot(&table, sorted[i])];
         const vec repeated = vec_broadcast(sorted[i]);
         size_t done = 0;
         for (; done + LANES <= count; done += LANES) {
-            vec_store(target + done, repeated);
+            vec_store(keys + done, repeated);
         }
-        vec_store_first(target + done, repeated, count - done);
-        target += count;
+        vec_store_first(keys + done, repeated, count - done);
+        keys += count;
     }
     return true;
 }

@@ -32,13 +32,13 @@ GS_SPECIALIZED void transpose_square(key *target, size_t target_pitch, const key
 
 // Whole vectors are stored, so the end of one target row spills into the start of the next.
 // Taking the last source rows first lets the right keys overwrite the spill.
-static void transpose_pitched(key *target, size_t target_pitch, const key *source,
-                              size_t source_pitch, size_t rows, size_t columns) {
+static void transpose(void *target, size_t target_pitch, const void *source, size_t source_pitch,
+                      size_t rows, size_t columns) {
     for (size_t band = gs_ceil_div(rows, LANES); band-- > 0;) {
         const size_t row = band * LANES;
         for (size_t column = 0; column < columns; column += LANES) {
-            key *to = target + (column * target_pitch) + row;
-            const key *from = source + (row * source_pitch) + column;
+            key *to = (key *)target + (column * target_pitch) + row;
+            const key *from = (const key *)source + (row * source_pitch) + column;
             if (row + LANES <= rows && column + LANES <= columns) {
                 transpose_square(to, target_pitch, from, source_pitch, LANES, LANES);
             } else {
@@ -47,8 +47,4 @@ static void transpose_pitched(key *target, size_t target_pitch, const key *sourc
             }
         }
     }
-}
-
-static void transpose(void *target, const void *source, size_t rows, size_t columns) {
-    transpose_pitched(target, rows, source, columns, rows, columns);
 }

@@ -16,6 +16,7 @@ enum {
     NETWORK_VECTORS = 16,
     MERGE_VECTORS = 4,
     TILE_HEIGHT = 256,
+    MAX_HEIGHT = 512,
 };
 
 static inline vec vec_load(const key *keys) {

@@ -10,6 +10,7 @@ enum {
     NETWORK_VECTORS = 8,
     MERGE_VECTORS = 2,
     TILE_HEIGHT = 32,
+    MAX_HEIGHT = 32,
 };
 
 static inline vec vec_load(const key *keys) {

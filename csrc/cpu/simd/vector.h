@@ -4,7 +4,8 @@
 //   vec, LANES          The vector type and the keys in it.
 //   NETWORK_VECTORS     How many vectors a merging network holds in registers: 8 or 16.
 //   MERGE_VECTORS       Vectors of output for each step of a merge: 2 or 4.
-//   TILE_HEIGHT         The tallest columns for which a network beats merging.
+//   TILE_HEIGHT         The height of the columns into which a long row is first dealt.
+//   MAX_HEIGHT          The longest rows that are faster sorted one to a lane than one by one.
 //
 //   vec_load, vec_store                 At any address aligned for a key.
 //   vec_load_first, vec_store_first     Only the first `count` lanes; the others load as KEY_MAX.

@@ -1,0 +1,50 @@
+// Overlaps memory traffic with sorting. A core can fetch about one cache line in the time that it
+// sorts one, but only if it is asked for them a few at a time. So the caller lists the memory that
+// it will need next, and the kernels prefetch a little of it between the steps of their work.
+#pragma once
+
+#include "cpu/elements.h"
+
+// Stretches of adjacent elements, `stride` bytes apart.
+typedef struct gs_lines {
+    char *data;
+    size_t count;
+    size_t length;
+    ptrdiff_t stride;
+    size_t element_size;
+} gs_lines;
+
+// The caller sets the first two fields, or none. The list is used up, from its end.
+typedef struct gs_lookahead {
+    gs_lines *list;
+    size_t count;
+    const char *line;
+    size_t offset;
+    size_t size;
+} gs_lookahead;
+
+static inline void gs_lookahead_add(gs_lookahead *ahead, const char *data, size_t size) {
+    if (size != 0) {
+        ahead->list[ahead->count++] = (gs_lines){(char *)data, 1, size, 0, 1};
+    }
+}
+
+// To be called every 30 cycles or so.
+GS_SPECIALIZED void gs_look_ahead(gs_lookahead *ahead) {
+    if (ahead->offset >= ahead->size) {
+        if (__builtin_expect(ahead->count == 0, 1)) {
+            return;
+        }
+        gs_lines *lines = &ahead->list[ahead->count - 1];
+        const size_t misalignment = (uintptr_t)lines->data % GS_CACHE_LINE;
+        ahead->line = lines->data - misalignment;
+        ahead->offset = 0;
+        ahead->size = misalignment + (lines->length * lines->element_size);
+        lines->data += lines->stride;
+        ahead->count -= --lines->count == 0;
+    }
+    // Into the second level only: the first belongs to the sort.
+    __builtin_prefetch(ahead->line + ahead->offset, 0, 2);
+    __builtin_prefetch(ahead->line + ahead->offset + GS_CACHE_LINE, 0, 2);
+    ahead->offset += 2 * (size_t)GS_CACHE_LINE;
+}
