@@ -23,6 +23,12 @@ shared uint sample_ties[THREADS];
 shared uint steps_taken[THREADS / PROBES];
 shared uint rounds_needed;
 
+// Keeping only its top two bits puts all tiles' samples on one coarse grid, which stays in cache.
+uint round_step(uint longest) {
+    uint shift = max(findMSB(longest), 1) - 1;
+    return max(longest >> shift << shift, 1);
+}
+
 // Takes `remaining` items from the team's runs, and returns where that leaves this thread's run.
 // The whole workgroup calls.
 uint find_split(uint cursor, uint end, uint remaining) {
@@ -33,7 +39,7 @@ uint find_split(uint cursor, uint end, uint remaining) {
     }
     barrier();
     for (uint round = 0; round < rounds_needed; round++) {
-        uint step = max((remaining + WAYS - 1) / (PROBES + WAYS - 1), 1);
+        uint step = round_step((remaining + WAYS - 1) / (PROBES + WAYS - 1));
         uint steps = min(remaining, PROBES);
         uint reach = cursor + (probe + 1) * step;
         Bits key = PADDING.key;

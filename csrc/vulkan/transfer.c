@@ -12,8 +12,8 @@
 
 enum {
     SLOTS = 2,
-    SMALLEST_LANE_BYTES = 256 << 10, // Less is copied sooner than another thread wakes.
-    PIECES_PER_LANE = 2,             // More keep the link busier, but each costs a submission.
+    SMALLEST_PIECE_BYTES = 1 << 20, // Less is copied in about the time that submitting it takes.
+    PIECES_PER_LANE = 2,            // More keep the link busier, but each costs a submission.
 };
 
 typedef struct shared_state {
@@ -167,7 +167,7 @@ gs_status gs_run_transfer(const gs_transfer *transfer, const gs_tuning *tuning) 
         return GS_OK;
     }
     const size_t size = transfer->element_size;
-    const size_t smallest = gs_min(SMALLEST_LANE_BYTES, tuning->slot_bytes) / size;
+    const size_t smallest = gs_min(SMALLEST_PIECE_BYTES, tuning->slot_bytes) / size;
     // Half of the pinned memory that is kept, so that two calls at once allocate none.
     const size_t most_lanes = GS_PINNED_BYTES_KEPT / 2 / SLOTS / tuning->slot_bytes;
     const size_t lanes =

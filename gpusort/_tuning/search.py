@@ -2,7 +2,6 @@
 
 import math
 import queue
-import statistics
 import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -30,7 +29,7 @@ _BENCHMARK = Job("sort", "float32", 1000)
 _SMALLEST_SIZE, _LARGEST_SIZE = 30_000, 30_000_000
 _LONGEST_JOB_SECONDS = 0.002
 _FINALISTS = 3
-_LEAST_GAIN = 1.01  # Below this a difference is noise, and the setting stays.
+_LEAST_GAIN = 1.005  # Below this a difference is noise, and the setting stays.
 _MOST_SCOUTS = 12
 
 
@@ -169,14 +168,14 @@ class _Search:
             self._apply(choice, current)
             # The GPU idled while the batch compiled, and may have lowered its clocks.
             warm_up(self._stopwatch.call(_BENCHMARK), min(perf_counter() - started, 0.6))
-            times |= {value: self._time(choice, value, 0.01) for value in batch}
+            times |= {value: self._time(choice, value, 0.012) for value in batch}
             started = perf_counter()
         if not times:
             return
 
         finalists = [current, *sorted(times, key=times.__getitem__)[:_FINALISTS]]
-        rounds = [[self._time(choice, value, 0.02) for value in finalists] for _ in range(3)]
-        times |= zip(finalists, map(statistics.median, zip(*rounds, strict=True)), strict=True)
+        rounds = [[self._time(choice, value, 0.012) for value in finalists] for _ in range(3)]
+        times |= zip(finalists, map(min, zip(*rounds, strict=True)), strict=True)
         best = min(finalists, key=times.__getitem__)
         if len(choice.candidates) == 1:
             best = choice.candidates[0]
@@ -193,11 +192,13 @@ class _Search:
         trials.fits(device, self.settings)
         a = np.ones((size // _BENCHMARK.length, _BENCHMARK.length), _BENCHMARK.dtype)
         work = Work.of(a, 1, with_indices=False)
+        upload = partial(to_device, a, device)
+        warm_up(upload, 0.2)
         costs = {
             "gpu_per_call": median_seconds(partial(sort, a[0, :16], device=device)),
             "gpu_per_byte_level": self._stopwatch.seconds([_BENCHMARK], 0.02)
             / (work.elements * work.key_bytes * work.levels),
-            "link_per_byte": median_seconds(partial(to_device, a, device)) / a.nbytes,
+            "link_per_byte": median_seconds(upload) / a.nbytes,
         }
         return {name: float(f"{cost:.3g}") for name, cost in costs.items()}
 

@@ -1,5 +1,6 @@
 """What the tuner searches: each setting's candidates, and the work on which they are timed."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Literal, NamedTuple
@@ -40,6 +41,9 @@ def _powers_of_two(first: int, last: int) -> list[Value]:
     return [1 << power for power in range(first, last + 1)]
 
 
+# The cost model's "core" is whatever sorts rows of 1,000 keys at this rate.
+_ITEMS_PER_CORE_SECOND = 1e9
+
 TILES = _shapes((64, 128, 256, 512), (4, 8, 16, 32, 7, 11, 15, 23, 45))
 MERGES = _shapes((64, 128, 256), (7, 11, 15, 19, 27))
 
@@ -49,14 +53,14 @@ def _jobs(item_class: str, lengths: Sequence[int], axis: int = 1) -> list[Job]:
 
 
 def _single_rows(item_class: str) -> list[Job]:
-    lengths = (1000, 10_000, 100_000, 10**6)
+    lengths = (1000, 10_000, 30_000, 100_000, 10**6)
     return [Job(*ITEM_CLASSES[item_class], length, one_row=True) for length in lengths]
 
 
 def every_kind_of_row(item_class: str) -> list[Job]:
     return [
         *_single_rows(item_class),
-        *_jobs(item_class, (8, 100, 1000, 5000, 10_000, 100_000, 10**6)),
+        *_jobs(item_class, (8, 100, 300, 1000, 5000, 10_000, 100_000, 10**6)),
         *_jobs(item_class, (32, 1000, 10_000), axis=0),
     ]
 
@@ -73,21 +77,24 @@ def _kernel_choices(item_class: str) -> Iterator[Choice]:
 
 def _plan_choices() -> Iterator[Choice]:
     jobs = every_kind_of_row("key32")
-    yield Choice("cores", (2, 4, 8, 16, 32, 64, 128, 256), jobs)
     yield Choice("dispatch_cost", (6000, 12_000, 25_000, 50_000, 100_000), jobs)
     yield Choice("memory_cost", (15, 25, 35, 50, 80), jobs)
     yield Choice("strided_cost", (3, 6, 10, 20, 40), jobs)
 
 
 def choices(items_per_second: float) -> list[Choice]:
-    """Every choice, in the order in which to make them. Those that interact come up again."""
+    """Every choice, in the order in which to make them. Those that interact come up again.
+
+    A choice with one candidate follows from the device's speed, and is not searched.
+    """
     # A submission must stay short, for the system's watchdog and for Ctrl-C.
     submissions = [it for it in _powers_of_two(12, 29) if int(it) <= items_per_second / 10]
+    cores = 1 << max(round(math.log2(items_per_second / _ITEMS_PER_CORE_SECOND)), 0)
     long_rows = _jobs("key32", (100_000, 10**7))
     round_trips = [Job("round trip", "float32", 1000)]
     return [
         Choice("submission_items", submissions[-1:], long_rows),
-        *_plan_choices(),
+        Choice("cores", [cores], _single_rows("key32")),
         Choice("transpose", _shapes((128, 256, 512), (4, 8, 16)), _jobs("key32", (10_000,), 0)),
         *_kernel_choices("key32"),
         Choice("partition_probes", (1, 2, 4, 8, 16), long_rows + _single_rows("key32")[-1:]),

@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from time import perf_counter
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from .._device_array import DeviceArray, to_device
 from .._sorting import argsort, fill, sort
 from .._testing.inputs import make
 from .._testing.oracle import assert_equivalent, assert_identical, stable_order
-from .._timing import median_seconds
+from .._timing import time_once
 from .._vulkan import OpenDevice
 from .file import Value, to_parameters
 from .space import Choice, Job
@@ -54,6 +55,16 @@ def check(device: OpenDevice, settings: Mapping[str, Value], choice: Choice) -> 
             )
 
 
+def _least_seconds(call: Callable[[], object], budget: float) -> float:
+    # Disturbances only add time, so the minimum tells close candidates apart soonest.
+    call()  # Builds the pipelines.
+    end = perf_counter() + budget
+    least = time_once(call)[0]
+    while perf_counter() < end:
+        least = min(least, time_once(call)[0])
+    return least
+
+
 class Stopwatch:
     """Times jobs on arrays of about `size` random elements, which it keeps."""
 
@@ -72,10 +83,7 @@ class Stopwatch:
 
     def seconds(self, jobs: Sequence[Job], budget: float) -> float:
         """The geometric mean of the jobs' times, taking about `budget` seconds over each."""
-        calls = [self.call(job) for job in jobs]
-        for call in calls:
-            call()  # Builds the pipelines.
-        return statistics.geometric_mean(median_seconds(call, budget) for call in calls)
+        return statistics.geometric_mean(_least_seconds(self.call(job), budget) for job in jobs)
 
     def _prepare(self, job: Job) -> Callable[[], object]:
         length = min(job.length, self.size)
