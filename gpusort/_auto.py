@@ -13,6 +13,7 @@ from ._extension import DeviceError, core
 _SMALL_ELEMENTS = 1 << 15
 
 _DEFAULT_COSTS = Costs()
+_SOFTWARE = "the only Vulkan driver is a software one"
 
 
 @dataclass
@@ -25,36 +26,58 @@ _history = _History()
 
 
 class Choice(NamedTuple):
-    """Whether to use the GPU, why, and the seconds that an open one would save."""
+    """Whether to use the GPU, why, and what it costs that none is open."""
 
     on_gpu: bool
     reason: str
-    saving: float = 0.0
+    forgone_seconds: float = 0.0
 
 
 def choose(work: Work) -> Choice:
-    """Decide where `work` should run. Vulkan is loaded only when a GPU would be used."""
+    """Decide where `work` should run, and open the GPU once a fast one would have paid."""
     if work.elements < _SMALL_ELEMENTS:
         return Choice(False, "the array is small")
     if _history.obstacle:
         return Choice(False, _history.obstacle)
     gpu = opened_device()
+    if gpu and gpu.info.kind == "software":
+        return Choice(False, _SOFTWARE)
     costs = gpu.costs if gpu else _DEFAULT_COSTS
     threads = core.get_thread_count()
     saving = costs.cpu_seconds(work, threads, core.get_cpu_isa()) - costs.gpu_seconds(work, threads)
     if saving <= 0:
         return Choice(False, "the CPU is expected to be faster")
-    if not gpu and _history.forgone_seconds + saving < costs.start_up:
+    if gpu:
+        return Choice(True, "the GPU is expected to be faster")
+    if _history.forgone_seconds + saving < costs.start_up:
         return Choice(False, "a GPU would not yet have saved its start-up time", saving)
+    _open_gpu()
+    return choose(work)  # Now with an obstacle, or with the device's own costs.
+
+
+def _open_gpu() -> None:
     try:
-        info = gpu.info if gpu else find_device("vulkan")
-        if info.kind == "software":
-            _history.obstacle = f"the only Vulkan driver, {info.name}, runs on the CPU"
+        kind = find_device("vulkan").kind
     except DeviceError as error:
         _history.obstacle = f"no GPU is usable: {error}"
-    if _history.obstacle:
-        return Choice(False, _history.obstacle)
-    return Choice(True, "the GPU is expected to be faster", saving)
+        return
+    if kind == "software":
+        _history.obstacle = _SOFTWARE
+        return
+    try:
+        open_device("vulkan")
+    except (DeviceError, MemoryError) as error:
+        _give_up(error)
+
+
+def _give_up(error: Exception) -> None:
+    is_first = not _history.obstacle
+    _history.obstacle = f"the GPU failed: {error}"
+    if isinstance(error, core.InputLostError):
+        raise error
+    if is_first:
+        message = f"gpusort uses the CPU from now on, as {_history.obstacle}"
+        warnings.warn(message, RuntimeWarning, stacklevel=6)
 
 
 def selection_is_faster(work: Work, device: str) -> bool:
@@ -69,18 +92,10 @@ def selection_is_faster(work: Work, device: str) -> bool:
 def run(work: Work, sort_on: Callable[[core.Device | None], None]) -> None:
     """Call `sort_on` with the chosen device, and again with None, the CPU, if a GPU fails."""
     choice = choose(work)
-    if not choice.on_gpu:
-        _history.forgone_seconds += choice.saving
-        sort_on(None)
-        return
-    try:
-        sort_on(open_device("vulkan").handle)
-    except (DeviceError, MemoryError) as error:
-        first_failure = not _history.obstacle
-        _history.obstacle = f"the GPU failed: {error}"
-        if isinstance(error, core.InputLostError):
-            raise
-        sort_on(None)
-        if first_failure:
-            message = f"gpusort uses the CPU from now on, as {_history.obstacle}"
-            warnings.warn(message, RuntimeWarning, stacklevel=5)
+    _history.forgone_seconds += choice.forgone_seconds
+    if choice.on_gpu:
+        try:
+            return sort_on(open_device("vulkan").handle)
+        except (DeviceError, MemoryError) as error:
+            _give_up(error)
+    return sort_on(None)

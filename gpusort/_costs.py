@@ -6,6 +6,12 @@ from typing import Any, NamedTuple, Self
 
 from numpy.typing import NDArray
 
+_ISA_SLOWNESS = {"avx512": 1.0, "avx2": 1.7, "neon": 2.5, "scalar": 8.0}
+_CACHED_LEVELS = 18
+# The fewest elements that repay another thread.
+_SORTING_SHARE = 1 << 15
+_COPYING_SHARE = 1 << 19
+
 
 class Work(NamedTuple):
     """What the time of a sort depends on."""
@@ -35,51 +41,52 @@ class Work(NamedTuple):
 
 @dataclass(frozen=True)
 class Costs:
-    """The model's constants, in seconds."""
+    """The model's constants, in seconds. Tuning files refer to them by name.
 
-    # The CPU: one thread, AVX-512.
-    cpu_per_element: float = 0.5e-9
-    cpu_per_strided_element: float = 1.5e-9
-    cpu_per_byte_level: float = 0.025e-9
-    # NumPy's selection of a median, on a long row.
-    selection_per_element: float = 12e-9
+    The defaults are fitted to `benchmarks/host.py --sections auto` on a Xeon with an H200.
+    """
+
+    # One thread of the CPU, with AVX-512.
+    cpu_per_element: float = 0.7e-9
+    cpu_per_strided_element: float = 1.4e-9
+    cpu_per_byte_level: float = 0.04e-9
+    cpu_per_uncached_byte_level: float = 0.15e-9  # On top, once the runs outgrow the cache.
+    copy_per_byte: float = 0.14e-9  # To or from pinned memory.
+    selection_per_element: float = 15e-9  # NumPy's median of a long row.
     # The GPU.
-    gpu_per_call: float = 60e-6
-    gpu_per_byte_level: float = 0.0006e-9
-    link_per_byte: float = 1 / 27e9
-    # Opening the device and building its first pipelines.
-    start_up: float = 1.5
-    # The host's memory: a copy to or from pinned memory on one thread, and the most that any
-    # number of threads gain over one.
-    copy_per_byte: float = 1 / 4e9
-    most_copy_speed_up: float = 7.0
+    gpu_per_call: float = 70e-6
+    gpu_per_byte_level: float = 0.17e-12
+    link_per_byte: float = 33e-12
+    start_up: float = 1.5  # Opening the device and building its first pipelines.
+
+    @classmethod
+    def untuned(cls, kind: str) -> Self:
+        """A cautious assumption, not a measurement, about a GPU that no tuning entry covers."""
+        if kind == "discrete":
+            return cls(gpu_per_byte_level=2e-12, link_per_byte=80e-12)
+        return cls(gpu_per_byte_level=20e-12)
 
     def cpu_seconds(self, work: Work, threads: int, isa: str) -> float:
         """The expected time of the CPU backend."""
         per_element = self.cpu_per_strided_element if work.strided else self.cpu_per_element
         if work.itemsize > 1:  # Bytes are counted, not merged.
-            key_bytes = min(work.key_bytes, 8)  # An index is packed into its key.
-            per_element += self.cpu_per_byte_level * _ISA_SLOWNESS[isa] * key_bytes * work.levels
-        return work.elements * per_element / _useful_threads(work, threads)
+            per_byte = self.cpu_per_byte_level * _ISA_SLOWNESS[isa] * work.levels
+            per_byte += self.cpu_per_uncached_byte_level * max(work.levels - _CACHED_LEVELS, 0)
+            per_element += per_byte * min(work.key_bytes, 8)  # An index is packed into its key.
+        return work.elements * per_element / _speed_up(threads, work.elements / _SORTING_SHARE)
 
     def gpu_seconds(self, work: Work, threads: int) -> float:
         """The expected time of a GPU that is already open, transfers included."""
         host_bytes = work.itemsize + (8 if work.with_indices else work.itemsize)
         link_bytes = work.itemsize + (4 if work.with_indices else work.itemsize)
-        speed_up = min(_useful_threads(work, threads), self.most_copy_speed_up)
-        host = self.copy_per_byte * host_bytes / speed_up
-        device = self.link_per_byte * link_bytes / 2
-        device += self.gpu_per_byte_level * work.key_bytes * work.levels
-        # Copies overlap the device's work only where there are many batches of rows.
-        overlaps = work.elements * work.itemsize > _BATCH_BYTES and work.elements > 8 * work.length
-        per_element = max(host, device) if overlaps else host + device
+        per_element = (
+            self.copy_per_byte * host_bytes / _speed_up(threads, work.elements / _COPYING_SHARE)
+            + self.link_per_byte * link_bytes
+            + self.gpu_per_byte_level * work.key_bytes * work.levels
+        )
         return self.gpu_per_call + work.elements * per_element
 
 
-_ISA_SLOWNESS = {"avx512": 1.0, "avx2": 2.3, "neon": 3.5, "scalar": 15.0}
-_BATCH_BYTES = 1 << 26
-_ELEMENTS_PER_THREAD = 1 << 15
-
-
-def _useful_threads(work: Work, threads: int) -> float:
-    return max(1.0, min(threads, work.elements / _ELEMENTS_PER_THREAD))
+def _speed_up(threads: int, shares: float) -> float:
+    """What threads gain on work that divides into `shares`: about 3 times on 4, and 10 on 16."""
+    return math.pow(max(1, min(threads, shares)), 0.82)

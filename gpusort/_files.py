@@ -16,8 +16,10 @@ def config_folder() -> Path:
 
 
 def _user_folder(variable: str, default: str) -> Path:
-    # Unlike Path.expanduser, this does not raise for a user who has no home.
-    return Path(os.environ.get(variable) or os.path.expanduser(default), "gpusort")  # noqa: PTH111
+    try:
+        return Path(os.environ.get(variable) or default, "gpusort").expanduser()
+    except RuntimeError:  # The user has no home, so give a folder that can never exist.
+        return Path(os.devnull, "gpusort")
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -65,7 +65,7 @@ class OpenDevice:
     ) -> None:
         cache = PipelineCache(f"{info.vendor_id:x}-{info.device_id:x}-{info.cache_uuid.hex()}")
         self.info = info
-        self.costs = Costs()
+        self.costs = Costs.untuned(info.kind)
         self.tuning_source = "the built-in default"
         self.memory_limit = min(memory_limit or info.memory_size, info.memory_size)
         save = cache.save if cached else None

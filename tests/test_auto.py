@@ -24,7 +24,7 @@ class PretendGpu:
     tuning_source = "pretend"
 
     def __init__(self):
-        self.info = SimpleNamespace(id="vulkan:0", name="Pretend", kind="discrete")
+        self.info = SimpleNamespace(id="vulkan:0", kind="discrete")
         self.handle = self
         self.is_open = False
         self.sorts = 0
@@ -32,6 +32,8 @@ class PretendGpu:
         self.real_sort = core.sort
 
     def open(self, device):
+        if self.failure and not self.is_open:
+            raise self.failure
         self.is_open = True
         return self
 
@@ -75,12 +77,20 @@ def test_an_open_gpu_is_not_used_where_it_is_slower(gpu):
     assert gpusort.explain(A, device="auto").reason == "the CPU is expected to be faster"
 
 
-def test_a_software_driver_is_never_chosen(gpu):
-    gpu.is_open = True
-    gpu.info.kind = "software"
-    sort_and_check()
-    assert gpu.sorts == 0
-    assert "Pretend, runs on the CPU" in gpusort.explain(A, device="auto").reason
+def test_a_gpu_that_turns_out_slow_is_not_used(gpu):
+    gpu.costs = replace(COSTS, gpu_per_call=9.0)
+    for _ in range(4):
+        sort_and_check()
+    assert (gpu.is_open, gpu.sorts) == (True, 0)
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+def test_a_software_driver_is_never_chosen(gpu, is_open):
+    gpu.is_open, gpu.info.kind = is_open, "software"
+    for _ in range(4):
+        sort_and_check()
+    assert (gpu.is_open, gpu.sorts) == (is_open, 0)
+    assert "software" in gpusort.explain(A, device="auto").reason
 
 
 def test_a_missing_gpu_is_no_cause_for_a_warning(gpu, monkeypatch):
@@ -101,6 +111,15 @@ def test_after_a_failure_the_cpu_finishes_with_one_warning(gpu, failure):
     sort_and_check()
     assert [warning.filename for warning in caught] == [__file__]
     assert gpu.sorts == 1
+
+
+def test_a_gpu_that_fails_to_open_gives_one_warning(gpu):
+    gpu.failure = gpusort.DeviceError("on fire")
+    sort_and_check()
+    sort_and_check()
+    with pytest.warns(RuntimeWarning, match="on fire"):
+        sort_and_check()
+    sort_and_check()
 
 
 def test_lost_input_is_an_error(gpu):
