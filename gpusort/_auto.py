@@ -80,12 +80,12 @@ def _give_up(error: Exception) -> None:
         warnings.warn(message, RuntimeWarning, stacklevel=6)
 
 
-def selection_is_faster(work: Work, device: str) -> bool:
+def selection_is_faster(work: Work, ignore_nan: bool, device: str) -> bool:
     """Whether NumPy, on its one thread, finds a quantile sooner than `device` would sort."""
-    if work.length < _SMALL_ELEMENTS or device.startswith("vulkan"):
+    if work.elements < _SMALL_ELEMENTS or device.startswith("vulkan"):
         return False
     sorting = _DEFAULT_COSTS.cpu_seconds(work, core.get_thread_count(), core.get_cpu_isa())
-    selecting = _DEFAULT_COSTS.selection_per_element * work.elements
+    selecting = _DEFAULT_COSTS.selection_seconds(work, ignore_nan)
     return selecting < sorting and (device == "cpu" or not choose(work).on_gpu)
 
 

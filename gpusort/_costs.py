@@ -52,7 +52,9 @@ class Costs:
     cpu_per_byte_level: float = 0.04e-9
     cpu_per_uncached_byte_level: float = 0.15e-9  # On top, once the runs outgrow the cache.
     copy_per_byte: float = 0.14e-9  # To or from pinned memory.
-    selection_per_element: float = 15e-9  # NumPy's median of a long row.
+    # NumPy's quantiles. Those that ignore NaN loop over the rows in Python.
+    selection_per_element: float = 15e-9
+    selection_per_nan_row: float = 60e-6
     # The GPU.
     gpu_per_call: float = 70e-6
     gpu_per_byte_level: float = 0.17e-12
@@ -74,6 +76,11 @@ class Costs:
             per_byte += self.cpu_per_uncached_byte_level * max(work.levels - _CACHED_LEVELS, 0)
             per_element += per_byte * min(work.key_bytes, 8)  # An index is packed into its key.
         return work.elements * per_element / _speed_up(threads, work.elements / _SORTING_SHARE)
+
+    def selection_seconds(self, work: Work, ignore_nan: bool) -> float:
+        """The expected time of NumPy's median or quantile."""
+        per_row = self.selection_per_nan_row if ignore_nan else 0
+        return work.elements * (self.selection_per_element + per_row / work.length)
 
     def gpu_seconds(self, work: Work, threads: int) -> float:
         """The expected time of a GPU that is already open, transfers included."""

@@ -144,8 +144,8 @@ def _reduce(
     if statistic and native is not None and _has_fast_path(native):
         axes = range(native.ndim) if axis is None else normalize_axis_tuple(axis, native.ndim)
         rows = _as_columns(native, axes)
-        if not _auto.selection_is_faster(Work.of(rows, 0, with_indices=False), name):
-            ignore_nan = numpys in (np.nanmedian, np.nanquantile)
+        ignore_nan = numpys in (np.nanmedian, np.nanquantile)
+        if not _auto.selection_is_faster(Work.of(rows, 0, with_indices=False), ignore_nan, name):
             result = _apply(statistic, sort(rows, 0, device=device), ignore_nan)
             kept = tuple(reduced - native.ndim for reduced in axes)
             return np.expand_dims(result, kept) if keepdims else result
