@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -78,5 +79,22 @@ def auto(session: Session) -> None:
     show(session.run(cases, contenders).table(False, speed_ups, title))
 
 
+def growth(session: Session) -> None:
+    """Shows that no pattern is quadratic: n log n takes about 12 times as long at 10 times n."""
+    names = ("random", "organ_pipe", "sawtooth", "shared_high_bits", "shared_low_bits", "clusters")
+    pairs = [
+        [session.case(op, (size,), 0, "int64", name) for size in (200_000, 2_000_000)]
+        for name, op in product(names, ("sort", "argsort"))
+    ]
+    ours = [Gpusort("cpu", threads=1), Gpusort(session.device)]
+    times = session.run([case for pair in pairs for case in pair], ours).seconds(resident=False)
+    rows = [
+        [large.label, *(f"{times[large][it.name] / times[small][it.name]:.1f}" for it in ours)]
+        for small, large in pairs
+    ]
+    header = ["case", *(it.name for it in ours)]
+    show(Table("Time relative to that at a tenth of the size", header, rows))
+
+
 if __name__ == "__main__":
-    main(__doc__, sort, argsort, copies, auto)
+    main(__doc__, sort, argsort, copies, auto, growth)

@@ -1,5 +1,7 @@
 """Fast sort, argsort and fill for NumPy arrays, on any Vulkan GPU and on the CPU."""
 
+import importlib as _importlib
+
 from ._device_array import DeviceArray, empty, full, to_device
 from ._devices import Device, devices, release_memory
 from ._explain import explain
@@ -35,3 +37,10 @@ __all__ = [
     "top_k",
     "tune",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Import the optional submodules on first use."""
+    if name in ("bench", "dask"):
+        return _importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -153,6 +153,11 @@ def test_a_missing_library_is_named(report, monkeypatch):
         report.to_pandas()
 
 
+def test_bench_loads_on_first_use(run_python):
+    code = "print('gpusort.bench' in sys.modules, gpusort.bench.compare.__name__)"
+    assert run_python(code, imports="import gpusort, sys") == "False compare"
+
+
 def test_the_info_command(capsys):
     assert main(["info"]) == 0
     output = capsys.readouterr().out
