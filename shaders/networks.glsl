@@ -5,22 +5,25 @@ const uint ITEMS_LOG2 =
     uint(ITEMS > 1) + uint(ITEMS > 2) + uint(ITEMS > 4) + uint(ITEMS > 8) + uint(ITEMS > 16) +
     uint(ITEMS > 32);
 
+// The `number`th index whose `distance` bit is clear. Looping over comparators rather than items
+// halves what the driver has to unroll, which is most of its time to compile.
+uint lower_index(uint number, uint distance) { return number + (number & -distance); }
+
 // Batcher's odd-even merge sort, which takes any number of items.
 void sort_thread() {
-    [[unroll]] for (uint level = 0; level < ITEMS_LOG2; level++) {
-        [[unroll]] for (uint stage = 0; stage < ITEMS_LOG2; stage++) {
-            if (stage <= level) {
-                uint distance = 1u << (level - stage);
-                [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-                    uint partner = i + distance;
-                    bool same_merge = (i ^ partner) >> level <= 1;
-                    bool leads = ((i & distance) == 0) == (stage == 0);
-                    if (partner < ITEMS && same_merge && leads) {
-                        order(items[i], items[partner]);
-                    }
-                }
+    uint level = 0;
+    uint distance = 1;
+    [[unroll]] for (uint stage = 0; stage < ITEMS_LOG2 * (ITEMS_LOG2 + 1) / 2; stage++) {
+        uint shift = distance == 1u << level ? 0 : distance;
+        [[unroll]] for (uint number = 0; number < ITEMS / 2; number++) {
+            uint i = lower_index(number, distance) + shift;
+            uint partner = i + distance;
+            if (partner < ITEMS && (i ^ partner) >> level <= 1) {
+                order(items[i], items[partner]);
             }
         }
+        level += distance == 1 ? 1 : 0;
+        distance = distance == 1 ? 1u << level : distance / 2;
     }
 }
 
@@ -58,10 +61,9 @@ void merge_lanes(uint lanes) {
         }
         [[unroll]] for (uint stage = 0; stage < ITEMS_LOG2; stage++) {
             uint distance = ITEMS / 2 >> stage;
-            [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-                if ((i & distance) == 0) {
-                    order(items[i], items[i + distance]);
-                }
+            [[unroll]] for (uint number = 0; number < ITEMS / 2; number++) {
+                uint i = lower_index(number, distance);
+                order(items[i], items[i + distance]);
             }
         }
     }

@@ -18,8 +18,8 @@
 const uint PROBES = ITEMS;
 const uint TEAM = WAYS * PROBES;
 
-shared Bits sample_keys[THREADS];
-shared uint sample_ties[THREADS];
+shared uvec2 samples[THREADS]; // A tie-break, and the key's high word.
+shared uint low_words[THREADS];
 shared uint steps_taken[THREADS / PROBES];
 shared uint rounds_needed;
 
@@ -48,8 +48,10 @@ uint find_split(uint cursor, uint end, uint remaining) {
             key = key_before(reach);
             tie = thread;
         }
-        sample_keys[thread] = key;
-        sample_ties[thread] = tie;
+        samples[thread] = uvec2(tie, key.y);
+        if (WIDE_KEYS) {
+            low_words[thread] = key.x;
+        }
         if (probe == 0) {
             steps_taken[thread / PROBES] = 0;
         }
@@ -58,7 +60,8 @@ uint find_split(uint cursor, uint end, uint remaining) {
         uint rank = 0;
         [[unroll]] for (uint i = 0; i < TEAM; i++) {
             uint other = thread / TEAM * TEAM + i;
-            rank += uint(pair_less(Item(sample_keys[other], sample_ties[other]), Item(key, tie)));
+            Bits other_key = Bits(WIDE_KEYS ? low_words[other] : 0, samples[other].y);
+            rank += uint(pair_less(Item(other_key, samples[other].x), Item(key, tie)));
         }
         if (rank < steps && reach <= end) {
             atomicAdd(steps_taken[thread / PROBES], 1);

@@ -84,6 +84,12 @@ def test_lopsided_splits(tuned, method, pattern):
     check(make((2, 4001), "int32", pattern), Resident(tuned(shapes(64, 4, **method))))
 
 
+@pytest.mark.parametrize("search_work", [0, 200, 400])
+def test_splits_found_with_few_probes(tuned, search_work):
+    device = tuned(shapes(64, 4) | {"search_work": search_work})
+    check(make(5000, "int32"), Resident(device))
+
+
 def test_keys_that_equal_the_padding(tuned):
     a = np.full((3, 1001), 2**31 - 1, np.int32)
     a[1, ::7] = 5

@@ -11,6 +11,7 @@ enum {
     THREADS_TO_FILL_CORE = 256,
     RANK_THREADS = 128,
     PARTITION_THREADS = 64,
+    MOST_PROBES = 8, // Ranking more samples takes longer than the rounds that it saves.
 };
 
 typedef struct planner {
@@ -297,7 +298,9 @@ static void add_partition_and_merge(const planner *p, runs source, runs target, 
                                     gs_ceil_div(target.length % target.run, tile));
 
     const size_t most_teams = PARTITION_THREADS / ceil_power_of_two(ways);
-    const gs_shape search = {PARTITION_THREADS, gs_min(p->tuning->partition_probes, most_teams)};
+    const size_t affordable = floor_power_of_two(gs_max(p->tuning->search_work / tiles / ways, 1));
+    const gs_shape search = {PARTITION_THREADS,
+                             gs_min(affordable, gs_min(most_teams, MOST_PROBES))};
     gs_step *partition = add_merging_step(p, GS_PARTITION, search, source, target, ways, inner);
     partition->pass.tile_length = tile;
     partition->groups = gs_ceil_div(tiles, most_teams / search.items);

@@ -25,7 +25,7 @@ typedef struct gs_tuning {
     gs_sort_tuning sorts[2][2]; // By whether keys are 64 bits wide, then by whether indexed.
     gs_shape transpose;
     gs_shape fill;
-    uint32_t partition_probes;
+    uint32_t search_work; // Threads that a partition may use, beyond one for each slice.
 
     // The plan's cost model. Its unit is the work of taking one item through one level of merging.
     uint32_t cores;

@@ -97,7 +97,7 @@ def choices(items_per_second: float) -> list[Choice]:
         Choice("cores", [cores], _single_rows("key32")),
         Choice("transpose", _shapes((128, 256, 512), (4, 8, 16)), _jobs("key32", (10_000,), 0)),
         *_kernel_choices("key32"),
-        Choice("partition_probes", (1, 2, 4, 8, 16), long_rows + _single_rows("key32")[-1:]),
+        Choice("search_work", _powers_of_two(13, 20), long_rows + _single_rows("key32")[-1:]),
         *_plan_choices(),
         *(choice for item_class in ITEM_CLASSES for choice in _kernel_choices(item_class)),
         Choice("fill", _shapes((128, 256, 1024), (2, 4, 8)), [Job("fill", "float64", 1000)]),

@@ -34,7 +34,7 @@ def check(device: OpenDevice, settings: Mapping[str, Value], choice: Choice) -> 
     forced: dict[str, Value] = {}
     if kernel.startswith("tile"):
         forced = {f"{item_class}.tile{number}": settings[choice.setting] for number in range(4)}
-    elif kernel.startswith("merge") or kernel == "partition_probes":
+    elif kernel.startswith("merge") or kernel == "search_work":
         forced = {f"{item_class or 'key32'}.rank_work": 0}
     elif kernel == "transpose":
         forced = {"strided_cost": 1000, "dispatch_cost": 0}
@@ -59,7 +59,7 @@ def _least_seconds(call: Callable[[], object], budget: float) -> float:
     # Disturbances only add time, so the minimum tells close candidates apart soonest.
     call()  # Builds the pipelines.
     end = perf_counter() + budget
-    least = time_once(call)[0]
+    least = min(time_once(call)[0], time_once(call)[0])
     while perf_counter() < end:
         least = min(least, time_once(call)[0])
     return least
