@@ -1,9 +1,10 @@
 #include "cpu/ties.h"
 
 #include "common/arithmetic.h"
+#include "cpu/matrix.h"
 
 enum {
-    MAX_INSERTION_COUNT = 12,
+    MAX_SMALL_GROUP = 12,
     BATCH = 256,
 };
 
@@ -51,12 +52,13 @@ bool gs_repack(const gs_plan *plan, const gs_matrix *row, char *words, size_t co
     return range.low != range.high;
 }
 
+// For at most BATCH words, each near its place.
 static void order_by_insertion(const gs_plan *plan, const gs_matrix *row, char *words,
                                size_t count) {
     const size_t word_size = plan->sorter->key_size;
     key_batch keys;
     fetch_keys(plan, row, words, count, &keys);
-    int64_t sorted[MAX_INSERTION_COUNT];
+    int64_t sorted[BATCH];
     for (size_t i = 0; i < count; i++) {
         const int64_t key = gs_key_at(&keys, plan->encoder->key_size, i);
         size_t place = i;
@@ -73,7 +75,7 @@ static void order_by_insertion(const gs_plan *plan, const gs_matrix *row, char *
 
 void gs_order_words(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
                     const gs_packing *packing, char *spare) {
-    if (count <= MAX_INSERTION_COUNT) {
+    if (count <= MAX_SMALL_GROUP) {
         order_by_insertion(plan, row, words, count);
     } else if (gs_repack(plan, row, words, count, packing)) {
         plan->sorter->sort_rows(words, spare, 1, count, &(gs_lookahead){0});
@@ -81,28 +83,54 @@ void gs_order_words(const gs_plan *plan, const gs_matrix *row, char *words, size
     }
 }
 
+static bool tie(const char *words, size_t first, size_t second, const gs_packing *packing) {
+    const int64_t difference =
+        gs_key_at(words, packing->word_size, first) ^ gs_key_at(words, packing->word_size, second);
+    return difference >> packing->index_bits == 0;
+}
+
+// Orders the first group of ties among `count` words, and any small groups that follow it within
+// `reach`. Returns how many words that covered.
+static size_t order_groups(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
+                           size_t reach, const gs_packing *packing, char *spare) {
+    size_t end = 0;
+    while (end < gs_min(reach, count) &&
+           !(end + MAX_SMALL_GROUP < count && tie(words, end, end + MAX_SMALL_GROUP, packing))) {
+        end++;
+    }
+    const bool is_large = end == 0;
+    end += is_large;
+    while (end < count && tie(words, end - 1, end, packing)) {
+        end++;
+    }
+    if (is_large) {
+        const gs_packing finer = gs_finer_packing(*packing);
+        gs_order_words(plan, row, words, end, &finer, spare);
+    } else {
+        order_by_insertion(plan, row, words, end);
+    }
+    return end;
+}
+
 void gs_break_ties(const gs_plan *plan, const gs_matrix *input, char *words, size_t count,
                    const gs_packing *packing, char *spare) {
     if (!gs_may_tie(plan, packing)) {
         return;
     }
-    const gs_packing finer = gs_finer_packing(*packing);
-    const size_t word_size = packing->word_size;
     const size_t total = input->rows * count;
-    gs_matrix row = *input;
-    row.rows = 1;
-    size_t row_end = count;
-    size_t begin = plan->sorter->find_tie(words, 0, total, packing->index_bits);
-    while (begin < total) {
-        for (; row_end <= begin; row_end += count) {
-            row.data += row.stride;
+    size_t row = 0;
+    size_t done = 0;
+    size_t streak = 0; // Of groups that closely followed another.
+    size_t begin = 0;
+    while ((begin = plan->sorter->find_tie(words, done, total, packing->index_bits)) < total) {
+        while ((row + 1) * count <= begin) {
+            row++;
         }
-        const int64_t prefix = gs_key_at(words, word_size, begin) >> packing->index_bits;
-        size_t end = begin + 1;
-        while (end < row_end && gs_key_at(words, word_size, end) >> packing->index_bits == prefix) {
-            end++;
-        }
-        gs_order_words(plan, &row, words + (begin * word_size), end - begin, &finer, spare);
-        begin = plan->sorter->find_tie(words, end, total, packing->index_bits);
+        // Where ties are dense, one pass over many groups beats a visit to each.
+        streak = begin - done <= 2 ? streak + 1 : 0;
+        const size_t reach = streak >= 2 ? BATCH - MAX_SMALL_GROUP : 1;
+        const gs_matrix source = gs_one_row(*input, row);
+        done = begin + order_groups(plan, &source, words + (begin * packing->word_size),
+                                    ((row + 1) * count) - begin, reach, packing, spare);
     }
 }

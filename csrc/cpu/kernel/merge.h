@@ -50,7 +50,11 @@ GS_SPECIALIZED size_t split_step(vec *a, const vec *b, bool upper) {
         const vec opposite = vec_reverse(b[MERGE_VECTORS - 1 - i]);
         const unsigned greater = vec_greater(a[i], opposite);
         split += LANES == 1 ? greater : (size_t)__builtin_popcount(greater);
+#ifdef HAS_VEC_BLEND
+        a[i] = upper ? vec_blend(opposite, a[i], greater) : vec_blend(a[i], opposite, greater);
+#else
         a[i] = upper ? vec_max(a[i], opposite) : vec_min(a[i], opposite);
+#endif
     }
     return split;
 }
@@ -82,7 +86,32 @@ GS_SPECIALIZED void merge_front(key *target, size_t count, const key *a, size_t 
     memcpy(target, a_length != 0 ? a : b, count * sizeof(key));
 }
 
+// Where a merge has got to from one end.
+typedef struct cursor {
+    const key *a;
+    const key *b;
+    key *target;
+} cursor;
+
 // Each step waits for the previous split, so two chains run at once, one from each end.
+GS_SPECIALIZED void step_from_both_ends(cursor *front, cursor *back) {
+    vec low[MERGE_VECTORS];
+    vec high[MERGE_VECTORS];
+    vec other[MERGE_VECTORS];
+    load_step(low, front->a);
+    load_step(other, front->b);
+    const size_t low_from_b = split_step(low, other, false);
+    load_step(high, back->a - STEP);
+    load_step(other, back->b - STEP);
+    const size_t high_from_a = split_step(high, other, true);
+    sort_bitonic(low);
+    store_step(front->target, low, STEP);
+    sort_bitonic(high);
+    store_step(back->target - STEP, high, STEP);
+    *front = (cursor){front->a + STEP - low_from_b, front->b + low_from_b, front->target + STEP};
+    *back = (cursor){back->a - high_from_a, back->b - STEP + high_from_a, back->target - STEP};
+}
+
 static void merge(key *target, const key *a, size_t a_length, const key *b, size_t b_length,
                   gs_lookahead *ahead) {
     if (a[a_length - 1] <= b[0] || b[b_length - 1] <= a[0]) {
@@ -91,36 +120,24 @@ static void merge(key *target, const key *a, size_t a_length, const key *b, size
         memcpy(target + (a_first ? a_length : 0), b, b_length * sizeof(key));
         return;
     }
-    size_t a_front = 0;
-    size_t b_front = 0;
-    size_t a_back = a_length;
-    size_t b_back = b_length;
-    // The two ends may overlap in the last step, where they write the same keys.
-    while (a_front + b_front + STEP < a_back + b_back && a_front + STEP <= a_length &&
-           b_front + STEP <= b_length && a_back >= STEP && b_back >= STEP) {
-        vec low[MERGE_VECTORS];
-        vec high[MERGE_VECTORS];
-        vec other[MERGE_VECTORS];
-        load_step(low, a + a_front);
-        load_step(other, b + b_front);
-        const size_t low_from_b = split_step(low, other, false);
-        load_step(high, a + a_back - STEP);
-        load_step(other, b + b_back - STEP);
-        const size_t high_from_a = split_step(high, other, true);
-        sort_bitonic(low);
-        store_step(target + a_front + b_front, low, STEP);
-        sort_bitonic(high);
-        store_step(target + a_back + b_back - STEP, high, STEP);
-        a_front += STEP - low_from_b;
-        b_front += low_from_b;
-        a_back -= high_from_a;
-        b_back -= STEP - high_from_a;
-        gs_look_ahead(ahead);
-    }
-    const size_t done = a_front + b_front;
-    if (done < a_back + b_back) {
-        merge_front(target + done, a_back + b_back - done, a + a_front, a_length - a_front,
-                    b + b_front, b_length - b_front);
+    cursor front = {a, b, target};
+    cursor back = {a + a_length, b + b_length, target + a_length + b_length};
+    while (front.target < back.target) {
+        const size_t left = (size_t)(back.target - front.target);
+        const size_t a_left = a_length - (size_t)(front.a - a);
+        const size_t b_left = b_length - (size_t)(front.b - b);
+        const size_t room =
+            gs_min(gs_min(a_left, b_left), gs_min((size_t)(back.a - a), (size_t)(back.b - b)));
+        // Steps that cannot run off a run. The ends may overlap, where they write the same keys.
+        size_t steps = gs_min(room / STEP, (left + STEP - 1) / (2 * (size_t)STEP));
+        if (steps == 0) {
+            merge_front(front.target, left, front.a, a_left, front.b, b_left);
+            return;
+        }
+        for (; steps != 0; steps--) {
+            step_from_both_ends(&front, &back);
+            gs_look_ahead(ahead);
+        }
     }
 }
 

@@ -13,7 +13,10 @@
 //   vec_greater, vec_equal              One bit for each lane.
 //   vec_zip(&a, &b)                     Interleaves a and b: the first half in a, the rest in b.
 //
-// A set whose zip is dear may also define HAS_VEC_DEAL and vec_deal; see kernel/network.h.
+// Two are optional, and announced by HAS_VEC_DEAL and HAS_VEC_BLEND:
+//
+//   vec_deal                            For a set whose zip is dear; see kernel/network.h.
+//   vec_blend(a, b, bits)               Takes from b the lanes whose bit is set.
 #pragma once
 
 #include "common/arithmetic.h"
