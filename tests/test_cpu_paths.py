@@ -110,7 +110,7 @@ def test_values_with_indices_and_in_place(threads, length):
     assert_identical(gpusort.sort(a, stable=True, out=a, device="cpu"), expected)
 
 
-def test_a_row_with_two_levels_of_runs():
+def test_a_row_with_two_levels_of_runs(threads):
     ranks = np.arange(CHUNK * MAX_RUNS + 1, dtype=np.uint32)
     odd = np.uint32(0x9E3779B9)
     a = ranks * odd % np.uint32(CHUNK * MAX_RUNS)  # A permutation, and one more zero.

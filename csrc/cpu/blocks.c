@@ -108,8 +108,8 @@ static bool any_lies_across(const gs_rows *rows) {
 }
 
 bool gs_blocks_suit(const gs_rows *rows) {
-    return rows->length <= GS_CHUNK ||
-           (rows->length <= 4 * (size_t)GS_CHUNK && any_lies_across(rows));
+    return rows->length <= GS_CHUNK / 2 ||
+           (rows->length <= MAX_BLOCK_LENGTH / 4 && any_lies_across(rows));
 }
 
 static size_t rows_per_block(const gs_plan *plan, unsigned workers) {

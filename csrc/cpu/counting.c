@@ -31,7 +31,8 @@ bool gs_counting_suits(const gs_plan *plan) {
            (rows->input.step == rows->input.dtype.size || !gs_blocks_suit(rows));
 }
 
-static gs_needs needs(const gs_plan *plan) {
+static gs_needs needs(const gs_plan *plan, unsigned team_size) {
+    (void)team_size;
     return (gs_needs){
         .buffer_size = count_slots(plan) * sizeof(size_t),
         .store_size = pattern_count(plan) * (sizeof(size_t) + sizeof(uint16_t)),

@@ -51,8 +51,8 @@ typedef struct gs_kernels {
     void (*transpose)(void *target, size_t target_pitch, const void *source, size_t source_pitch,
                       size_t rows, size_t columns);
 
-    // `spare` holds one row. No key past the rows is changed, and if they are longer than
-    // `max_height`, none is touched.
+    // `spare` holds one row. No key past the rows is changed, and a single row of more than
+    // `max_height` keys is not even written past.
     void (*sort_rows)(void *keys, void *spare, size_t rows, size_t length, gs_lookahead *ahead);
     // Needs `width` >= `lanes`.
     void (*sort_columns)(void *keys, size_t height, size_t width, gs_lookahead *ahead);

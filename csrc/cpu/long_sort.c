@@ -7,13 +7,16 @@
 
 enum {
     RUN_ALIGNMENT = 64, // Keys, so that no two threads write one cache line.
+    // Keys that each run should give to a slice, to repay the search for them.
+    GOOD_WINDOW = 512,
     // A cut takes about as long as merging this many keys of each run.
-    CUT_COST = 1 << 10,
+    CUT_COST = 512,
 };
 
 // One level of the sort: its keys form runs in `store`, which are then merged.
 typedef struct level {
     const gs_long_sort *sort;
+    const gs_team *team;
     size_t begin;
     size_t length;
     size_t run_length;
@@ -21,25 +24,37 @@ typedef struct level {
     char *target; // The store of the level above. The top level has none, and writes.
 } level;
 
-// The longest run that a level of this length may have.
-static size_t run_capacity(size_t length) {
-    size_t capacity = GS_CHUNK;
-    while (capacity < gs_ceil_div(length, GS_MAX_RUNS)) {
-        capacity *= GS_MAX_RUNS;
+// The length of chunks and slices: short ones leave room in the cache for what comes next.
+static size_t chunk_length(size_t length) {
+    size_t chunk = GS_CHUNK / 4;
+    while (chunk < GS_CHUNK && chunk * chunk < GOOD_WINDOW * length) {
+        chunk *= 2;
     }
-    return capacity;
+    return chunk;
+}
+
+// Runs longer than a chunk are each sorted by one thread, as a level of their own.
+static bool has_level_below(size_t length) {
+    return length > (size_t)GS_CHUNK * GS_MAX_RUNS;
+}
+
+static size_t run_length(size_t length, unsigned team_size) {
+    const size_t runs = has_level_below(length)
+                            ? 8 * gs_max(team_size, 8)
+                            : gs_round_up(gs_ceil_div(length, chunk_length(length)), team_size);
+    return gs_round_up(gs_ceil_div(length, gs_min(runs, GS_MAX_RUNS)), RUN_ALIGNMENT);
 }
 
 static size_t own_store_size(size_t length, size_t key_size) {
     return (gs_round_up(length, RUN_ALIGNMENT) * key_size) + GS_SLACK;
 }
 
-size_t gs_long_sort_store_size(size_t length, size_t key_size) {
-    size_t size = own_store_size(length, key_size);
-    for (size_t run = run_capacity(length); run > GS_CHUNK; run /= GS_MAX_RUNS) {
-        size += own_store_size(run, key_size);
+size_t gs_long_sort_store_size(size_t length, size_t key_size, unsigned team_size) {
+    const size_t own = own_store_size(length, key_size);
+    if (!has_level_below(length)) {
+        return own;
     }
-    return size;
+    return own + (team_size * gs_long_sort_store_size(run_length(length, team_size), key_size, 1));
 }
 
 static char *key_address(const level *here, char *keys, size_t position) {
@@ -78,13 +93,11 @@ static gs_run merge_slice(const level *here, const gs_runs *slice, const gs_runs
     gs_lines list[GS_MAX_RUNS + 2];
     gs_lookahead ahead = {.list = list};
     for (size_t i = rest->count; i-- > 0;) {
-        const size_t window = gs_min(rest->runs[i].length, GS_CHUNK / rest->count);
+        const size_t window =
+            gs_min(rest->runs[i].length, chunk_length(here->length) / rest->count);
         gs_lookahead_add(&ahead, rest->runs[i].keys, window * rest->key_size);
     }
-    size_t count = 0;
-    for (size_t i = 0; i < slice->count; i++) {
-        count += slice->runs[i].length;
-    }
+    const size_t count = gs_runs_length(slice);
     if (here->target) {
         gs_lookahead_add(&ahead, key_address(here, here->target, position), count * rest->key_size);
     } else {
@@ -126,7 +139,7 @@ static void merge_share(void *context, size_t begin, size_t end, const gs_team *
 
     while (begin < end && !gs_team_should_stop(self)) {
         gs_runs slice;
-        gs_runs_take_slice(&runs, GS_CHUNK, &slice);
+        gs_runs_take_slice(&runs, chunk_length(here->length), &slice);
         if (!gs_runs_are_in_order(&slice)) {
             slice.runs[0] = merge_slice(here, &slice, &runs, begin, self);
             slice.count = 1;
@@ -143,14 +156,15 @@ static void write_unmerged(void *context, size_t begin, size_t end, const gs_tea
     emit(here, begin, (gs_run){key_address(here, here->store, begin), end - begin}, self);
 }
 
-static bool merge_level(level *here, const gs_team *team) {
+static bool merge_level(level *here) {
     const gs_long_sort *sort = here->sort;
+    const gs_team *team = here->team;
     const size_t count =
         here->target ? here->length : gs_min(here->length, sort->keep - here->begin);
     // Smaller shares balance the load better, but each starts with a cut.
     const size_t even_share = gs_ceil_div(count, team->size);
     const size_t cut_cost = gs_ceil_div(here->length, here->run_length) * CUT_COST;
-    const size_t shares_each = team->size == 1 ? 1 : gs_min(1 + (even_share / (16 * cut_cost)), 4);
+    const size_t shares_each = team->size == 1 ? 1 : gs_min(1 + (even_share / (8 * cut_cost)), 6);
     if (gs_team_run(team, count, gs_ceil_div(even_share, shares_each), merge_share, here)) {
         return true;
     }
@@ -161,35 +175,36 @@ static bool merge_level(level *here, const gs_team *team) {
     return false;
 }
 
-static bool sort_level(level here, const gs_team *team) {
-    const size_t capacity = run_capacity(here.length);
-    size_t runs = gs_ceil_div(here.length, capacity);
-    if (capacity == GS_CHUNK) {
-        runs = gs_min(gs_round_up(runs, team->size), GS_MAX_RUNS);
+static bool sort_level(level here);
+
+static void sort_long_run(void *context, size_t begin, size_t end, const gs_team *self) {
+    const level *here = context;
+    const size_t key_size = here->sort->sorter->key_size;
+    const size_t member = self->worker - here->team->worker;
+    sort_level((level){
+        .sort = here->sort,
+        .team = self,
+        .begin = here->begin + begin,
+        .length = end - begin,
+        .store = here->store + own_store_size(here->length, key_size) +
+                 (member * gs_long_sort_store_size(here->run_length, key_size, 1)),
+        .target = key_address(here, here->store, begin),
+    });
+}
+
+static bool sort_level(level here) {
+    here.run_length = run_length(here.length, here.team->size);
+    if (has_level_below(here.length)) {
+        return gs_team_run(here.team, here.length, here.run_length, sort_long_run, &here) &&
+               merge_level(&here);
     }
-    here.run_length = gs_round_up(gs_ceil_div(here.length, runs), RUN_ALIGNMENT);
-    if (capacity == GS_CHUNK) {
-        const size_t share = gs_team_share(team, runs, here.run_length) * here.run_length;
-        return gs_team_run(team, here.length, share, sort_chunks, &here) &&
-               merge_level(&here, team);
-    }
-    for (size_t start = 0; start < here.length; start += here.run_length) {
-        const level below = {
-            .sort = here.sort,
-            .begin = here.begin + start,
-            .length = gs_min(here.run_length, here.length - start),
-            .store = here.store + own_store_size(here.length, here.sort->sorter->key_size),
-            .target = key_address(&here, here.store, start),
-        };
-        if (!sort_level(below, team)) {
-            return false;
-        }
-    }
-    return merge_level(&here, team);
+    const size_t runs = gs_ceil_div(here.length, here.run_length);
+    const size_t share = gs_team_share(here.team, runs, here.run_length) * here.run_length;
+    return gs_team_run(here.team, here.length, share, sort_chunks, &here) && merge_level(&here);
 }
 
 bool gs_long_sort_run(const gs_long_sort *sort, size_t begin, size_t end, char *store,
                       const gs_team *team) {
-    return sort_level((level){.sort = sort, .begin = begin, .length = end - begin, .store = store},
-                      team);
+    return sort_level(
+        (level){.sort = sort, .team = team, .begin = begin, .length = end - begin, .store = store});
 }

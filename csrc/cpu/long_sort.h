@@ -19,7 +19,7 @@ typedef struct gs_long_sort {
     bool is_in_place;
 } gs_long_sort;
 
-size_t gs_long_sort_store_size(size_t length, size_t key_size);
+size_t gs_long_sort_store_size(size_t length, size_t key_size, unsigned team_size);
 
 // Sorts positions `begin` to `end`. False if cancelled.
 bool gs_long_sort_run(const gs_long_sort *sort, size_t begin, size_t end, char *store,

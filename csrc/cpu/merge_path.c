@@ -2,6 +2,14 @@
 
 #include "common/arithmetic.h"
 
+size_t gs_runs_length(const gs_runs *runs) {
+    size_t length = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        length += runs->runs[i].length;
+    }
+    return length;
+}
+
 // Removes from each run its start, the matching run of `starts`.
 static void drop(gs_runs *runs, const gs_runs *starts) {
     for (size_t i = 0; i < runs->count; i++) {
@@ -10,9 +18,9 @@ static void drop(gs_runs *runs, const gs_runs *starts) {
     }
 }
 
-// Shortens each run to its keys that do not exceed `bound`, and returns how many those are.
+// Shortens each run to its keys that do not exceed `bound`.
 // The binary searches go in step and without branches, so that their cache misses overlap.
-static size_t keep_up_to(gs_runs *runs, int64_t bound) {
+static void keep_up_to(gs_runs *runs, int64_t bound) {
     size_t longest = 0;
     size_t counts[GS_MAX_RUNS];
     for (size_t i = 0; i < runs->count; i++) {
@@ -30,30 +38,43 @@ static size_t keep_up_to(gs_runs *runs, int64_t bound) {
             }
         }
     }
-    size_t total = 0;
     for (size_t i = 0; i < runs->count; i++) {
         runs->runs[i].length = counts[i];
-        total += counts[i];
     }
-    return total;
+}
+
+static gs_range range_of(const gs_runs *runs) {
+    gs_range range = gs_empty_range();
+    for (size_t i = 0; i < runs->count; i++) {
+        const gs_run run = runs->runs[i];
+        if (run.length != 0) {
+            const int64_t first = gs_key_at(run.keys, runs->key_size, 0);
+            const int64_t last = gs_key_at(run.keys, runs->key_size, run.length - 1);
+            range.low = first < range.low ? first : range.low;
+            range.high = last > range.high ? last : range.high;
+        }
+    }
+    return range;
 }
 
 // Returns the first `rank` keys of the merge, run by run, by bisecting the range of the keys.
 static gs_runs first_keys(const gs_runs *runs, size_t rank) {
     gs_runs open = *runs;
-    gs_range range = gs_full_range(runs->key_size);
-    while (rank != 0 && range.low < range.high) {
+    while (rank != 0) {
+        const gs_range range = range_of(&open);
+        if (range.low == range.high) {
+            break;
+        }
         const int64_t middle =
             range.low + (int64_t)(((uint64_t)range.high - (uint64_t)range.low) / 2);
         gs_runs lower = open;
-        const size_t count = keep_up_to(&lower, middle);
+        keep_up_to(&lower, middle);
+        const size_t count = gs_runs_length(&lower);
         if (count > rank) {
             open = lower;
-            range.high = middle;
         } else {
             drop(&open, &lower);
             rank -= count;
-            range.low = middle + 1;
         }
     }
     gs_runs first = *runs;
@@ -70,27 +91,25 @@ static gs_runs first_keys(const gs_runs *runs, size_t rank) {
 void gs_runs_cut(gs_runs *runs, size_t begin, size_t end) {
     const gs_runs before = first_keys(runs, begin);
     drop(runs, &before);
-    *runs = first_keys(runs, end - begin);
+    if (end - begin < gs_runs_length(runs)) {
+        *runs = first_keys(runs, end - begin);
+    }
 }
 
 // Each run offers an equal window. No key beyond a window is smaller than the window's last, so
 // all keys up to the least of those can go. With random keys that nearly fills the slice.
 static int64_t slice_bound(const gs_runs *runs, size_t window) {
-    int64_t least = INT64_MAX;
     int64_t bound = INT64_MAX;
     bool is_common = false;
     for (size_t i = 0; i < runs->count; i++) {
         const gs_run run = runs->runs[i];
-        if (run.length != 0 && gs_key_at(run.keys, runs->key_size, 0) < least) {
-            least = gs_key_at(run.keys, runs->key_size, 0);
-        }
         if (run.length > window && gs_key_at(run.keys, runs->key_size, window - 1) < bound) {
             bound = gs_key_at(run.keys, runs->key_size, window - 1);
             is_common = gs_key_at(run.keys, runs->key_size, window - 1 - (window / 16)) == bound;
         }
     }
     // A common key is left to slices of its own, which need no merging.
-    return is_common && least < bound ? bound - 1 : bound;
+    return is_common && range_of(runs).low < bound ? bound - 1 : bound;
 }
 
 void gs_runs_take_slice(gs_runs *runs, size_t limit, gs_runs *slice) {

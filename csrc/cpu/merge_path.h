@@ -12,6 +12,8 @@ typedef struct gs_runs {
     gs_run runs[GS_MAX_RUNS];
 } gs_runs;
 
+size_t gs_runs_length(const gs_runs *runs);
+
 // Narrows the runs to the keys that their merge would put at positions `begin` to `end`.
 void gs_runs_cut(gs_runs *runs, size_t begin, size_t end);
 

@@ -197,19 +197,19 @@ static bool indices_can_hold_words(const gs_rows *rows) {
            rows->keep == rows->length && address_bits % 8 == 0;
 }
 
-static store_layout layout_for(const gs_plan *plan) {
+static store_layout layout_for(const gs_plan *plan, unsigned team_size) {
     const gs_rows *rows = plan->rows;
     const bool needs_words = plan->form == GS_PREFIX_WORDS && !indices_can_hold_words(rows);
     const bool needs_copy = plan->form != GS_KEYS && gs_rows_in_place(rows);
     return (store_layout){
-        .sort_size = gs_long_sort_store_size(rows->length, plan->sorter->key_size),
+        .sort_size = gs_long_sort_store_size(rows->length, plan->sorter->key_size, team_size),
         .words_size = needs_words ? rows->length * sizeof(int64_t) : 0,
         .copy_size = needs_copy ? rows->length * rows->input.dtype.size : 0,
     };
 }
 
-static gs_needs needs(const gs_plan *plan) {
-    const store_layout layout = layout_for(plan);
+static gs_needs needs(const gs_plan *plan, unsigned team_size) {
+    const store_layout layout = layout_for(plan, team_size);
     return (gs_needs){
         .buffer_size = GS_CHUNK * plan->item_size,
         .store_size = layout.sort_size + layout.words_size + layout.copy_size,
@@ -232,7 +232,7 @@ static void sort(const gs_plan *plan, const gs_operands *operands, const gs_team
         gs_long_sort_run(&keys, 0, length, row.sort_store, team);
         return;
     }
-    const store_layout layout = layout_for(plan);
+    const store_layout layout = layout_for(plan, team->size);
     char *words = team->store + layout.sort_size;
     row.words = (int64_t *)(layout.words_size ? words : operands->indices.data);
     if (layout.copy_size) {

@@ -11,7 +11,7 @@ bool gs_blocks_suit(const gs_rows *rows);
 
 // A way for a team of any size to sort one row.
 typedef struct gs_method {
-    gs_needs (*needs)(const gs_plan *plan);
+    gs_needs (*needs)(const gs_plan *plan, unsigned team_size);
     void (*sort)(const gs_plan *plan, const gs_operands *row, const gs_team *team);
 } gs_method;
 

@@ -26,12 +26,12 @@ static size_t stretch_length(const gs_plan *plan) {
     return gs_max(MIN_STRETCH, STRETCH_PER_KEPT * plan->rows->keep);
 }
 
-static gs_needs needs(const gs_plan *plan) {
+static gs_needs needs(const gs_plan *plan, unsigned team_size) {
     const size_t keep = plan->rows->keep;
     return (gs_needs){
         // A stretch of keys, or the candidates: those held over and a whole stretch more.
         .buffer_size = 2 * (stretch_length(plan) + (2 * keep)) * sizeof(uint64_t),
-        .store_size = MAX_PARTS * keep * sizeof(uint64_t),
+        .store_size = gs_min(team_size, MAX_PARTS) * keep * sizeof(uint64_t),
     };
 }
 

@@ -30,7 +30,7 @@ static gs_status sort_row_by_row(const gs_plan *plan, const gs_method *method, u
     const unsigned size = shared ? gs_workers_for(rows->length, GS_MIN_SHARE)
                                  : (unsigned)gs_min(workers, rows->count);
     gs_team team;
-    GS_TRY(gs_team_open(&team, size, method->needs(plan), shared, rows->cancel));
+    GS_TRY(gs_team_open(&team, size, method->needs(plan, shared ? size : 1), shared, rows->cancel));
     row_job job = {plan, method};
     if (shared) {
         for (size_t row = 0; row < rows->count && !gs_team_should_stop(&team); row++) {

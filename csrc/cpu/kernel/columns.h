@@ -54,7 +54,8 @@ GS_SPECIALIZED void run_span(columns c, pass_kind kind, size_t count, size_t sta
     for (size_t i = 0; i < distance; i++) {
         const size_t high = kind == START_MERGE ? distance - 1 - i : i;
         run_network(c, kind, count, start + i, start + high, distance, ragged);
-        if (count >= NETWORK_VECTORS) {
+        UNROLLED
+        for (size_t ticks = 0; ticks < count / 8; ticks++) {
             gs_look_ahead(c.ahead);
         }
     }
