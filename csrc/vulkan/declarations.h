@@ -11,7 +11,6 @@
 #define VK_ACCESS_MEMORY_WRITE_BIT 0x10000
 #define VK_ACCESS_SHADER_READ_BIT 0x20
 #define VK_ACCESS_SHADER_WRITE_BIT 0x40
-#define VK_ACCESS_TRANSFER_WRITE_BIT 0x1000
 #define VK_API_VERSION_1_2 ((1U << 22) | (2U << 12))
 #define VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT 0x20000
 #define VK_BUFFER_USAGE_STORAGE_BUFFER_BIT 0x20
@@ -49,9 +48,7 @@
 #define VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT 0x2000
 #define VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT 0x800
 #define VK_PIPELINE_STAGE_HOST_BIT 0x4000
-#define VK_PIPELINE_STAGE_TRANSFER_BIT 0x1000
 #define VK_QUERY_RESULT_64_BIT 0x1
-#define VK_QUERY_RESULT_WAIT_BIT 0x2
 #define VK_QUERY_TYPE_TIMESTAMP 2
 #define VK_QUEUE_COMPUTE_BIT 0x2
 #define VK_QUEUE_GRAPHICS_BIT 0x1
@@ -91,6 +88,7 @@
 #define VK_SUCCESS 0
 typedef uint32_t VkFlags;
 typedef VkFlags VkAccessFlags;
+typedef struct VkAllocationCallbacks VkAllocationCallbacks;
 typedef int32_t VkStructureType;
 typedef struct VkApplicationInfo {
     VkStructureType sType;
@@ -101,6 +99,7 @@ typedef struct VkApplicationInfo {
     uint32_t engineVersion;
     uint32_t apiVersion;
 } VkApplicationInfo;
+typedef uint32_t VkBool32;
 typedef struct VkBuffer_T *VkBuffer;
 typedef uint64_t VkDeviceSize;
 typedef struct VkBufferCopy {
@@ -139,7 +138,6 @@ typedef struct VkCommandBufferAllocateInfo {
 typedef VkFlags VkCommandBufferUsageFlags;
 typedef struct VkRenderPass_T *VkRenderPass;
 typedef struct VkFramebuffer_T *VkFramebuffer;
-typedef uint32_t VkBool32;
 typedef VkFlags VkQueryControlFlags;
 typedef VkFlags VkQueryPipelineStatisticFlags;
 typedef struct VkCommandBufferInheritanceInfo {
@@ -165,6 +163,7 @@ typedef struct VkCommandPoolCreateInfo {
     VkCommandPoolCreateFlags flags;
     uint32_t queueFamilyIndex;
 } VkCommandPoolCreateInfo;
+typedef VkFlags VkCommandPoolResetFlags;
 typedef VkFlags VkPipelineCreateFlags;
 typedef VkFlags VkPipelineShaderStageCreateFlags;
 typedef int32_t VkShaderStageFlagBits;
@@ -329,6 +328,7 @@ typedef struct VkMemoryHeap {
     VkDeviceSize size;
     VkMemoryHeapFlags flags;
 } VkMemoryHeap;
+typedef VkFlags VkMemoryMapFlags;
 typedef VkFlags VkMemoryPropertyFlags;
 typedef struct VkMemoryRequirements {
     VkDeviceSize size;
@@ -634,6 +634,7 @@ typedef struct VkQueryPoolCreateInfo {
     uint32_t queryCount;
     VkQueryPipelineStatisticFlags pipelineStatistics;
 } VkQueryPoolCreateInfo;
+typedef VkFlags VkQueryResultFlags;
 typedef struct VkQueue_T *VkQueue;
 typedef VkFlags VkQueueFlags;
 typedef struct VkExtent3D {
@@ -669,7 +670,6 @@ typedef struct VkSubmitInfo {
     const VkSemaphore* pSignalSemaphores;
 } VkSubmitInfo;
 typedef VkResult (*PFN_vkAllocateCommandBuffers)(VkDevice device, const VkCommandBufferAllocateInfo* pAllocateInfo, VkCommandBuffer* pCommandBuffers);
-typedef struct VkAllocationCallbacks VkAllocationCallbacks;
 typedef VkResult (*PFN_vkAllocateMemory)(VkDevice device, const VkMemoryAllocateInfo* pAllocateInfo, const VkAllocationCallbacks* pAllocator, VkDeviceMemory* pMemory);
 typedef VkResult (*PFN_vkBeginCommandBuffer)(VkCommandBuffer commandBuffer, const VkCommandBufferBeginInfo* pBeginInfo);
 typedef VkResult (*PFN_vkBindBufferMemory)(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize memoryOffset);
@@ -754,12 +754,9 @@ typedef void (*PFN_vkGetPhysicalDeviceProperties)(VkPhysicalDevice physicalDevic
 typedef void (*PFN_vkGetPhysicalDeviceProperties2)(VkPhysicalDevice physicalDevice, VkPhysicalDeviceProperties2* pProperties);
 typedef void (*PFN_vkGetPhysicalDeviceQueueFamilyProperties)(VkPhysicalDevice physicalDevice, uint32_t* pQueueFamilyPropertyCount, VkQueueFamilyProperties* pQueueFamilyProperties);
 typedef VkResult (*PFN_vkGetPipelineCacheData)(VkDevice device, VkPipelineCache pipelineCache, size_t* pDataSize, void* pData);
-typedef VkFlags VkQueryResultFlags;
 typedef VkResult (*PFN_vkGetQueryPoolResults)(VkDevice device, VkQueryPool queryPool, uint32_t firstQuery, uint32_t queryCount, size_t dataSize, void* pData, VkDeviceSize stride, VkQueryResultFlags flags);
-typedef VkFlags VkMemoryMapFlags;
 typedef VkResult (*PFN_vkMapMemory)(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size, VkMemoryMapFlags flags, void** ppData);
 typedef VkResult (*PFN_vkQueueSubmit)(VkQueue queue, uint32_t submitCount, const VkSubmitInfo* pSubmits, VkFence fence);
-typedef VkFlags VkCommandPoolResetFlags;
 typedef VkResult (*PFN_vkResetCommandPool)(VkDevice device, VkCommandPool commandPool, VkCommandPoolResetFlags flags);
 typedef VkResult (*PFN_vkResetFences)(VkDevice device, uint32_t fenceCount, const VkFence* pFences);
 typedef VkResult (*PFN_vkWaitForFences)(VkDevice device, uint32_t fenceCount, const VkFence* pFences, VkBool32 waitAll, uint64_t timeout);

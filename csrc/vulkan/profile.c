@@ -38,7 +38,7 @@ gs_status gs_timestamps_read(const gs_device *device, VkQueryPool pool, const gs
     uint64_t ticks[GS_MAX_PROFILE_STEPS + 1];
     GS_TRY(gs_check(gs_vk.vkGetQueryPoolResults(device->handle, pool, 0, plan->step_count + 1,
                                                 sizeof ticks, ticks, sizeof *ticks,
-                                                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+                                                VK_QUERY_RESULT_64_BIT),
                     "read timestamps"));
     const uint64_t valid = UINT64_MAX >> (64 - device->adapter->timestamp_bits);
     gs_profile *profile = sort->profile;

@@ -158,6 +158,7 @@ gs_status gs_sort_start(gs_running_sort *running, const gs_resident_sort *sort,
     gs_status status = submit_plan(running, sort, &plan, timestamps);
     const gs_status waited = gs_stream_wait(running->stream);
     status = status ? status : waited;
+    status = status ? status : gs_confirm_work(device, tuning);
     status = status ? status : gs_timestamps_read(device, timestamps, &plan, sort);
     gs_vk.vkDestroyQueryPool(device->handle, timestamps, NULL);
     return status;
