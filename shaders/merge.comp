@@ -92,7 +92,7 @@ void main() {
                 end = bounds[p + 2 * span];
             }
         }
-        merge_threads(thread, first, middle, end);
+        merge_threads(thread, first, middle, end, size);
     }
 
     decode_items(heading.z);

@@ -72,9 +72,9 @@ void merge_runs(uint begin, uint middle, uint end, uint diagonal) {
 }
 
 // Threads [first, middle) hold one sorted run in their `items` and [middle, end) another.
-// Afterwards they hold the two merged. The whole workgroup calls; a thread at or past its `end`
-// only keeps the barriers.
-void merge_threads(uint thread, uint first, uint middle, uint end) {
+// Afterwards they hold the two merged, or padding past the first `wanted` outputs. The whole
+// workgroup calls; a thread at or past its `end` only keeps the barriers.
+void merge_threads(uint thread, uint first, uint middle, uint end, uint wanted) {
     barrier();
     if (thread < middle) {
         write_items(thread * ITEMS, true);
@@ -82,7 +82,12 @@ void merge_threads(uint thread, uint first, uint middle, uint end) {
         write_items((middle + end - 1 - thread) * ITEMS, false);
     }
     barrier();
-    if (thread < end) {
-        merge_runs(first * ITEMS, middle * ITEMS, end * ITEMS, (thread - first) * ITEMS);
+    uint diagonal = (thread - first) * ITEMS;
+    if (thread < end && diagonal < wanted) {
+        merge_runs(first * ITEMS, middle * ITEMS, end * ITEMS, diagonal);
+    } else {
+        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+            items[i] = PADDING;
+        }
     }
 }

@@ -104,7 +104,8 @@ void main() {
     uint team_end = has_row ? thread - member + team_size : 0;
     [[dont_unroll]] for (uint span = pass.shuffle_lanes; span < team_size; span *= 2) {
         uint first = thread - (member & (2 * span - 1));
-        merge_threads(thread, first, min(first + span, team_end), min(first + 2 * span, team_end));
+        merge_threads(thread, first, min(first + span, team_end), min(first + 2 * span, team_end),
+                      pass.kept_run);
     }
 
     uint kept = min(run_length, pass.kept_run);

@@ -1,6 +1,7 @@
 // Arithmetic on sizes.
 #pragma once
 
+#include <assert.h>
 #include <stddef.h>
 
 static inline size_t gs_min(size_t a, size_t b) {
@@ -12,6 +13,7 @@ static inline size_t gs_max(size_t a, size_t b) {
 }
 
 static inline size_t gs_ceil_div(size_t size, size_t divisor) {
+    assert(divisor > 0);
     return (size + divisor - 1) / divisor;
 }
 

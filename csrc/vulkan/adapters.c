@@ -103,7 +103,7 @@ static bool choose_queue_families(gs_adapter *adapter) {
         // NVIDIA gives a queue that cannot draw more shared memory, so more workgroups fit a core.
         if ((flags & VK_QUEUE_COMPUTE_BIT) && (!draws || compute == count)) {
             compute = i;
-        } else if ((flags & VK_QUEUE_TRANSFER_BIT) && !draws) {
+        } else if ((flags & ~VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT) {
             transfer = i;
         }
     }
@@ -123,7 +123,7 @@ static gs_status read_extensions(gs_adapter *adapter, bool *has_size_control) {
                     action));
     VkExtensionProperties *extensions = calloc(count + 1, sizeof *extensions);
     if (!extensions) {
-        return gs_check(VK_ERROR_OUT_OF_HOST_MEMORY, action);
+        return gs_out_of_host_memory(action);
     }
     const VkResult result =
         gs_vk.vkEnumerateDeviceExtensionProperties(adapter->handle, NULL, &count, extensions);

@@ -46,7 +46,7 @@ gs_status gs_device_open(size_t index, const gs_device_options *options, gs_devi
     GS_TRY(gs_adapter_at(index, &adapter));
     gs_device *opened = calloc(1, sizeof *opened);
     if (!opened) {
-        return gs_check(VK_ERROR_OUT_OF_HOST_MEMORY, "open the device");
+        return gs_out_of_host_memory("open the device");
     }
     gs_status status = create_device(adapter, &opened->handle);
     if (status != GS_OK) {

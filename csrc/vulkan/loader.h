@@ -72,3 +72,8 @@ gs_status gs_create_instance(VkInstance *instance);
 
 // Turns a result into a status. `action` completes the sentence "Vulkan could not ...".
 gs_status gs_check(VkResult result, const char *action);
+
+static inline gs_status gs_out_of_host_memory(const char *action) {
+    (void)gs_check(VK_ERROR_OUT_OF_HOST_MEMORY, action);
+    return GS_OUT_OF_MEMORY;
+}

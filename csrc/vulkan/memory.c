@@ -122,7 +122,7 @@ static gs_status create_buffer(gs_memory *memory, size_t capacity, gs_buffer **b
     gs_device *device = memory->device;
     gs_buffer *created = malloc(sizeof *created);
     if (!created) {
-        return gs_check(VK_ERROR_OUT_OF_HOST_MEMORY, "create a buffer");
+        return gs_out_of_host_memory("create a buffer");
     }
     *created = (gs_buffer){.memory = memory, .capacity = capacity};
     gs_status status = GS_OK;

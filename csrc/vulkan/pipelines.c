@@ -108,7 +108,7 @@ static gs_status find_or_build(gs_pipelines *pipelines, const gs_kernel *kernel,
     }
     gs_pipeline *pipeline = malloc(sizeof *pipeline);
     if (!pipeline) {
-        return gs_check(VK_ERROR_OUT_OF_HOST_MEMORY, "compile a shader");
+        return gs_out_of_host_memory("compile a shader");
     }
     const gs_status status = compile(pipelines, kernel, handle);
     if (status != GS_OK) {

@@ -241,7 +241,9 @@ static void describe_pass(const planner *p, gs_step *step, runs source, runs tar
     size_t index_size = p->kernel.indexed ? 4 : 0;
     if (is_last) {
         key_size = sort->values ? sort->dtype.size : 0;
-        index_size = !sort->indices ? 0 : inner == sort->block.inner ? sort->index_size : 4;
+        // Indices that are still to be transposed widen then.
+        index_size = inner == sort->block.inner ? sort->index_size : 4;
+        index_size = sort->indices ? index_size : 0;
     }
     step->key_bytes = p->rows * target.length * key_size;
     step->index_bytes = p->rows * target.length * index_size;

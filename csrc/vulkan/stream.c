@@ -90,7 +90,7 @@ static gs_status equip_stream(gs_stream *stream) {
 static gs_status create_stream(gs_queue *queue, gs_stream **stream) {
     gs_stream *created = calloc(1, sizeof *created);
     if (!created) {
-        return gs_check(VK_ERROR_OUT_OF_HOST_MEMORY, "create a command pool");
+        return gs_out_of_host_memory("create a command pool");
     }
     created->queue = queue;
     const gs_status status = equip_stream(created);

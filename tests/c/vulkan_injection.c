@@ -32,7 +32,11 @@ long submissions(void) {
 }
 
 static bool strikes(fault kind) {
-    return armed == kind && (kind == SILENT_LOSS ? countdown-- <= 0 : countdown-- == 0);
+    if (armed != kind) {
+        return false;
+    }
+    const long left = atomic_fetch_sub(&countdown, 1);
+    return kind == SILENT_LOSS ? left <= 0 : left == 0;
 }
 
 static void *counted(void *allocation) {
