@@ -125,6 +125,14 @@ def test_text_stays_text(report):
     assert str(table).splitlines()[2:] == ["| <i>  |   n |", "| ---- | --: |", r"| a\|b |   1 |"]
 
 
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_progress_is_drawn_only_in_a_terminal(capsys, monkeypatch, is_terminal):
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    compare([10, 20], devices="cpu", peers=[])
+    assert ("50% sort float32 20" in capsys.readouterr().err) == is_terminal
+
+
 def test_three_digits():
     numbers = [0.012345, 9.996, 123.4, 12345.6]
     assert list(map(three_digits, numbers)) == ["0.0123", "10.0", "123", "12,346"]

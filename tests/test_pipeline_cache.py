@@ -38,6 +38,13 @@ def test_another_devices_file_is_ignored():
     assert PipelineCache("gpu").data == b""
 
 
+def test_a_user_without_a_home_gets_no_stray_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", "~no-such-user/.cache")
+    PipelineCache("gpu").save(b"pipelines")
+    assert not list(tmp_path.iterdir())
+
+
 def sort_on_a_new_device():
     device = OpenDevice(find_device("vulkan"))
     assert gpusort.sort(np.array([2, 1], "int32"), device=device).tolist() == [1, 2]
