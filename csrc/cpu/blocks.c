@@ -11,6 +11,8 @@ enum {
     WIDE_LINE_SIZE = 4 * GS_CACHE_LINE,
     CACHED_BLOCK_SIZE = 1 << 18,
     MAX_BLOCK_LENGTH = 1 << 20,
+    // Beside a larger block, prefetched lines would be evicted before their turn.
+    MAX_PREFETCHING_SIZE = 1 << 19,
 };
 
 typedef struct block_job {
@@ -91,7 +93,7 @@ static void sort_block_range(void *context, size_t begin, size_t end, const gs_t
         }
         gs_lookahead_add_matrix(&ahead, block.values);
         gs_lookahead_add_matrix(&ahead, block.indices);
-        if (block_size > 2 * (size_t)CACHED_BLOCK_SIZE) {
+        if (block_size > MAX_PREFETCHING_SIZE) {
             ahead.count = 0;
         }
         if (plan->form == GS_KEYS) {

@@ -49,18 +49,17 @@ static size_t rank(const selection *job, uint64_t *indices, size_t count, char *
     return gs_min(count, job->plan->rows->keep);
 }
 
-// Lists the keys that could still matter. Returns how many there were.
-static size_t sift(const selection *job, uint64_t *indices, const char *keys, size_t length,
-                   size_t first_index, int64_t bound, bool is_first) {
-    const gs_kernels *kernels = job->plan->encoder;
-    const size_t keep = job->plan->rows->keep;
-    const bool can_bound = length >= (4 * keep) + (2 * kernels->lanes);
-    if (!is_first || !can_bound) {
-        return kernels->select(indices, keys, length, bound, first_index);
+// Lists the keys that could still matter, and returns how many. Beside a loose bound, the stretch
+// is asked for a bound of its own.
+static size_t sift(const gs_plan *plan, uint64_t *indices, gs_run keys, size_t first_index,
+                   int64_t bound, bool is_loose) {
+    const gs_kernels *kernels = plan->encoder;
+    const size_t keep = plan->rows->keep;
+    if (is_loose && keys.length >= (4 * keep) + (2 * kernels->lanes)) {
+        const int64_t own_bound = kernels->find_bound(keys.keys, keys.length, keep, indices);
+        bound = own_bound < bound ? own_bound : bound;
     }
-    const int64_t own_bound = kernels->find_bound(keys, length, keep, indices);
-    return kernels->select(indices, keys, length, own_bound < bound ? own_bound : bound,
-                           first_index);
+    return kernels->select(indices, keys.keys, keys.length, bound, first_index);
 }
 
 static void select_part(void *context, size_t begin, size_t end, const gs_team *self) {
@@ -78,7 +77,8 @@ static void select_part(void *context, size_t begin, size_t end, const gs_team *
     for (size_t next = begin; next < end; next += stretch) {
         const size_t length = gs_min(stretch, end - next);
         gs_read_keys(plan, keys, gs_stretch(*job->input, next, length), self->spare);
-        const size_t found = sift(job, candidates + count, keys, length, next, bound, is_loose);
+        const size_t found =
+            sift(plan, candidates + count, (gs_run){keys, length}, next, bound, is_loose);
         // In a row that keeps improving, the best so far says little about the next stretch.
         is_loose = next != begin && found >= keep;
         count += found;

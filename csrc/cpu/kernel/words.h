@@ -83,15 +83,25 @@ static void unpack_indices(const gs_lines *target, const void *words, unsigned i
     }
 }
 
-GS_SPECIALIZED void gather_sized(gs_lines target, size_t size, gs_matrix source,
-                                 const key *restrict words, key_bits index_mask) {
-    for (size_t line = 0; line < target.count; line++, words += target.length) {
-        char *restrict elements = target.data + ((ptrdiff_t)line * target.stride);
-        const char *restrict row = source.data + ((ptrdiff_t)line * source.stride);
+GS_SPECIALIZED void gather_line(char *restrict elements, size_t size, const char *restrict row,
+                                ptrdiff_t step, const key *restrict words, size_t count,
+                                key_bits index_mask) {
 #pragma GCC unroll 4
-        for (size_t i = 0; i < target.length; i++) {
-            const ptrdiff_t index = (ptrdiff_t)((key_bits)words[i] & index_mask);
-            memcpy(elements + (i * size), row + (index * source.step), size);
+    for (size_t i = 0; i < count; i++) {
+        const ptrdiff_t index = (ptrdiff_t)((key_bits)words[i] & index_mask);
+        memcpy(elements + (i * size), row + (index * step), size);
+    }
+}
+
+GS_SPECIALIZED void gather_sized(gs_lines target, size_t size, gs_matrix source, const key *words,
+                                 key_bits index_mask) {
+    for (size_t line = 0; line < target.count; line++, words += target.length) {
+        char *elements = target.data + ((ptrdiff_t)line * target.stride);
+        const char *row = source.data + ((ptrdiff_t)line * source.stride);
+        if (source.step == (ptrdiff_t)size) {
+            gather_line(elements, size, row, (ptrdiff_t)size, words, target.length, index_mask);
+        } else {
+            gather_line(elements, size, row, source.step, words, target.length, index_mask);
         }
     }
 }
