@@ -39,7 +39,8 @@ VERSION_1 = """{
 
 
 @pytest.fixture(autouse=True)
-def _own_config_folder(monkeypatch, tmp_path):
+def _no_other_tuning(monkeypatch, tmp_path):
+    monkeypatch.setattr(_environment, "TUNING", None)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
 
 

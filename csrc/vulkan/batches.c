@@ -75,14 +75,12 @@ static gs_block block_of(const batching *b, const batch *part) {
 static gs_status transfer_batch(const batching *b, const batch *part, const gs_operand *operand,
                                 gs_buffer *buffer) {
     const gs_rows *rows = b->rows;
-    assert(rows->ndim <= GS_MAX_DIMS);
     const bool uploads = operand == &rows->input;
     const int sorted_axis = b->first_inner > b->cut ? b->first_inner : b->cut;
+    const gs_row start = gs_row_at(rows, part->first_row);
+    char *output = operand == &rows->values ? start.values : start.indices;
     gs_region region;
-    gs_region_start(&region,
-                    operand->data +
-                        gs_offset_of(rows->ndim, rows->shape, operand->strides, part->first_row),
-                    operand->dtype);
+    gs_region_start(&region, uploads ? (char *)start.input : output, operand->dtype);
     for (int axis = b->cut; axis <= rows->ndim; axis++) {
         if (axis == sorted_axis) {
             gs_region_append(&region, uploads ? rows->length : rows->keep, operand->step);

@@ -299,13 +299,14 @@ static void add_partition_and_merge(const planner *p, runs source, runs target, 
     const size_t tiles = p->rows * ((target.length / target.run * gs_ceil_div(target.run, tile)) +
                                     gs_ceil_div(target.length % target.run, tile));
 
+    assert(ways > 1 && tiles > 0);
     const size_t most_teams = PARTITION_THREADS / ceil_power_of_two(ways);
     const size_t affordable = floor_power_of_two(gs_max(p->tuning->search_work / tiles / ways, 1));
     const gs_shape search = {PARTITION_THREADS,
                              gs_min(affordable, gs_min(most_teams, MOST_PROBES))};
     gs_step *partition = add_merging_step(p, GS_PARTITION, search, source, target, ways, inner);
     partition->pass.tile_length = tile;
-    partition->groups = gs_ceil_div(tiles, most_teams / search.items);
+    partition->groups = gs_ceil_div(tiles * search.items, most_teams);
     partition->key_bytes = partition->index_bytes = 0;
 
     gs_step *merge = add_merging_step(p, GS_MERGE, shape, source, target, ways, inner);

@@ -16,13 +16,13 @@ ITEM_CLASSES: dict[str, tuple[Literal["sort", "argsort"], str]] = {
 
 
 class Job(NamedTuple):
-    """A call to time. It has one row, or as many as make up the tuner's size of array."""
+    """A call to time. It has as many rows as make up the tuner's size of array, up to `rows`."""
 
     op: Literal["sort", "argsort", "fill", "round trip"]
     dtype: str
     length: int
     axis: int = 1
-    one_row: bool = False
+    rows: int = 2**32
 
 
 class Choice(NamedTuple):
@@ -44,7 +44,8 @@ def _powers_of_two(first: int, last: int) -> list[Value]:
 # The cost model's "core" is whatever sorts rows of 1,000 keys at this rate.
 _ITEMS_PER_CORE_SECOND = 1e9
 
-TILES = _shapes((64, 128, 256, 512), (4, 8, 16, 32, 7, 11, 15, 23, 45))
+# More items per thread gain a few per cent, but take NVIDIA's driver three seconds to compile.
+TILES = _shapes((64, 128, 256, 512), (4, 8, 16, 7, 11, 15, 23, 31))
 MERGES = _shapes((64, 128, 256), (7, 11, 15, 19, 27))
 
 
@@ -54,13 +55,14 @@ def _jobs(item_class: str, lengths: Sequence[int], axis: int = 1) -> list[Job]:
 
 def _single_rows(item_class: str) -> list[Job]:
     lengths = (1000, 10_000, 30_000, 100_000, 10**6)
-    return [Job(*ITEM_CLASSES[item_class], length, one_row=True) for length in lengths]
+    return [Job(*ITEM_CLASSES[item_class], length, rows=1) for length in lengths]
 
 
 def every_kind_of_row(item_class: str) -> list[Job]:
     return [
         *_single_rows(item_class),
         *_jobs(item_class, (8, 100, 300, 1000, 5000, 10_000, 100_000, 10**6)),
+        *(Job(*ITEM_CLASSES[item_class], length, rows=100) for length in (1000, 10_000)),
         *_jobs(item_class, (32, 1000, 10_000), axis=0),
     ]
 

@@ -87,7 +87,7 @@ class Stopwatch:
 
     def _prepare(self, job: Job) -> Callable[[], object]:
         length = min(job.length, self.size)
-        rows = 1 if job.one_row else self.size // length
+        rows = min(job.rows, self.size // length)
         shape = (rows, length) if job.axis == 1 else (length, rows)
         if job.op == "round trip":
             a = self._values[: rows * length].astype(job.dtype).reshape(shape)
