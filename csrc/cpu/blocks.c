@@ -12,7 +12,7 @@ enum {
     CACHED_BLOCK_SIZE = 1 << 18,
     MAX_BLOCK_LENGTH = 1 << 20,
     // Beside a larger block, prefetched lines would be evicted before their turn.
-    MAX_PREFETCHING_SIZE = 1 << 19,
+    MAX_PREFETCHING_SIZE = 3 << 19,
 };
 
 typedef struct block_job {

@@ -46,7 +46,7 @@ static void sort_short_rows(key *keys, size_t count, size_t length, gs_lookahead
 
 static void sort_rows(void *keys, void *spare, size_t rows, size_t length, gs_lookahead *ahead) {
     size_t row = 0;
-    while (row < rows) {
+    while (row < rows && length > 1) {
         key *next = (key *)keys + (row * length);
         // Idle lanes cost as much as busy ones, which matters less the shorter the rows are.
         const size_t together = gs_min(rows - row, LANES);
