@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_ADAPTERS = 64,
@@ -24,8 +25,23 @@ static size_t adapter_count;
 static gs_adapter adapters[MAX_ADAPTERS];
 static gs_device_info infos[MAX_ADAPTERS];
 
+#ifdef __GLIBC__
+static void exit_at_once(int status, void *unused) {
+    (void)unused;
+    (void)fflush(NULL);
+    _exit(status);
+}
+#endif
+
 static void note_fork(void) {
     inherited = true;
+#ifdef __GLIBC__
+    // NVIDIA's exit handlers would tear down the parent's device from the child. Handlers run last
+    // first, so this one ends the child before those that it inherited.
+    if (instance) {
+        (void)on_exit(exit_at_once, NULL);
+    }
+#endif
 }
 
 static void watch_forks(void) {
