@@ -110,6 +110,17 @@ def test_values_with_indices_and_in_place(threads, length):
     assert_identical(gpusort.sort(a, stable=True, out=a, device="cpu"), expected)
 
 
+@pytest.mark.parametrize("pattern", ["sorted", "few_values"])
+@pytest.mark.parametrize("flaw", [None, 1, 2047, 2048, CHUNK - 1, CHUNK, -1])
+def test_one_element_that_rules_out_a_shortcut(threads, dtype, pattern, flaw):
+    a = make(2 * CHUNK + 77, dtype, pattern)
+    if flaw:
+        a[flaw] = a.min() - 1
+    values, indices = gpusort.sort_with_indices(a, device="cpu")
+    assert_identical(indices, stable_order(a))
+    assert_identical(values, a[indices])
+
+
 def test_a_row_with_two_levels_of_runs(threads):
     ranks = np.arange(CHUNK * MAX_RUNS + 1, dtype=np.uint32)
     odd = np.uint32(0x9E3779B9)

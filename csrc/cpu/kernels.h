@@ -60,6 +60,8 @@ typedef struct gs_kernels {
     gs_run (*merge_runs)(void *target, void *spare, const gs_run *runs, size_t count,
                          gs_lookahead *ahead);
 
+    // Exact, and for at least two keys.
+    bool (*is_sorted)(const void *keys, size_t count);
     // Exact.
     void (*widen_range)(gs_range *range, const void *keys, size_t count);
     // Numbers each row's keys from `first_index`. The words are no wider than the keys.

@@ -2,6 +2,7 @@
 #include "common/arithmetic.h"
 #include "cpu/long_sort.h"
 #include "cpu/methods.h"
+#include "cpu/placement.h"
 #include "cpu/ties.h"
 
 typedef struct long_row {
@@ -230,6 +231,9 @@ static void sort(const gs_plan *plan, const gs_operands *operands, const gs_team
             .is_in_place = gs_rows_in_place(plan->rows),
         };
         gs_long_sort_run(&keys, 0, length, row.sort_store, team);
+        return;
+    }
+    if (gs_place_directly(plan, operands, team)) {
         return;
     }
     const store_layout layout = layout_for(plan, team->size);

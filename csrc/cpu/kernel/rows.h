@@ -15,6 +15,10 @@ static bool never_greater(const key *low, const key *high, size_t count) {
     return !vec_greater(vec_load_first(low + i, count - i), vec_load_first(high + i, count - i));
 }
 
+static bool is_sorted(const void *keys, size_t count) {
+    return never_greater(keys, (const key *)keys + 1, count - 1);
+}
+
 static void reverse(key *keys, size_t length) {
     for (size_t i = 0; i < length / 2; i++) {
         const key first = keys[i];
@@ -24,7 +28,7 @@ static void reverse(key *keys, size_t length) {
 }
 
 static void sort_row(key *keys, key *spare, size_t length, gs_lookahead *ahead) {
-    if (never_greater(keys, keys + 1, length - 1)) {
+    if (is_sorted(keys, length)) {
         return;
     }
     if (never_greater(keys + 1, keys, length - 1)) {

@@ -16,6 +16,7 @@ const gs_kernels KERNELS = {
     .sort_rows = sort_rows,
     .sort_columns = sort_columns,
     .merge_runs = merge_runs,
+    .is_sorted = is_sorted,
     .widen_range = widen_range,
     .pack = pack,
     .repack = repack,
