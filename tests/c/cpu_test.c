@@ -1,5 +1,5 @@
 // Tests the CPU backend without Python, on every instruction set that the processor has.
-// tools/test_cpu_core.sh builds it with small chunks, so that short rows reach every level of the
+// tools/test_core.sh builds it with small chunks, so that short rows reach every level of the
 // long sort, and with the linker's --wrap, which lets the tests make system calls fail.
 #include "cpu_case.h"
 

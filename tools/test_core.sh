@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Builds and runs the C tests of the core. Arguments choose among the builds:
+#   address   Both backends under AddressSanitizer and UBSan; needs a Vulkan device
+#   thread    The CPU backend under ThreadSanitizer
+#   neon      The CPU backend on emulated Arm; needs Debian's gcc-aarch64-linux-gnu and qemu-user
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+cpu=(csrc/cpu/simd/*.c csrc/cpu/*.c csrc/common/*.c)
+flags=(-std=c11 -Wall -Wextra -Werror -D_GNU_SOURCE -DGS_SHRINK=16 -Icsrc -I"$work" -pthread)
+
+# build TEST WRAPPED SOURCE... links $work/TEST with $compiler, and lets it wrap those functions.
+# Objects are shared until the compiler changes.
+build() {
+    local test=$1 wrapped=$2 objects=()
+    shift 2
+    for source in "$@"; do
+        objects+=("$work/${source//\//-}.o")
+        [[ -e ${objects[-1]} ]] || printf '%s\0' "$source" -o "${objects[-1]}"
+    done >"$work/jobs"
+    xargs -0 -n 3 -P "$(nproc)" "${compiler[@]}" "${flags[@]}" -c <"$work/jobs"
+    "${compiler[@]}" "${flags[@]}" "-Wl,--wrap=${wrapped// /,--wrap=}" "${objects[@]}" -ldl \
+        -o "$work/$test"
+}
+
+build_cpu_test() {
+    compiler=("$@")
+    rm -f "$work"/*.o
+    build cpu "posix_memalign pthread_create gs_should_stop" "${cpu[@]}" tests/c/cpu_*.c
+}
+
+(($#)) || set -- address thread neon
+for name in "$@"; do
+    echo "== $name"
+    case $name in
+    address)
+        build_cpu_test "${CC:-gcc}" -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+        python3 tools/embed_spirv.py "$work"
+        build vulkan "malloc calloc posix_memalign free pthread_create" \
+            "${cpu[@]}" csrc/gpusort.c csrc/vulkan/*.c tests/c/vulkan_*.c
+        "$work/cpu" "${ROUNDS:-4}"
+        # Drivers leak, so this test counts the core's own allocations instead.
+        ASAN_OPTIONS=detect_leaks=0 "$work/vulkan"
+        ;;
+    thread)
+        build_cpu_test "${CC:-gcc}" -O1 -g1 -fsanitize=thread
+        TSAN_OPTIONS=halt_on_error=1 "$work/cpu" "${ROUNDS:-1}"
+        ;;
+    neon)
+        build_cpu_test aarch64-linux-gnu-gcc -O3 -static
+        qemu-aarch64 "$work/cpu" "${ROUNDS:-2}"
+        ;;
+    *)
+        echo "usage: $0 [address] [thread] [neon]" >&2
+        exit 2
+        ;;
+    esac
+done
