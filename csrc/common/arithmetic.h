@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <stddef.h>
+#include <stdint.h>
 
 static inline size_t gs_min(size_t a, size_t b) {
     return a < b ? a : b;
@@ -19,4 +20,8 @@ static inline size_t gs_ceil_div(size_t size, size_t divisor) {
 
 static inline size_t gs_round_up(size_t size, size_t multiple) {
     return gs_ceil_div(size, multiple) * multiple;
+}
+
+static inline unsigned gs_bit_width(uint64_t value) {
+    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 }

@@ -9,10 +9,6 @@ enum {
     MAX_NARROW_LENGTH_64 = 512,
 };
 
-static unsigned bit_width(uint64_t value) {
-    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
-}
-
 static gs_plan make_plan(const gs_rows *rows, gs_form form, size_t key_size, size_t sorted_size) {
     gs_plan plan = {
         .rows = rows,
@@ -21,7 +17,7 @@ static gs_plan make_plan(const gs_rows *rows, gs_form form, size_t key_size, siz
         .sorter = gs_kernels_for(sorted_size),
         .map = gs_key_map_for(rows->input.dtype, rows->order.descending, key_size),
         .index_bits = form == GS_WHOLE_WORDS ? 8 * (unsigned)(key_size - rows->input.dtype.size)
-                                             : bit_width(rows->length - 1),
+                                             : gs_bit_width(rows->length - 1),
         .item_size = rows->indices.data ? 8 : gs_max(key_size, sorted_size),
     };
     // Flipping the top bit turns an unsigned order into a signed one.
@@ -40,7 +36,7 @@ gs_plan gs_plan_for(const gs_rows *rows) {
     if (!rows->indices.data && !(rows->order.stable && rows->input.dtype.kind == GS_FLOAT)) {
         return make_plan(rows, GS_KEYS, key_size, key_size);
     }
-    const size_t word_bits = (8 * size) + bit_width(rows->length);
+    const size_t word_bits = (8 * size) + gs_bit_width(rows->length);
     if (word_bits <= 32) {
         return make_plan(rows, GS_WHOLE_WORDS, 4, 4);
     }
@@ -56,7 +52,7 @@ gs_plan gs_plan_for_selection(const gs_rows *rows) {
 
 gs_packing gs_packing_for(const gs_plan *plan, gs_range range) {
     const size_t word_size = plan->sorter->key_size;
-    const size_t bits = bit_width((uint64_t)range.high - (uint64_t)range.low) + plan->index_bits;
+    const size_t bits = gs_bit_width((uint64_t)range.high - (uint64_t)range.low) + plan->index_bits;
     return (gs_packing){
         .base = (uint64_t)range.low,
         .shift = (unsigned)(gs_max(bits, 8 * word_size) - (8 * word_size)),

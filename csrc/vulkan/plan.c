@@ -48,7 +48,7 @@ typedef struct merging {
 } merging;
 
 static size_t ceil_log2(size_t value) {
-    return value <= 1 ? 0 : 64 - (size_t)__builtin_clzll(value - 1);
+    return value <= 1 ? 0 : gs_bit_width(value - 1);
 }
 
 static size_t ceil_power_of_two(size_t value) {
