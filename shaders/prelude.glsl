@@ -1,4 +1,4 @@
-// What every kernel starts with: its extensions, its specialization and its place in the grid.
+// What every kernel starts with: its extensions, its specialization and index arithmetic.
 //
 // Each kernel is compiled twice. The baseline needs nothing beyond Vulkan 1.2 with buffer device
 // addresses. With FAST defined it also uses subgroup shuffles and 8-, 16- and 64-bit integers.
