@@ -9,7 +9,10 @@
 #include "cpu/run.h"
 
 enum {
-    GS_SLACK = 128
+    GS_SLACK = 128,
+    // The limits of `order_groups`.
+    GS_MAX_SMALL_GROUP = 32,
+    GS_TIE_BATCH = 256,
 };
 
 // Some of the caller's rows, or a stretch of one.
@@ -73,8 +76,13 @@ typedef struct gs_kernels {
     // Fills each line with the elements that its words name in the matching row of `source`.
     void (*gather)(const gs_lines *target, const gs_matrix *source, const void *words,
                    unsigned index_bits);
-    // The first position from `begin` whose prefix equals the next word's, or else `count`.
-    size_t (*find_tie)(const void *words, size_t begin, size_t count, unsigned index_bits);
+    // The first position from `begin` whose prefix recurs `distance` words on, or else `count`.
+    size_t (*find_tie)(const void *words, size_t begin, size_t count, size_t distance,
+                       unsigned index_bits);
+    // Exact. Orders words stably by `keys`, which are out of order only within groups of at most
+    // `longest`.
+    void (*order_groups)(void *words, size_t word_size, const void *keys, size_t count,
+                         size_t longest);
 
     // A bound that at least `keep` of the keys do not exceed, and usually few more.
     // Needs 4 * `keep` + `lanes` * 2 <= `count`, and room for `count` keys in `spare`.

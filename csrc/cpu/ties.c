@@ -4,16 +4,15 @@
 #include "cpu/matrix.h"
 
 enum {
-    MAX_SMALL_GROUP = 12,
-    BATCH = 256,
+    DENSE_GAP = 16 // Groups at most this many words apart count as dense.
 };
 
 typedef union key_batch {
-    int32_t narrow[BATCH];
-    int64_t wide[BATCH];
+    int32_t narrow[GS_TIE_BATCH];
+    int64_t wide[GS_TIE_BATCH];
 } key_batch;
 
-// Reads the folded keys of the elements that at most BATCH words name.
+// Reads the folded keys of the elements that at most GS_TIE_BATCH words name.
 static void fetch_keys(const gs_plan *plan, const gs_matrix *row, const char *words, size_t count,
                        key_batch *keys) {
     char elements[sizeof(key_batch)];
@@ -41,10 +40,10 @@ gs_packing gs_finer_packing(gs_packing packing) {
 bool gs_repack(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
                const gs_packing *packing) {
     gs_range range = gs_empty_range();
-    for (size_t done = 0; done < count; done += BATCH) {
+    for (size_t done = 0; done < count; done += GS_TIE_BATCH) {
         key_batch keys;
         char *batch = words + (done * packing->word_size);
-        const size_t length = gs_min(count - done, BATCH);
+        const size_t length = gs_min(count - done, GS_TIE_BATCH);
         fetch_keys(plan, row, batch, length, &keys);
         plan->encoder->repack(batch, &keys, length, packing);
         plan->encoder->widen_range(&range, &keys, length);
@@ -52,31 +51,20 @@ bool gs_repack(const gs_plan *plan, const gs_matrix *row, char *words, size_t co
     return range.low != range.high;
 }
 
-// For at most BATCH words, each near its place.
-static void order_by_insertion(const gs_plan *plan, const gs_matrix *row, char *words,
-                               size_t count) {
-    const size_t word_size = plan->sorter->key_size;
+// For at most GS_TIE_BATCH words, in groups of at most `longest`.
+static void order_small_groups(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
+                               size_t longest) {
     key_batch keys;
     fetch_keys(plan, row, words, count, &keys);
-    int64_t sorted[BATCH];
-    for (size_t i = 0; i < count; i++) {
-        const int64_t key = gs_key_at(&keys, plan->encoder->key_size, i);
-        size_t place = i;
-        for (; place > 0 && sorted[place - 1] > key; place--) {
-            const int64_t word = gs_key_at(words, word_size, place);
-            const int64_t before = gs_key_at(words, word_size, place - 1);
-            gs_store_bits(words + (place * word_size), word_size, (uint64_t)before);
-            gs_store_bits(words + ((place - 1) * word_size), word_size, (uint64_t)word);
-            sorted[place] = sorted[place - 1];
-        }
-        sorted[place] = key;
+    if (count > 1 && !plan->encoder->is_sorted(&keys, count)) {
+        plan->encoder->order_groups(words, plan->sorter->key_size, &keys, count, longest);
     }
 }
 
 void gs_order_words(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
                     const gs_packing *packing, char *spare) {
-    if (count <= MAX_SMALL_GROUP) {
-        order_by_insertion(plan, row, words, count);
+    if (count <= GS_MAX_SMALL_GROUP) {
+        order_small_groups(plan, row, words, count, count);
     } else if (gs_repack(plan, row, words, count, packing)) {
         plan->sorter->sort_rows(words, spare, 1, count, &(gs_lookahead){0});
         gs_break_ties(plan, row, words, count, packing, spare);
@@ -89,26 +77,40 @@ static bool tie(const char *words, size_t first, size_t second, const gs_packing
     return difference >> packing->index_bits == 0;
 }
 
-// Orders the first group of ties among `count` words, and any small groups that follow it within
-// `reach`. Returns how many words that covered.
-static size_t order_groups(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
-                           size_t reach, const gs_packing *packing, char *spare) {
-    size_t end = 0;
-    while (end < gs_min(reach, count) &&
-           !(end + MAX_SMALL_GROUP < count && tie(words, end, end + MAX_SMALL_GROUP, packing))) {
-        end++;
+// These two start at a group, among the `count` words left in its row. A tie with the next row
+// makes a group of one. They return how many words they covered.
+
+static size_t order_first_group(const gs_plan *plan, const gs_matrix *row, char *words,
+                                size_t count, const gs_packing *packing, char *spare) {
+    size_t end = 1;
+    while (end < count && tie(words, 0, end, packing)) {
+        const bool goes_far = end + GS_MAX_SMALL_GROUP <= count &&
+                              tie(words, 0, end + GS_MAX_SMALL_GROUP - 1, packing);
+        end += goes_far ? GS_MAX_SMALL_GROUP : 1;
     }
-    const bool is_large = end == 0;
-    end += is_large;
+    const gs_packing finer = gs_finer_packing(*packing);
+    gs_order_words(plan, row, words, end, &finer, spare);
+    return end;
+}
+
+// Stops before a group that is not small, which may be at once.
+static size_t order_batch(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
+                          const gs_packing *packing) {
+    if (count > GS_MAX_SMALL_GROUP && tie(words, 0, GS_MAX_SMALL_GROUP, packing)) {
+        return 0;
+    }
+    size_t end = gs_min(count, GS_TIE_BATCH);
     while (end < count && tie(words, end - 1, end, packing)) {
-        end++;
+        end--;
     }
-    if (is_large) {
-        const gs_packing finer = gs_finer_packing(*packing);
-        gs_order_words(plan, row, words, end, &finer, spare);
-    } else {
-        order_by_insertion(plan, row, words, end);
+    size_t longest = 2;
+    size_t longer = 0;
+    while ((longer = plan->sorter->find_tie(words, longer, end, longest, packing->index_bits)) <
+           end) {
+        end = longest == GS_MAX_SMALL_GROUP ? longer : end;
+        longest = gs_min(longest + (longest / 2), GS_MAX_SMALL_GROUP);
     }
+    order_small_groups(plan, row, words, end, longest);
     return end;
 }
 
@@ -122,15 +124,17 @@ void gs_break_ties(const gs_plan *plan, const gs_matrix *input, char *words, siz
     size_t done = 0;
     size_t streak = 0; // Of groups that closely followed another.
     size_t begin = 0;
-    while ((begin = plan->sorter->find_tie(words, done, total, packing->index_bits)) < total) {
+    while ((begin = plan->sorter->find_tie(words, done, total, 1, packing->index_bits)) < total) {
         while ((row + 1) * count <= begin) {
             row++;
         }
-        // Where ties are dense, one pass over many groups beats a visit to each.
-        streak = begin - done <= 2 ? streak + 1 : 0;
-        const size_t reach = streak >= 2 ? BATCH - MAX_SMALL_GROUP : 1;
         const gs_matrix source = gs_one_row(*input, row);
-        done = begin + order_groups(plan, &source, words + (begin * packing->word_size),
-                                    ((row + 1) * count) - begin, reach, packing, spare);
+        char *group = words + (begin * packing->word_size);
+        const size_t rest = ((row + 1) * count) - begin;
+        // Where ties are dense, one pass over many groups beats a visit to each.
+        streak = begin - done <= DENSE_GAP ? streak + 1 : 0;
+        const size_t covered = streak >= 2 ? order_batch(plan, &source, group, rest, packing) : 0;
+        done = begin +
+               (covered ? covered : order_first_group(plan, &source, group, rest, packing, spare));
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/kernel/convert.h"
+#include "cpu/kernel/groups.h"
 #include "cpu/kernel/rows.h"
 #include "cpu/kernel/select.h"
 #include "cpu/kernel/words.h"
@@ -23,6 +24,7 @@ const gs_kernels KERNELS = {
     .unpack_indices = unpack_indices,
     .gather = gather,
     .find_tie = find_tie,
+    .order_groups = order_groups,
     .find_bound = find_bound,
     .select = select_keys,
 };

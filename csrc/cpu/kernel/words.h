@@ -118,17 +118,3 @@ static void gather(const gs_lines *target, const gs_matrix *source, const void *
         gather_sized(*target, 8, *source, words, (key_bits)gs_index_mask(index_bits));
     }
 }
-
-static size_t find_tie(const void *words, size_t begin, size_t count, unsigned index_bits) {
-    const vec index_mask = vec_broadcast((key)gs_index_mask(index_bits));
-    for (size_t i = begin; i + 1 < count; i += LANES) {
-        const key *next = (const key *)words + i;
-        const unsigned ties =
-            vec_equal(vec_load(next) | index_mask, vec_load(next + 1) | index_mask);
-        if (ties) {
-            const size_t first = i + (size_t)__builtin_ctz(ties);
-            return first + 1 < count ? first : count;
-        }
-    }
-    return count;
-}
