@@ -2,6 +2,7 @@
 // so that short rows fill the vectors and rows along another axis use whole cache lines.
 #include "common/arithmetic.h"
 #include "cpu/methods.h"
+#include "cpu/placement.h"
 #include "cpu/ties.h"
 
 enum {
@@ -98,7 +99,7 @@ static void sort_block_range(void *context, size_t begin, size_t end, const gs_t
         }
         if (plan->form == GS_KEYS) {
             sort_keys(plan, &block, self, &ahead);
-        } else {
+        } else if (block.input.rows > 1 || !gs_place_directly(plan, &block, self)) {
             sort_words(plan, &block, self, &ahead);
         }
     }
@@ -137,10 +138,9 @@ gs_status gs_sort_blocks(const gs_plan *plan, unsigned workers) {
     const size_t blocks = rows->count / job.neighbours * job.blocks_per_line;
     const size_t block_length = job.block_rows * rows->length;
 
+    const gs_needs needs = {block_length * plan->item_size, gs_placement_store_size(rows)};
     gs_team team;
-    GS_TRY(gs_team_open(&team, (unsigned)gs_min(workers, blocks),
-                        (gs_needs){.buffer_size = block_length * plan->item_size}, true,
-                        rows->cancel));
+    GS_TRY(gs_team_open(&team, (unsigned)gs_min(workers, blocks), needs, false, rows->cancel));
     gs_team_run(&team, blocks, gs_team_share(&team, blocks, block_length), sort_block_range, &job);
     return gs_team_close(&team);
 }
