@@ -107,14 +107,17 @@ static gs_run merge_slice(const level *here, const gs_runs *slice, const gs_runs
     return sort->sorter->merge_runs(self->keys, self->spare, slice->runs, slice->count, &ahead);
 }
 
-// A run of one repeated key is quicker made anew than read.
-static gs_run nearest_copy(gs_run run, size_t key_size, char *buffer) {
-    if (gs_key_at(run.keys, key_size, 0) == gs_key_at(run.keys, key_size, run.length - 1)) {
-        const gs_span span = {buffer, (ptrdiff_t)key_size, run.length};
-        gs_fill_span(span, key_size, gs_load_bits(run.keys, key_size));
-        run.keys = buffer;
+// One repeated key is quicker made anew than read. The runs are in order.
+static void join_if_constant(gs_runs *slice, char *buffer) {
+    const gs_run first = slice->runs[0];
+    const gs_run last = slice->runs[slice->count - 1];
+    const size_t size = slice->key_size;
+    if (gs_key_at(first.keys, size, 0) == gs_key_at(last.keys, size, last.length - 1)) {
+        const gs_span span = {buffer, (ptrdiff_t)size, gs_runs_length(slice)};
+        gs_fill_span(span, size, gs_load_bits(first.keys, size));
+        slice->runs[0] = (gs_run){buffer, span.count};
+        slice->count = 1;
     }
-    return run;
 }
 
 static void emit(const level *here, size_t position, gs_run run, const gs_team *self) {
@@ -140,12 +143,14 @@ static void merge_share(void *context, size_t begin, size_t end, const gs_team *
     while (begin < end && !gs_team_should_stop(self)) {
         gs_runs slice;
         gs_runs_take_slice(&runs, chunk_length(here->length), &slice);
-        if (!gs_runs_are_in_order(&slice)) {
+        if (gs_runs_are_in_order(&slice)) {
+            join_if_constant(&slice, self->keys);
+        } else {
             slice.runs[0] = merge_slice(here, &slice, &runs, begin, self);
             slice.count = 1;
         }
         for (size_t i = 0; i < slice.count; i++) {
-            emit(here, begin, nearest_copy(slice.runs[i], runs.key_size, self->keys), self);
+            emit(here, begin, slice.runs[i], self);
             begin += slice.runs[i].length;
         }
     }

@@ -2,6 +2,10 @@
 
 #include "common/arithmetic.h"
 
+enum {
+    COMMON_SIZE = 256 // Bytes of one key in each run, which repay a slice of its own.
+};
+
 size_t gs_runs_length(const gs_runs *runs) {
     size_t length = 0;
     for (size_t i = 0; i < runs->count; i++) {
@@ -27,8 +31,7 @@ static void keep_up_to(gs_runs *runs, int64_t bound) {
         longest |= runs->runs[i].length;
         counts[i] = 0;
     }
-    for (size_t step = longest ? (size_t)1 << (63 - __builtin_clzll(longest)) : 0; step;
-         step /= 2) {
+    for (size_t step = ((size_t)1 << gs_bit_width(longest)) / 2; step; step /= 2) {
         for (size_t i = 0; i < runs->count; i++) {
             const gs_run run = runs->runs[i];
             if (run.length != 0) {
@@ -98,27 +101,50 @@ void gs_runs_cut(gs_runs *runs, size_t begin, size_t end) {
 
 // Each run offers an equal window. No key beyond a window is smaller than the window's last, so
 // all keys up to the least of those can go. With random keys that nearly fills the slice.
-static int64_t slice_bound(const gs_runs *runs, size_t window) {
+static int64_t window_bound(const gs_runs *runs, size_t window) {
     int64_t bound = INT64_MAX;
-    bool is_common = false;
     for (size_t i = 0; i < runs->count; i++) {
         const gs_run run = runs->runs[i];
         if (run.length > window && gs_key_at(run.keys, runs->key_size, window - 1) < bound) {
             bound = gs_key_at(run.keys, runs->key_size, window - 1);
-            is_common = gs_key_at(run.keys, runs->key_size, window - 1 - (window / 16)) == bound;
         }
     }
-    // A common key is left to slices of its own, which need no merging.
-    return is_common && range_of(runs).low < bound ? bound - 1 : bound;
+    return bound;
+}
+
+static bool starts_most_runs(const gs_runs *runs, int64_t key) {
+    const size_t copies = COMMON_SIZE / runs->key_size;
+    size_t count = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        const gs_run run = runs->runs[i];
+        count += run.length > copies && gs_key_at(run.keys, runs->key_size, copies) == key;
+    }
+    return 2 * count > runs->count;
+}
+
+static gs_runs slice_within(const gs_runs *runs, size_t window, int64_t bound) {
+    gs_runs slice = *runs;
+    for (size_t i = 0; i < runs->count; i++) {
+        slice.runs[i].length = gs_min(runs->runs[i].length, window);
+    }
+    keep_up_to(&slice, bound);
+    return slice;
 }
 
 void gs_runs_take_slice(gs_runs *runs, size_t limit, gs_runs *slice) {
     const size_t window = limit / runs->count;
-    *slice = *runs;
-    for (size_t i = 0; i < runs->count; i++) {
-        slice->runs[i].length = gs_min(runs->runs[i].length, window);
+    const int64_t least = range_of(runs).low;
+    const bool is_common = starts_most_runs(runs, least);
+    *slice = slice_within(runs, window, is_common ? least : window_bound(runs, window));
+    // Where the runs hardly overlap, few of them contribute, and those can offer more.
+    const size_t growth = limit / 2 / gs_max(gs_runs_length(slice), 1);
+    if (!is_common && growth >= 2) {
+        const gs_runs wider =
+            slice_within(runs, window * growth, window_bound(runs, window * growth));
+        if (gs_runs_length(&wider) <= limit) {
+            *slice = wider;
+        }
     }
-    keep_up_to(slice, slice_bound(runs, window));
     drop(runs, slice);
 
     slice->count = 0;
