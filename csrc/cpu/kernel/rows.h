@@ -1,8 +1,7 @@
 // Picks the way to sort each row of a block.
 #pragma once
 
-#include "cpu/kernel/merge_sort.h"
-#include "cpu/kernel/tally.h"
+#include "cpu/kernel/repeats.h"
 
 // Whether no key of `low` exceeds its counterpart in `high`.
 static bool never_greater(const key *low, const key *high, size_t count) {
@@ -33,8 +32,8 @@ static void sort_row(key *keys, key *spare, size_t length, gs_lookahead *ahead) 
     }
     if (never_greater(keys + 1, keys, length - 1)) {
         reverse(keys, length);
-    } else if (!sort_by_tally(keys, length, ahead)) {
-        merge_sort(keys, spare, keys, length, ahead);
+    } else {
+        sort_unordered(keys, spare, length, ahead);
     }
 }
 
