@@ -72,13 +72,84 @@ def test_patterns_in_a_long_row(threads, dtype, pattern):
     check(make(2 * CHUNK + 77, dtype, pattern), "cpu")
 
 
-@pytest.mark.parametrize("distinct", [2, 100, 256, 257, 1000])
-def test_few_distinct_values(isa, dtype, distinct):
+@pytest.mark.parametrize("distinct", [2, 5, 8, 9, 16, 17, 128, 129, 500, 2000])
+@pytest.mark.parametrize("length", [2049, 30_001])
+def test_few_distinct_values(isa, dtype, distinct, length):
     values = make(distinct, dtype, "random")
-    a = np.random.default_rng(0).choice(values, 20_000)
+    a = np.random.default_rng(0).choice(values, length)
     check(a, "cpu")
-    a[:-distinct], a[-distinct:] = values[0], values  # A sample sees one value only.
+    a[:-distinct], a[-distinct:] = values[0], values  # The other values come late.
     check(a, "cpu")
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+@pytest.mark.parametrize("late", [0, 1])
+def test_keys_that_mark_the_empty_slots_of_a_tally(isa, dtype, late):
+    a = np.random.default_rng(0).integers(2, 40, size=10_000, dtype=dtype)
+    a[-3:] = late
+    check(a, "cpu")
+
+
+@pytest.mark.parametrize("few_until", [0.1, 0.2, 0.5, 0.9])
+def test_a_row_that_stops_repeating(isa, dtype, few_until):
+    a = make(30_000, dtype, "random")
+    few = int(few_until * a.size)
+    a[:few] = make(few, dtype, "few_values")
+    check(a, "cpu")
+
+
+@pytest.mark.parametrize("share", [0.3, 0.5, 0.999])
+@pytest.mark.parametrize("rank", [0, 5000, -1])
+def test_one_main_key_among_distinct_ones(isa, dtype, share, rank):
+    a = make(10_000, dtype, "random")
+    a[np.random.default_rng(1).random(a.size) < share] = np.sort(a)[rank]
+    check(a, "cpu")
+
+
+@pytest.mark.parametrize("spacing", range(145, 165))
+def test_a_main_key_that_only_the_sample_has(dtype, spacing):
+    a = make(10_000, dtype, "random")
+    a[::spacing] = 0
+    check(a, "cpu")
+
+
+@pytest.mark.parametrize("exponent", [1.1, 1.5, 3])
+def test_skewed_values(isa, dtype, exponent):
+    check(np.random.default_rng(0).zipf(exponent, (3, 20_000)).astype(dtype), "cpu")
+
+
+@pytest.mark.parametrize("group", [2, 3, 31, 32, 33, 255, 256, 257])
+def test_groups_that_tie_on_their_prefix(isa, group):
+    rng = np.random.default_rng(0)
+    sizes = rng.choice([1, 2, group], 300)
+    a = np.repeat(make(sizes.size, "int64", "random"), sizes) ^ rng.integers(4, size=sizes.sum())
+    for length in (500, a.size):
+        check(rng.permutation(a[:length]), "cpu")
+
+
+@pytest.mark.parametrize("length", [2, 3, 40, 300])
+def test_ties_end_with_their_row(isa, length):
+    steps = np.arange(50)[:, None] * (length - 1) + np.arange(length)
+    # Each row's greatest key shares its prefix with the next row's least.
+    a = (steps << 48) + np.arange(50)[::-1, None]
+    check(np.random.default_rng(0).permuted(a, axis=1), "cpu")
+
+
+@pytest.mark.parametrize("pattern", ["sorted", "few_values"])
+@pytest.mark.parametrize("length", lengths_around(CHUNK // 16))
+def test_rows_of_a_batch_that_are_placed_directly(threads, dtype, pattern, length):
+    a = make((40, length), dtype, pattern)
+    a[::3, 1] = a.min() - 1  # No sample sees these, so those rows are sorted after all.
+    values, indices = gpusort.sort_with_indices(a, device="cpu")
+    assert_identical(indices, stable_order(a))
+    assert_identical(values, np.take_along_axis(a, indices, -1))
+    check(a, "cpu", descending=True)
+
+
+@pytest.mark.parametrize("pattern", ["sorted", "reversed", "nearly_sorted", "organ_pipe"])
+def test_many_runs_that_hardly_overlap(threads, dtype, pattern):
+    a = make(20 * CHUNK + 5, dtype, pattern)
+    assert_identical(gpusort.sort(a, device="cpu"), np.sort(a))
 
 
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint16", "float16"])

@@ -73,6 +73,10 @@ static uint64_t generate(const sort_case *spec, size_t i) {
         return random_bits() << (4 * spec->dtype.size);
     case CONSTANT:
         return sign - 1;
+    case MAIN_KEY:
+        return random_below(2) ? 1 : random_bits();
+    case SKEWED:
+        return random_below(UINT64_C(2) << random_below(1 + random_below(14)));
     default:
         return random_bits();
     }

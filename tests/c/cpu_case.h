@@ -25,6 +25,8 @@ typedef enum pattern {
     SHARED_HIGH_BITS, // But for a few outliers, which stretch the range.
     SHARED_LOW_BITS,
     CONSTANT,
+    MAIN_KEY, // Half of the keys are one.
+    SKEWED,   // Small values are frequent, and large ones rare.
     PATTERN_COUNT
 } pattern;
 
