@@ -10,6 +10,7 @@ from gpusort._testing.oracle import assert_identical, check, stable_order
 
 CHUNK = 1 << 16  # The longest row that is sorted within a cache.
 MAX_RUNS = 256
+NORMAL_DOUBLES = 2 * 2046 * 2**52
 
 
 @pytest.fixture(params=["avx512", "avx2", "neon", "scalar"])
@@ -70,6 +71,18 @@ def test_patterns(isa, dtype, pattern):
 @pytest.mark.parametrize("pattern", PATTERNS)
 def test_patterns_in_a_long_row(threads, dtype, pattern):
     check(make(2 * CHUNK + 77, dtype, pattern), "cpu")
+
+
+@pytest.mark.parametrize("low", [-(2**63), -(2**63) + 2**32 - 1, -(2**63) + 2**53 + 12345])
+@pytest.mark.parametrize("span", lengths_around(NORMAL_DOUBLES))
+@pytest.mark.parametrize("shape", [(9, 40), (1, 3000), (1, CHUNK)])
+def test_keys_that_just_fit_into_doubles_or_just_do_not(isa, low, span, shape):
+    rng = np.random.default_rng(0)
+    # Both ends, and the middle, where the doubles change sign.
+    edges = [low + start + i for start in (0, NORMAL_DOUBLES // 2 - 2, span - 3) for i in range(4)]
+    a = rng.integers(low, low + span, shape)
+    a.flat[rng.choice(a.size, 5 * len(edges), replace=False)] = 5 * edges
+    check(a, "cpu")
 
 
 @pytest.mark.parametrize("distinct", [2, 5, 8, 9, 16, 17, 128, 129, 500, 2000])

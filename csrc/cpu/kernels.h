@@ -92,10 +92,20 @@ typedef struct gs_kernels {
                      size_t first_index);
 } gs_kernels;
 
+// The sorting networks once more, for keys that hold the bits of finite doubles.
+typedef struct gs_double_kernels {
+    void (*merge_sort)(int64_t *target, int64_t *spare, const int64_t *keys, size_t length,
+                       gs_lookahead *ahead);
+    void (*sort_columns)(void *keys, size_t height, size_t width, gs_lookahead *ahead);
+    void (*merge)(int64_t *target, const int64_t *a, size_t a_length, const int64_t *b,
+                  size_t b_length, gs_lookahead *ahead);
+} gs_double_kernels;
+
 // For the instruction set in use. `key_size` is 4 or 8.
 const gs_kernels *gs_kernels_for(size_t key_size);
 
 extern const gs_kernels gs_avx512_32, gs_avx512_64;
 extern const gs_kernels gs_avx2_32, gs_avx2_64;
+extern const gs_double_kernels gs_avx2_doubles;
 extern const gs_kernels gs_neon_32, gs_neon_64;
 extern const gs_kernels gs_scalar_32, gs_scalar_64;

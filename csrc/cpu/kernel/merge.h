@@ -112,10 +112,15 @@ GS_SPECIALIZED void step_from_both_ends(cursor *front, cursor *back) {
     *back = (cursor){back->a - high_from_a, back->b - STEP + high_from_a, back->target - STEP};
 }
 
+// Asks the vectors, whose order need not be that of integers.
+static inline bool in_order(key first, key second) {
+    return !vec_greater(vec_broadcast(first), vec_broadcast(second));
+}
+
 static void merge(key *target, const key *a, size_t a_length, const key *b, size_t b_length,
                   gs_lookahead *ahead) {
-    if (a[a_length - 1] <= b[0] || b[b_length - 1] <= a[0]) {
-        const bool a_first = a[a_length - 1] <= b[0];
+    const bool a_first = in_order(a[a_length - 1], b[0]);
+    if (a_first || in_order(b[b_length - 1], a[0])) {
         memcpy(target + (a_first ? 0 : b_length), a, a_length * sizeof(key));
         memcpy(target + (a_first ? a_length : 0), b, b_length * sizeof(key));
         return;

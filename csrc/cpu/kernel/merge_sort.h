@@ -34,8 +34,8 @@ static void sort_tile(key *target, const key *keys, size_t length, gs_lookahead 
 }
 
 // `keys` may be `target` or `spare`.
-static void merge_sort(key *target, key *spare, const key *keys, size_t length,
-                       gs_lookahead *ahead) {
+static inline void merge_sort(key *target, key *spare, const key *keys, size_t length,
+                              gs_lookahead *ahead) {
     if (length <= TILE) {
         sort_tile(target, keys, length, ahead);
         return;

@@ -80,7 +80,7 @@ static void sort_without(key main_key, key *keys, key *spare, size_t length, gs_
     const size_t kept = remove_key(keys, length, main_key, ahead);
     // A sample that misled once is not asked again, which bounds the depth.
     if (kept > length - (length / 8)) {
-        merge_sort(keys, spare, keys, kept, ahead);
+        sort_keys(keys, spare, kept, ahead);
     } else if (kept > 1) {
         sort_unordered(keys, spare, kept, ahead);
     }
@@ -114,6 +114,6 @@ static bool sort_repeats(key *keys, key *spare, size_t length, gs_lookahead *ahe
 
 static void sort_unordered(key *keys, key *spare, size_t length, gs_lookahead *ahead) {
     if (length < MIN_SAMPLED_LENGTH || !sort_repeats(keys, spare, length, ahead)) {
-        merge_sort(keys, spare, keys, length, ahead);
+        sort_keys(keys, spare, length, ahead);
     }
 }

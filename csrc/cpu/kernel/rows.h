@@ -42,7 +42,7 @@ static void sort_short_rows(key *keys, size_t count, size_t length, gs_lookahead
     _Alignas(vec) key tile[MAX_HEIGHT * LANES];
     const vec spilled_on = vec_load(keys + (count * length));
     transpose(tile, LANES, keys, length, count, length);
-    sort_lanes((columns){tile, length, LANES, ahead});
+    sort_key_columns(tile, length, LANES, ahead);
     transpose(keys, length, tile, LANES, length, count);
     vec_store(keys + (count * length), spilled_on);
 }

@@ -1,7 +1,7 @@
 // Finds the few keys that could be among the smallest.
 #pragma once
 
-#include "cpu/kernel/merge_sort.h"
+#include "cpu/kernel/sorting.h"
 
 // Deals the keys into groups. The `keep` smallest of the groups' minima are `keep` different keys,
 // and with twice as many groups, about 1.4 * `keep` random keys are as small.
@@ -16,7 +16,7 @@ static int64_t find_bound(const void *keys, size_t count, size_t keep, void *spa
         }
         vec_store(minima + group, least);
     }
-    merge_sort(minima, minima + groups, minima, groups, &(gs_lookahead){0});
+    sort_keys(minima, minima + groups, groups, &(gs_lookahead){0});
     return minima[keep - 1];
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cpu/kernel/lanes.h"
-#include "cpu/kernel/merge_sort.h"
+#include "cpu/kernel/sorting.h"
 
 enum {
     HASHED_BATCH = 256,
@@ -170,7 +170,7 @@ __attribute__((noinline)) static size_t sort_by_tally(key *keys, key *spare, siz
     }
     key *sorted = table.distinct;
     key *spent = keys;
-    merge_sort(sorted, spent, sorted, table.distinct_count, ahead);
+    sort_keys(sorted, spent, table.distinct_count, ahead);
     for (size_t i = 0; i < table.distinct_count; i++) {
         const size_t count = table.counts[find_slot(&table, sorted[i])];
         fill_keys(keys, sorted[i], count);

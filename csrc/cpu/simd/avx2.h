@@ -46,6 +46,12 @@ static inline void vec_store_first(key *keys, vec v, size_t count) {
     _mm256_maskstore_epi32((int *)keys, first_lanes(count), v);
 }
 
+static inline vec vec_reverse(vec v) {
+    return KEY_BITS == 32
+               ? _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0))
+               : _mm256_permute4x64_epi64(v, _MM_SHUFFLE(0, 1, 2, 3));
+}
+
 // Shuffles that stay within the 128-bit halves are cheap, so only the first deal crosses them.
 static inline void vec_deal(vec *a, vec *b, size_t distance) {
     const vec x = *a;

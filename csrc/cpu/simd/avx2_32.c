@@ -5,10 +5,6 @@
 
 BEGIN_TARGET(FEATURES)
 
-static inline vec vec_reverse(vec v) {
-    return _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0));
-}
-
 static inline vec vec_min(vec a, vec b) {
     return _mm256_min_epi32(a, b);
 }

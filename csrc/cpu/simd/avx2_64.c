@@ -1,13 +1,10 @@
 #if defined(__x86_64__)
 #define KEY_BITS 64
 #define KERNELS gs_avx2_64
+#define DOUBLE_KERNELS gs_avx2_doubles
 #include "cpu/simd/avx2.h"
 
 BEGIN_TARGET(FEATURES)
-
-static inline vec vec_reverse(vec v) {
-    return _mm256_permute4x64_epi64(v, _MM_SHUFFLE(0, 1, 2, 3));
-}
 
 // There is no 64-bit minimum. Swapping by xor runs on more ports than a pair of blends.
 static inline vec swap_bits(vec a, vec b) {

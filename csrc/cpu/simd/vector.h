@@ -13,6 +13,8 @@
 //   vec_greater, vec_equal              One bit for each lane.
 //   vec_zip(&a, &b)                     Interleaves a and b: the first half in a, the rest in b.
 //
+// A set with no 64-bit minimum may also name DOUBLE_KERNELS; see kernel/doubles.h.
+//
 // Two are optional, and announced by HAS_VEC_DEAL and HAS_VEC_BLEND:
 //
 //   vec_deal                            For a set whose zip is dear; see kernel/network.h.
@@ -32,7 +34,9 @@ typedef uint32_t key_bits;
 typedef int64_t key;
 typedef uint64_t key_bits;
 #define KEY_MIN INT64_MIN
+#ifndef KEY_MAX
 #define KEY_MAX INT64_MAX
+#endif
 #endif
 
 #define PRAGMA(text) _Pragma(#text)

@@ -1,0 +1,131 @@
+// Sorts 64-bit keys as doubles of the same order, for a set that has a minimum for those and none
+// for integers. Only normal numbers are used, on which no floating-point mode has any effect. They
+// leave out one bit pattern in 1,024, so keys that span nearly all 2^64 do not fit.
+#pragma once
+
+#include "cpu/kernel/merge_sort.h"
+
+// Less work than this does not repay the conversions.
+enum {
+    MIN_DOUBLE_HEIGHT = FIRST_RUN + 1,
+    MIN_DOUBLE_RUNS = 3,
+};
+
+static const key_bits least_normal = UINT64_C(1) << 52;
+static const key_bits positive_normals = UINT64_C(2046) << 52;
+
+static bool fits_doubles(gs_range range) {
+    return (key_bits)range.high - (key_bits)range.low < 2 * positive_normals;
+}
+
+// Rounded outwards to multiples of 2^32, which needs no 64-bit minimum.
+static gs_range rough_range(const key *keys, size_t count) {
+    int32_t low = INT32_MAX;
+    int32_t high = INT32_MIN;
+    for (size_t i = 0; i < count; i++) {
+        const int32_t top = (int32_t)(keys[i] >> 32);
+        low = top < low ? top : low;
+        high = top > high ? top : high;
+    }
+    const key unit = INT64_C(1) << 32;
+    return (gs_range){low * unit, (high * unit) + (unit - 1)};
+}
+
+static gs_range range_of_runs(const gs_run *runs, size_t count) {
+    gs_range range = gs_empty_range();
+    for (size_t i = 0; i < count; i++) {
+        const key *keys = (const key *)runs[i].keys;
+        const key last = keys[runs[i].length - 1];
+        range.low = keys[0] < range.low ? keys[0] : range.low;
+        range.high = last > range.high ? last : range.high;
+    }
+    return range;
+}
+
+// Doubles keep a sign and a magnitude, so negative ones run backwards. Its own inverse.
+static inline key_bits mirror_negative(key_bits bits) {
+    return bits ^ ((key)bits < 0 ? (key_bits)KEY_MAX : 0);
+}
+
+// `low` becomes the least finite double. `target` may be `keys`.
+static void to_doubles(key *target, const key *keys, size_t count, key low) {
+    const key_bits middle = (key_bits)low + positive_normals;
+    for (size_t i = 0; i < count; i++) {
+        target[i] = (key)(mirror_negative((key_bits)keys[i] - middle) + least_normal);
+    }
+}
+
+static void from_doubles(key *keys, size_t count, key low) {
+    const key_bits middle = (key_bits)low + positive_normals;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = (key)(mirror_negative((key_bits)keys[i] - least_normal) + middle);
+    }
+}
+
+// Moves to the end the keys too far above `low` to fit, which are usually rare. Counts the others.
+static size_t set_aside_misfits(key *keys, size_t length, key low) {
+    const key bound = (key)((key_bits)low + (2 * positive_normals) - 1);
+    size_t i = 0;
+    while (i < length) {
+        if (i + LANES <= length && !vec_greater(vec_load(keys + i), vec_broadcast(bound))) {
+            i += LANES;
+        } else if (keys[i] > bound) {
+            const key misfit = keys[i];
+            keys[i] = keys[--length];
+            keys[length] = misfit;
+        } else {
+            i++;
+        }
+    }
+    return length;
+}
+
+static void sort_keys(key *keys, key *spare, size_t length, gs_lookahead *ahead) {
+    const gs_range range = rough_range(keys, length);
+    const size_t fitting =
+        fits_doubles(range) ? length : set_aside_misfits(keys, length, range.low);
+    to_doubles(keys, keys, fitting, range.low);
+    DOUBLE_KERNELS.merge_sort(keys, spare, keys, fitting, ahead);
+    from_doubles(keys, fitting, range.low);
+    if (fitting < length) {
+        sort_keys(keys + fitting, spare, length - fitting, ahead);
+    }
+}
+
+static void sort_key_columns(void *keys, size_t height, size_t width, gs_lookahead *ahead) {
+    if (height >= MIN_DOUBLE_HEIGHT) {
+        const gs_range range = rough_range(keys, height * width);
+        if (fits_doubles(range)) {
+            to_doubles(keys, keys, height * width, range.low);
+            DOUBLE_KERNELS.sort_columns(keys, height, width, ahead);
+            from_doubles(keys, height * width, range.low);
+            return;
+        }
+    }
+    sort_columns(keys, height, width, ahead);
+}
+
+// Other threads read the runs, so each is converted as a copy. Returns the length of the merge.
+static size_t merge_as_doubles(key *target, key *spare, const gs_run *runs, size_t count, key low,
+                               gs_lookahead *ahead) {
+    if (count == 1) {
+        to_doubles(target, (const key *)runs->keys, runs->length, low);
+        return runs->length;
+    }
+    const size_t half = count / 2;
+    const size_t a = merge_as_doubles(spare, target, runs, half, low, ahead);
+    const size_t b = merge_as_doubles(spare + a, target + a, runs + half, count - half, low, ahead);
+    DOUBLE_KERNELS.merge(target, spare, a, spare + a, b, ahead);
+    return a + b;
+}
+
+static gs_run merge_key_runs(void *target, void *spare, const gs_run *runs, size_t count,
+                             gs_lookahead *ahead) {
+    const gs_range range = range_of_runs(runs, count);
+    if (count < MIN_DOUBLE_RUNS || !fits_doubles(range)) {
+        return merge_runs(target, spare, runs, count, ahead);
+    }
+    const size_t length = merge_as_doubles(target, spare, runs, count, range.low, ahead);
+    from_doubles(target, length, range.low);
+    return (gs_run){target, length};
+}
