@@ -165,6 +165,15 @@ def test_many_runs_that_hardly_overlap(threads, dtype, pattern):
     assert_identical(gpusort.sort(a, device="cpu"), np.sort(a))
 
 
+@pytest.mark.parametrize("distinct", [40, 700, 5000])
+@pytest.mark.parametrize("rare_share", [0, 0.001, 0.1])
+def test_runs_that_share_repeated_keys(isa, dtype, distinct, rare_share):
+    rng = np.random.default_rng(0)
+    a = rng.choice(make(distinct, dtype), 5 * CHUNK + 3)
+    a = np.where(rng.random(a.size) < rare_share, make(a.size, dtype, "random"), a)
+    check(a, "cpu")
+
+
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint16", "float16"])
 @pytest.mark.parametrize("layout", ["c", "stepped", "swapped"])
 def test_counted_dtypes(threads, dtype, layout):

@@ -59,9 +59,9 @@ typedef struct gs_kernels {
     void (*sort_rows)(void *keys, void *spare, size_t rows, size_t length, gs_lookahead *ahead);
     // Needs `width` >= `lanes`.
     void (*sort_columns)(void *keys, size_t height, size_t width, gs_lookahead *ahead);
-    // Exact. Returns the result, which is in `target` unless there is only one run.
-    gs_run (*merge_runs)(void *target, void *spare, const gs_run *runs, size_t count,
-                         gs_lookahead *ahead);
+    // Merges runs, none of them empty, into `target`, and spoils their list. Writes exactly.
+    gs_run (*merge_slice)(void *target, void *spare, gs_run *runs, size_t count,
+                          gs_lookahead *ahead);
 
     // Exact, and for at least two keys.
     bool (*is_sorted)(const void *keys, size_t count);

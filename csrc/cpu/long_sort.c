@@ -87,8 +87,8 @@ static void sort_chunks(void *context, size_t begin, size_t end, const gs_team *
 }
 
 // Merges a slice bound for `position`, and meanwhile fetches its destination and the next slice.
-static gs_run merge_slice(const level *here, const gs_runs *slice, const gs_runs *rest,
-                          size_t position, const gs_team *self) {
+static gs_run merge_slice(const level *here, gs_runs *slice, const gs_runs *rest, size_t position,
+                          const gs_team *self) {
     const gs_long_sort *sort = here->sort;
     gs_lines list[GS_MAX_RUNS + 2];
     gs_lookahead ahead = {.list = list};
@@ -104,7 +104,7 @@ static gs_run merge_slice(const level *here, const gs_runs *slice, const gs_runs
         look_ahead_to(&ahead, sort->operands.values, here->begin + position, count);
         look_ahead_to(&ahead, sort->operands.indices, here->begin + position, count);
     }
-    return sort->sorter->merge_runs(self->keys, self->spare, slice->runs, slice->count, &ahead);
+    return sort->sorter->merge_slice(self->keys, self->spare, slice->runs, slice->count, &ahead);
 }
 
 // One repeated key is quicker made anew than read. The runs are in order.

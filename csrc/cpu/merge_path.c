@@ -2,10 +2,6 @@
 
 #include "common/arithmetic.h"
 
-enum {
-    COMMON_SIZE = 256 // Bytes of one key in each run, which repay a slice of its own.
-};
-
 size_t gs_runs_length(const gs_runs *runs) {
     size_t length = 0;
     for (size_t i = 0; i < runs->count; i++) {
@@ -46,25 +42,11 @@ static void keep_up_to(gs_runs *runs, int64_t bound) {
     }
 }
 
-static gs_range range_of(const gs_runs *runs) {
-    gs_range range = gs_empty_range();
-    for (size_t i = 0; i < runs->count; i++) {
-        const gs_run run = runs->runs[i];
-        if (run.length != 0) {
-            const int64_t first = gs_key_at(run.keys, runs->key_size, 0);
-            const int64_t last = gs_key_at(run.keys, runs->key_size, run.length - 1);
-            range.low = first < range.low ? first : range.low;
-            range.high = last > range.high ? last : range.high;
-        }
-    }
-    return range;
-}
-
 // Returns the first `rank` keys of the merge, run by run, by bisecting the range of the keys.
 static gs_runs first_keys(const gs_runs *runs, size_t rank) {
     gs_runs open = *runs;
     while (rank != 0) {
-        const gs_range range = range_of(&open);
+        const gs_range range = gs_range_of_runs(open.runs, open.count, open.key_size);
         if (range.low == range.high) {
             break;
         }
@@ -112,35 +94,22 @@ static int64_t window_bound(const gs_runs *runs, size_t window) {
     return bound;
 }
 
-static bool starts_most_runs(const gs_runs *runs, int64_t key) {
-    const size_t copies = COMMON_SIZE / runs->key_size;
-    size_t count = 0;
-    for (size_t i = 0; i < runs->count; i++) {
-        const gs_run run = runs->runs[i];
-        count += run.length > copies && gs_key_at(run.keys, runs->key_size, copies) == key;
-    }
-    return 2 * count > runs->count;
-}
-
-static gs_runs slice_within(const gs_runs *runs, size_t window, int64_t bound) {
+static gs_runs slice_within(const gs_runs *runs, size_t window) {
     gs_runs slice = *runs;
     for (size_t i = 0; i < runs->count; i++) {
         slice.runs[i].length = gs_min(runs->runs[i].length, window);
     }
-    keep_up_to(&slice, bound);
+    keep_up_to(&slice, window_bound(runs, window));
     return slice;
 }
 
 void gs_runs_take_slice(gs_runs *runs, size_t limit, gs_runs *slice) {
     const size_t window = limit / runs->count;
-    const int64_t least = range_of(runs).low;
-    const bool is_common = starts_most_runs(runs, least);
-    *slice = slice_within(runs, window, is_common ? least : window_bound(runs, window));
+    *slice = slice_within(runs, window);
     // Where the runs hardly overlap, few of them contribute, and those can offer more.
     const size_t growth = limit / 2 / gs_max(gs_runs_length(slice), 1);
-    if (!is_common && growth >= 2) {
-        const gs_runs wider =
-            slice_within(runs, window * growth, window_bound(runs, window * growth));
+    if (growth >= 2) {
+        const gs_runs wider = slice_within(runs, window * growth);
         if (gs_runs_length(&wider) <= limit) {
             *slice = wider;
         }

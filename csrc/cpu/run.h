@@ -26,6 +26,19 @@ static inline int64_t gs_key_at(const void *keys, size_t key_size, size_t positi
     return key_size == 4 ? ((const int32_t *)keys)[position] : ((const int64_t *)keys)[position];
 }
 
+static inline gs_range gs_range_of_runs(const gs_run *runs, size_t count, size_t key_size) {
+    gs_range range = gs_empty_range();
+    for (size_t i = 0; i < count; i++) {
+        if (runs[i].length != 0) {
+            const int64_t first = gs_key_at(runs[i].keys, key_size, 0);
+            const int64_t last = gs_key_at(runs[i].keys, key_size, runs[i].length - 1);
+            range.low = first < range.low ? first : range.low;
+            range.high = last > range.high ? last : range.high;
+        }
+    }
+    return range;
+}
+
 // Counts the keys of a run that do not exceed `bound`.
 static inline size_t gs_count_up_to(gs_run run, size_t key_size, int64_t bound) {
     size_t low = 0;

@@ -31,17 +31,6 @@ static gs_range rough_range(const key *keys, size_t count) {
     return (gs_range){low * unit, (high * unit) + (unit - 1)};
 }
 
-static gs_range range_of_runs(const gs_run *runs, size_t count) {
-    gs_range range = gs_empty_range();
-    for (size_t i = 0; i < count; i++) {
-        const key *keys = (const key *)runs[i].keys;
-        const key last = keys[runs[i].length - 1];
-        range.low = keys[0] < range.low ? keys[0] : range.low;
-        range.high = last > range.high ? last : range.high;
-    }
-    return range;
-}
-
 // Doubles keep a sign and a magnitude, so negative ones run backwards. Its own inverse.
 static inline key_bits mirror_negative(key_bits bits) {
     return bits ^ ((key)bits < 0 ? (key_bits)KEY_MAX : 0);
@@ -121,7 +110,7 @@ static size_t merge_as_doubles(key *target, key *spare, const gs_run *runs, size
 
 static gs_run merge_key_runs(void *target, void *spare, const gs_run *runs, size_t count,
                              gs_lookahead *ahead) {
-    const gs_range range = range_of_runs(runs, count);
+    const gs_range range = gs_range_of_runs(runs, count, sizeof(key));
     if (count < MIN_DOUBLE_RUNS || !fits_doubles(range)) {
         return merge_runs(target, spare, runs, count, ahead);
     }

@@ -5,6 +5,7 @@
 #include "cpu/kernel/groups.h"
 #include "cpu/kernel/rows.h"
 #include "cpu/kernel/select.h"
+#include "cpu/kernel/slices.h"
 #include "cpu/kernel/words.h"
 
 const gs_kernels KERNELS = {
@@ -16,7 +17,7 @@ const gs_kernels KERNELS = {
     .transpose = transpose,
     .sort_rows = sort_rows,
     .sort_columns = sort_key_columns,
-    .merge_runs = merge_key_runs,
+    .merge_slice = merge_slice,
     .is_sorted = is_sorted,
     .widen_range = widen_range,
     .pack = pack,
