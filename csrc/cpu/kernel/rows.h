@@ -47,13 +47,17 @@ static void sort_short_rows(key *keys, size_t count, size_t length, gs_lookahead
     vec_store(keys + (count * length), spilled_on);
 }
 
+// Idle lanes cost as much as busy ones, which matters less the shorter the rows are.
+static bool suits_lanes(size_t rows, size_t length) {
+    return length <= MAX_HEIGHT && (rows == LANES || length <= ((rows * rows) + 1) * FIRST_RUN);
+}
+
 static void sort_rows(void *keys, void *spare, size_t rows, size_t length, gs_lookahead *ahead) {
     size_t row = 0;
     while (row < rows && length > 1) {
         key *next = (key *)keys + (row * length);
-        // Idle lanes cost as much as busy ones, which matters less the shorter the rows are.
         const size_t together = gs_min(rows - row, LANES);
-        if (length <= MAX_HEIGHT && length * LANES <= together * together * TILE_HEIGHT) {
+        if (suits_lanes(together, length)) {
             sort_short_rows(next, together, length, ahead);
             row += together;
         } else {
