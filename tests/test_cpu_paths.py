@@ -5,7 +5,7 @@ import pytest
 
 import gpusort
 from gpusort._extension import core
-from gpusort._testing.inputs import PATTERNS, lengths_around, make
+from gpusort._testing.inputs import LAYOUTS, PATTERNS, lengths_around, make
 from gpusort._testing.oracle import assert_identical, check, stable_order
 
 CHUNK = 1 << 16  # The longest row that is sorted within a cache.
@@ -212,6 +212,21 @@ def test_one_element_that_rules_out_a_shortcut(threads, dtype, pattern, flaw):
     values, indices = gpusort.sort_with_indices(a, device="cpu")
     assert_identical(indices, stable_order(a))
     assert_identical(values, a[indices])
+
+
+@pytest.mark.parametrize("layout", ["c", "swapped", "stepped"])
+@pytest.mark.parametrize("flaw", [None, CHUNK, -1])
+@pytest.mark.parametrize("in_order", [False, True])
+def test_values_of_a_very_long_row_that_are_placed_directly(dtype, layout, flaw, in_order):
+    a = np.random.default_rng(0).choice(make(40, dtype), 16 * CHUNK + 77)
+    if in_order:
+        a = gpusort.sort(a, out=a, device="cpu")
+    if flaw:
+        a[flaw] = 12345
+    a = LAYOUTS[layout](a)
+    result = gpusort.sort(a, out=LAYOUTS[layout](np.zeros_like(a, dtype)), device="cpu")
+    np.testing.assert_array_equal(result, np.sort(a))
+    assert_identical(result, gpusort.sort(a, out=a, device="cpu"))  # In place, rows are merged.
 
 
 def test_a_row_with_two_levels_of_runs(threads):

@@ -138,7 +138,7 @@ gs_status gs_sort_blocks(const gs_plan *plan, unsigned workers) {
     const size_t blocks = rows->count / job.neighbours * job.blocks_per_line;
     const size_t block_length = job.block_rows * rows->length;
 
-    const gs_needs needs = {block_length * plan->item_size, gs_placement_store_size(rows)};
+    const gs_needs needs = {block_length * plan->item_size, gs_placement_store_size(plan)};
     gs_team team;
     GS_TRY(gs_team_open(&team, (unsigned)gs_min(workers, blocks), needs, false, rows->cancel));
     gs_team_run(&team, blocks, gs_team_share(&team, blocks, block_length), sort_block_range, &job);

@@ -1,5 +1,6 @@
 // Sorts a row of 8- or 16-bit values by counting each pattern of bits.
 #include "common/arithmetic.h"
+#include "cpu/census.h"
 #include "cpu/methods.h"
 
 enum {
@@ -7,13 +8,6 @@ enum {
     // Bytes are counted in several tables in turn, since a count is slow to follow its own update.
     BYTE_TABLES = 4,
 };
-
-typedef struct census {
-    const gs_operands *row;
-    size_t patterns;
-    const char *sorted_patterns;
-    const size_t *ends; // Where the copies of each sorted pattern end in the output.
-} census;
 
 static size_t pattern_count(const gs_plan *plan) {
     return (size_t)1 << (8 * plan->rows->input.dtype.size);
@@ -41,8 +35,7 @@ static gs_needs needs(const gs_plan *plan, unsigned team_size) {
 
 // Adds to the thread's own counts, which are indexed by the bits as they are stored.
 static void count_share(void *context, size_t begin, size_t end, const gs_team *self) {
-    const census *job = context;
-    const gs_matrix input = gs_stretch(job->row->input, begin, end - begin);
+    const gs_matrix input = gs_stretch(*(const gs_matrix *)context, begin, end - begin);
     size_t *counts = (size_t *)self->keys;
     ptrdiff_t i = 0;
     if (input.dtype.size == 1) {
@@ -55,21 +48,6 @@ static void count_share(void *context, size_t begin, size_t end, const gs_team *
     for (; i < (ptrdiff_t)input.length; i++) {
         const char *element = input.data + (i * input.step);
         counts[input.dtype.size == 1 ? gs_load_bits(element, 1) : gs_load_bits(element, 2)]++;
-    }
-}
-
-static void write_share(void *context, size_t begin, size_t end, const gs_team *self) {
-    (void)self;
-    const census *job = context;
-    const gs_matrix values = job->row->values;
-    const size_t size = values.dtype.size;
-    const gs_run ends = {(const char *)job->ends, job->patterns};
-    for (size_t i = gs_count_up_to(ends, sizeof(size_t), (int64_t)begin); begin < end; i++) {
-        const size_t count = gs_min(job->ends[i], end) - begin;
-        const uint64_t bits = gs_load_bits(job->sorted_patterns + (i * size), size);
-        gs_fill_span((gs_span){gs_stretch(values, begin, count).data, values.step, count}, size,
-                     gs_reorder_bytes(bits, values.dtype));
-        begin += count;
     }
 }
 
@@ -89,13 +67,13 @@ static void sort(const gs_plan *plan, const gs_operands *row, const gs_team *tea
     const size_t slots = count_slots(plan);
     size_t *ends = (size_t *)team->store;
     char *sorted_patterns = (char *)(ends + patterns);
-    census job = {row, patterns, sorted_patterns, ends};
 
     for (unsigned member = 0; member < team->size; member++) {
         memset(gs_team_member(team, member).keys, 0, slots * sizeof(size_t));
     }
-    const size_t length = row->input.length;
-    if (!gs_team_run(team, length, gs_team_share(team, length, 1), count_share, &job)) {
+    gs_matrix input = row->input;
+    if (!gs_team_run(team, input.length, gs_team_share(team, input.length, 1), count_share,
+                     &input)) {
         return;
     }
     size_t *counts = (size_t *)team->keys;
@@ -117,8 +95,7 @@ static void sort(const gs_plan *plan, const gs_operands *row, const gs_team *tea
     }
     // Stopping halfway would lose values of a row sorted in place.
     const gs_team writers = gs_rows_in_place(plan->rows) ? gs_uncancellable(team) : *team;
-    const size_t keep = row->values.length;
-    gs_team_run(&writers, keep, gs_team_share(team, keep, 1), write_share, &job);
+    gs_write_census(row->values, (gs_census){patterns, sorted_patterns, ends}, &writers);
 }
 
 const gs_method gs_counting = {needs, sort};

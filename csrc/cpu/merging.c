@@ -218,6 +218,9 @@ static gs_needs needs(const gs_plan *plan, unsigned team_size) {
 }
 
 static void sort(const gs_plan *plan, const gs_operands *operands, const gs_team *team) {
+    if (gs_place_directly(plan, operands, team)) {
+        return;
+    }
     const size_t length = plan->rows->length;
     long_row row = {.plan = plan, .operands = *operands, .sort_store = team->store};
     if (plan->form == GS_KEYS) {
@@ -231,9 +234,6 @@ static void sort(const gs_plan *plan, const gs_operands *operands, const gs_team
             .is_in_place = gs_rows_in_place(plan->rows),
         };
         gs_long_sort_run(&keys, 0, length, row.sort_store, team);
-        return;
-    }
-    if (gs_place_directly(plan, operands, team)) {
         return;
     }
     const store_layout layout = layout_for(plan, team->size);

@@ -1,11 +1,16 @@
 #include "cpu/placement.h"
 
 #include "common/arithmetic.h"
+#include "cpu/census.h"
 #include "cpu/sizes.h"
 
 enum {
     BATCH = GS_CHUNK / 32, // Keys that pass through the first-level cache together.
     MIN_LENGTH = GS_CHUNK / 16,
+    // Without indices, the kernels count faster a row that fits a cache, or whose distinct keys
+    // fit so few bytes.
+    MIN_LENGTH_OF_VALUES = 16 * GS_CHUNK,
+    MAX_COMPARED_SIZE = 32,
     LENGTH_PER_SAMPLE = 64,
     MAX_SAMPLES = GS_CHUNK / 64,
     // With fewer samples of each key than this, some key has probably been missed.
@@ -88,7 +93,9 @@ static bool place_if_sorted(placement *job, const gs_team *team) {
     if (job->refuted) {
         return false;
     }
-    gs_team_run(team, row->input.length, GS_CHUNK, keep_places, job);
+    if (row->indices.data) {
+        gs_team_run(team, row->input.length, GS_CHUNK, keep_places, job);
+    }
     if (row->values.data) {
         gs_copy_row(row->values, row->input, team);
     }
@@ -196,6 +203,20 @@ static void scatter_chunk(void *context, size_t begin, size_t end, const gs_team
     }
 }
 
+// Without indices, equal keys need not be told apart.
+static void write_copies(const placement *job, const size_t *ends, const gs_team *team) {
+    const gs_matrix target = job->row->values;
+    const size_t size = target.dtype.size;
+    const size_t key_size = job->plan->encoder->key_size;
+    for (size_t bucket = 0; bucket < job->buckets; bucket++) {
+        gs_store_bits(team->keys + (bucket * key_size), key_size, (uint64_t)job->distinct[bucket]);
+    }
+    char values[MAX_BUCKETS * sizeof(uint64_t)];
+    job->plan->encoder->decode(&(gs_lines){values, 1, job->buckets, 0, size}, team->keys,
+                               &job->plan->map);
+    gs_write_census(target, (gs_census){job->buckets, values, ends}, team);
+}
+
 static bool place_if_few_keys(placement *job, const gs_team *team) {
     const size_t length = job->row->input.length;
     const size_t chunks = gs_ceil_div(length, GS_CHUNK);
@@ -208,26 +229,35 @@ static bool place_if_few_keys(placement *job, const gs_team *team) {
         return false;
     }
     size_t place = 0;
+    size_t ends[MAX_BUCKETS];
     for (size_t bucket = 0; bucket < job->buckets; bucket++) {
         for (size_t chunk = 0; chunk < chunks; chunk++) {
             const size_t count = job->cursors[chunk][bucket];
             job->cursors[chunk][bucket] = place;
             place += count;
         }
+        ends[bucket] = place;
     }
-    gs_team_run(team, length, GS_CHUNK, scatter_chunk, job);
+    if (job->row->indices.data) {
+        gs_team_run(team, length, GS_CHUNK, scatter_chunk, job);
+    } else {
+        write_copies(job, ends, team);
+    }
     return true;
 }
 
-size_t gs_placement_store_size(const gs_rows *rows) {
-    const bool is_possible = rows->indices.data && !gs_rows_in_place(rows) &&
-                             rows->keep == rows->length && rows->length >= MIN_LENGTH;
+size_t gs_placement_store_size(const gs_plan *plan) {
+    const gs_rows *rows = plan->rows;
+    const bool repays = rows->indices.data
+                            ? rows->length >= MIN_LENGTH
+                            : plan->form == GS_KEYS && rows->length >= MIN_LENGTH_OF_VALUES;
+    const bool is_possible = repays && !gs_rows_in_place(rows) && rows->keep == rows->length;
     const size_t cursors_size = gs_ceil_div(rows->length, GS_CHUNK) * MAX_BUCKETS * sizeof(size_t);
     return is_possible ? cursors_size + rows->length : 0;
 }
 
 bool gs_place_directly(const gs_plan *plan, const gs_operands *row, const gs_team *team) {
-    if (gs_placement_store_size(plan->rows) == 0) {
+    if (gs_placement_store_size(plan) == 0) {
         return false;
     }
     gs_matrix sample = row->input;
@@ -237,7 +267,9 @@ bool gs_place_directly(const gs_plan *plan, const gs_operands *row, const gs_tea
 
     placement job = {.plan = plan, .row = row};
     const bool may_be_sorted = plan->encoder->is_sorted(team->keys, sample.length);
-    const bool may_be_few = list_sampled_keys(&job, sample.length, team);
+    const bool may_be_few =
+        list_sampled_keys(&job, sample.length, team) &&
+        (row->indices.data || job.buckets * plan->encoder->key_size > MAX_COMPARED_SIZE);
     return (may_be_sorted && place_if_sorted(&job, team)) ||
            (may_be_few && place_if_few_keys(&job, team));
 }

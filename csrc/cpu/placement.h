@@ -1,4 +1,4 @@
-// Argsorts of one row that need no merging, because each element's place is easily known: the row
+// Sorts of one row that need no merging, because each element's place is easily known: the row
 // is in order already, or it has few distinct keys.
 #pragma once
 
@@ -6,7 +6,7 @@
 
 // What the team's store must hold: a little over a byte for each element, or none if the rows are
 // never placed.
-size_t gs_placement_store_size(const gs_rows *rows);
+size_t gs_placement_store_size(const gs_plan *plan);
 
 // Writes the outputs and returns true, or returns false having written nothing to them. A row that
 // suits neither way is mostly turned down on a small sample.
