@@ -13,12 +13,12 @@
 //   vec_greater, vec_equal              One bit for each lane.
 //   vec_zip(&a, &b)                     Interleaves a and b: the first half in a, the rest in b.
 //
-// A set with no 64-bit minimum may also name DOUBLE_KERNELS; see kernel/doubles.h.
-//
 // Two are optional, and announced by HAS_VEC_DEAL and HAS_VEC_BLEND:
 //
 //   vec_deal                            For a set whose zip is dear; see kernel/network.h.
 //   vec_blend(a, b, bits)               Takes from b the lanes whose bit is set.
+//
+// A set with no 64-bit minimum may also name DOUBLE_KERNELS; see kernel/doubles.h.
 #pragma once
 
 #include "common/arithmetic.h"
