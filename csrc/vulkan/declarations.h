@@ -18,7 +18,7 @@
 #define VK_BUFFER_USAGE_TRANSFER_SRC_BIT 0x1
 #define VK_COMMAND_BUFFER_LEVEL_PRIMARY 0
 #define VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT 0x1
-#define VK_COMMAND_POOL_CREATE_TRANSIENT_BIT 0x1
+#define VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT 0x2
 #define VK_ERROR_DEVICE_LOST (-4)
 #define VK_ERROR_EXTENSION_NOT_PRESENT (-7)
 #define VK_ERROR_INCOMPATIBLE_DRIVER (-9)
@@ -157,6 +157,7 @@ typedef struct VkCommandBufferBeginInfo {
     VkCommandBufferUsageFlags flags;
     const VkCommandBufferInheritanceInfo* pInheritanceInfo;
 } VkCommandBufferBeginInfo;
+typedef VkFlags VkCommandBufferResetFlags;
 typedef VkFlags VkCommandPoolCreateFlags;
 typedef struct VkCommandPoolCreateInfo {
     VkStructureType sType;
@@ -164,7 +165,6 @@ typedef struct VkCommandPoolCreateInfo {
     VkCommandPoolCreateFlags flags;
     uint32_t queueFamilyIndex;
 } VkCommandPoolCreateInfo;
-typedef VkFlags VkCommandPoolResetFlags;
 typedef VkFlags VkPipelineCreateFlags;
 typedef VkFlags VkPipelineShaderStageCreateFlags;
 typedef int32_t VkShaderStageFlagBits;
@@ -758,7 +758,7 @@ typedef VkResult (*PFN_vkGetPipelineCacheData)(VkDevice device, VkPipelineCache 
 typedef VkResult (*PFN_vkGetQueryPoolResults)(VkDevice device, VkQueryPool queryPool, uint32_t firstQuery, uint32_t queryCount, size_t dataSize, void* pData, VkDeviceSize stride, VkQueryResultFlags flags);
 typedef VkResult (*PFN_vkMapMemory)(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size, VkMemoryMapFlags flags, void** ppData);
 typedef VkResult (*PFN_vkQueueSubmit)(VkQueue queue, uint32_t submitCount, const VkSubmitInfo* pSubmits, VkFence fence);
-typedef VkResult (*PFN_vkResetCommandPool)(VkDevice device, VkCommandPool commandPool, VkCommandPoolResetFlags flags);
+typedef VkResult (*PFN_vkResetCommandBuffer)(VkCommandBuffer commandBuffer, VkCommandBufferResetFlags flags);
 typedef VkResult (*PFN_vkResetFences)(VkDevice device, uint32_t fenceCount, const VkFence* pFences);
 typedef VkResult (*PFN_vkWaitForFences)(VkDevice device, uint32_t fenceCount, const VkFence* pFences, VkBool32 waitAll, uint64_t timeout);
 // NOLINTEND

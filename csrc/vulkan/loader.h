@@ -53,7 +53,7 @@
     X(vkGetQueryPoolResults)                                                                       \
     X(vkMapMemory)                                                                                 \
     X(vkQueueSubmit)                                                                               \
-    X(vkResetCommandPool)                                                                          \
+    X(vkResetCommandBuffer)                                                                        \
     X(vkResetFences)                                                                               \
     X(vkWaitForFences)
 

@@ -5,7 +5,6 @@
 #include <string.h>
 
 enum {
-    PUSH_CONSTANT_BYTES = 128,
     CONSTANT_COUNT = offsetof(gs_kernel, shader) / sizeof(uint32_t),
 };
 
@@ -20,7 +19,7 @@ gs_status gs_pipelines_init(gs_pipelines *pipelines, gs_device *device,
     *pipelines = (gs_pipelines){.device = device};
     pthread_mutex_init(&pipelines->lock, NULL);
 
-    const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, PUSH_CONSTANT_BYTES};
+    const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, GS_PUSH_CONSTANT_BYTES};
     const VkPipelineLayoutCreateInfo layout_info = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
         .pushConstantRangeCount = 1,
@@ -100,9 +99,14 @@ static gs_status compile(const gs_pipelines *pipelines, const gs_kernel *kernel,
 
 static gs_status find_or_build(gs_pipelines *pipelines, const gs_kernel *kernel,
                                VkPipeline *handle) {
-    for (const gs_pipeline *pipeline = pipelines->built; pipeline; pipeline = pipeline->next) {
-        if (memcmp(&pipeline->kernel, kernel, sizeof *kernel) == 0) {
-            *handle = pipeline->handle;
+    for (gs_pipeline **link = &pipelines->built; *link; link = &(*link)->next) {
+        gs_pipeline *found = *link;
+        if (memcmp(&found->kernel, kernel, sizeof *kernel) == 0) {
+            // At the front it is found as quickly among the tuner's hundreds as among a few.
+            *link = found->next;
+            found->next = pipelines->built;
+            pipelines->built = found;
+            *handle = found->handle;
             return GS_OK;
         }
     }

@@ -6,6 +6,10 @@
 
 #include <pthread.h>
 
+enum {
+    GS_PUSH_CONSTANT_BYTES = 128 // All that Vulkan guarantees.
+};
+
 // A shader, its variant, and the specialization constants of shaders/prelude.glsl.
 typedef struct gs_kernel {
     uint32_t threads;

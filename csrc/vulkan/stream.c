@@ -2,7 +2,10 @@
 
 #include "common/arithmetic.h"
 #include "common/clock.h"
+#include "vulkan/commands.h"
 #include "vulkan/device.h"
+
+#include <string.h>
 
 typedef enum stream_state {
     IDLE,
@@ -12,8 +15,7 @@ typedef enum stream_state {
 
 struct gs_stream {
     gs_queue *queue;
-    VkCommandPool pool;
-    VkCommandBuffer commands;
+    gs_commands commands;
     VkFence fence;
 
     stream_state state;
@@ -31,9 +33,8 @@ void gs_queue_init(gs_queue *queue, gs_device *device, uint32_t family) {
 }
 
 static void destroy_stream(gs_stream *stream) {
-    VkDevice device = stream->queue->device->handle;
-    gs_vk.vkDestroyFence(device, stream->fence, NULL);
-    gs_vk.vkDestroyCommandPool(device, stream->pool, NULL);
+    gs_vk.vkDestroyFence(stream->queue->device->handle, stream->fence, NULL);
+    gs_commands_destroy(&stream->commands);
     free(stream);
 }
 
@@ -59,26 +60,7 @@ void gs_queue_destroy(gs_queue *queue) {
 
 static gs_status equip_stream(gs_stream *stream) {
     gs_device *device = stream->queue->device;
-    const VkCommandPoolCreateInfo pool_info = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-        .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-        .queueFamilyIndex = stream->queue->family,
-    };
-    VkCommandPool pool = NULL;
-    GS_TRY(gs_check(gs_vk.vkCreateCommandPool(device->handle, &pool_info, NULL, &pool),
-                    "create a command pool"));
-    stream->pool = pool;
-
-    const VkCommandBufferAllocateInfo commands_info = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-        .commandPool = pool,
-        .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
-        .commandBufferCount = 1,
-    };
-    GS_TRY(
-        gs_check(gs_vk.vkAllocateCommandBuffers(device->handle, &commands_info, &stream->commands),
-                 "allocate a command buffer"));
-
+    GS_TRY(gs_commands_init(&stream->commands, device, stream->queue->family));
     const VkFenceCreateInfo fence_info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     VkFence fence = NULL;
     GS_TRY(
@@ -125,18 +107,6 @@ void gs_stream_close(gs_stream *stream) {
     pthread_mutex_unlock(&queue->lock);
 }
 
-// Makes all that earlier commands wrote visible to `stages`.
-static void record_barrier(const gs_stream *stream, VkPipelineStageFlags stages,
-                           VkAccessFlags accesses) {
-    const VkMemoryBarrier barrier = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-        .dstAccessMask = accesses,
-    };
-    gs_vk.vkCmdPipelineBarrier(stream->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, stages, 0, 1,
-                               &barrier, 0, NULL, 0, NULL);
-}
-
 static gs_status start_recording(gs_stream *stream) {
     if (stream->state == RECORDING) {
         return GS_OK;
@@ -145,22 +115,22 @@ static gs_status start_recording(gs_stream *stream) {
     const gs_device *device = stream->queue->device;
     GS_TRY(gs_check_device(device));
     GS_TRY(gs_check(gs_vk.vkResetFences(device->handle, 1, &stream->fence), "reset a fence"));
-    GS_TRY(gs_check(gs_vk.vkResetCommandPool(device->handle, stream->pool, 0), "reset commands"));
-    const VkCommandBufferBeginInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
-    };
-    GS_TRY(gs_check(gs_vk.vkBeginCommandBuffer(stream->commands, &info), "record commands"));
+    gs_commands_clear(&stream->commands);
     stream->state = RECORDING;
     stream->recorded_items = 0;
     return GS_OK;
 }
 
+static gs_status command_buffer(gs_stream *stream, VkCommandBuffer *buffer) {
+    GS_TRY(start_recording(stream));
+    return gs_commands_open(&stream->commands, buffer);
+}
+
 gs_status gs_stream_dispatch(gs_stream *stream, const gs_dispatch *dispatch, gs_cancel *cancel) {
     gs_device *device = stream->queue->device;
-    VkPipelineLayout layout = device->pipelines.layout;
-    VkPipeline pipeline = NULL;
-    GS_TRY(gs_pipeline_for(&device->pipelines, &dispatch->kernel, &pipeline));
+    gs_launch launch = {0};
+    GS_TRY(gs_pipeline_for(&device->pipelines, &dispatch->kernel, &launch.pipeline));
+    memcpy(launch.constants, dispatch->constants, dispatch->constants_size);
     const size_t group_items = gs_ceil_div(dispatch->items, dispatch->groups);
     const size_t slice =
         gs_min(gs_ceil_div(stream->submission_items, group_items), device->adapter->max_groups);
@@ -173,43 +143,37 @@ gs_status gs_stream_dispatch(gs_stream *stream, const gs_dispatch *dispatch, gs_
             }
         }
         GS_TRY(start_recording(stream));
-        if (first == 0 && stream->recorded_items > 0) {
-            record_barrier(stream, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                           VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
-        }
-        const uint32_t first_group = first;
-        const uint32_t groups = gs_min(slice, dispatch->groups - first);
-        VkCommandBuffer commands = stream->commands;
-        gs_vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-        gs_vk.vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                                 dispatch->constants_size, dispatch->constants);
-        if (first_group > 0) {
-            gs_vk.vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                                     sizeof first_group, &first_group);
-        }
-        gs_vk.vkCmdDispatch(commands, groups, 1, 1);
-        stream->recorded_items += groups * group_items;
+        launch.groups = gs_min(slice, dispatch->groups - first);
+        launch.follows_barrier = first == 0 && stream->recorded_items > 0;
+        launch.constants[0] = first;
+        GS_TRY(gs_commands_launch(&stream->commands, &launch));
+        stream->recorded_items += launch.groups * group_items;
     }
     return GS_OK;
 }
 
 gs_status gs_stream_copy(gs_stream *stream, const gs_buffer *source, const gs_buffer *target,
                          VkBufferCopy range) {
-    GS_TRY(start_recording(stream));
-    gs_vk.vkCmdCopyBuffer(stream->commands, source->handle, target->handle, 1, &range);
+    VkCommandBuffer buffer = NULL;
+    GS_TRY(command_buffer(stream, &buffer));
+    gs_vk.vkCmdCopyBuffer(buffer, source->handle, target->handle, 1, &range);
     stream->recorded_items += gs_ceil_div(range.size, sizeof(uint32_t));
     return GS_OK;
 }
 
 gs_status gs_stream_timestamp(gs_stream *stream, VkQueryPool pool, uint32_t query) {
-    GS_TRY(start_recording(stream));
-    gs_vk.vkCmdResetQueryPool(stream->commands, pool, query, 1);
-    gs_vk.vkCmdWriteTimestamp(stream->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, query);
+    VkCommandBuffer buffer = NULL;
+    GS_TRY(command_buffer(stream, &buffer));
+    gs_vk.vkCmdResetQueryPool(buffer, pool, query, 1);
+    gs_vk.vkCmdWriteTimestamp(buffer, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, query);
     return GS_OK;
 }
 
-void gs_stream_show_to_host(gs_stream *stream) {
-    record_barrier(stream, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+gs_status gs_stream_show_to_host(gs_stream *stream) {
+    VkCommandBuffer buffer = NULL;
+    GS_TRY(command_buffer(stream, &buffer));
+    gs_record_barrier(buffer, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    return GS_OK;
 }
 
 // Threads that sleep for the queue wake one after another, which takes longer than their turns do.
@@ -226,12 +190,13 @@ static void lock_queue(const gs_stream *stream) {
 gs_status gs_stream_submit(gs_stream *stream) {
     gs_queue *queue = stream->queue;
     stream->state = IDLE;
-    GS_TRY(gs_check(gs_vk.vkEndCommandBuffer(stream->commands), "record commands"));
+    VkCommandBuffer buffer = NULL;
+    GS_TRY(gs_commands_finish(&stream->commands, &buffer));
 
     const VkSubmitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
         .commandBufferCount = 1,
-        .pCommandBuffers = &stream->commands,
+        .pCommandBuffers = &buffer,
     };
     lock_queue(stream);
     const VkResult result = gs_vk.vkQueueSubmit(queue->handle, 1, &info, stream->fence);
@@ -276,9 +241,10 @@ gs_status gs_stream_wait(gs_stream *stream) {
 static gs_status collect_receipt(gs_stream *stream, const gs_buffer *receipt) {
     volatile uint32_t *written = (volatile uint32_t *)receipt->mapped;
     *written = 0;
-    GS_TRY(start_recording(stream));
-    gs_vk.vkCmdFillBuffer(stream->commands, receipt->handle, 0, sizeof *written, 1);
-    gs_stream_show_to_host(stream);
+    VkCommandBuffer buffer = NULL;
+    GS_TRY(command_buffer(stream, &buffer));
+    gs_vk.vkCmdFillBuffer(buffer, receipt->handle, 0, sizeof *written, 1);
+    GS_TRY(gs_stream_show_to_host(stream));
     GS_TRY(gs_stream_submit(stream));
     GS_TRY(gs_stream_wait(stream));
     return *written ? GS_OK : give_up_device(stream);

@@ -48,7 +48,7 @@ gs_status gs_stream_copy(gs_stream *stream, const gs_buffer *source, const gs_bu
 gs_status gs_stream_timestamp(gs_stream *stream, VkQueryPool pool, uint32_t query);
 
 // Lets the host read, after the next wait, what the commands recorded so far wrote.
-void gs_stream_show_to_host(gs_stream *stream);
+gs_status gs_stream_show_to_host(gs_stream *stream);
 
 gs_status gs_stream_submit(gs_stream *stream);
 gs_status gs_stream_wait(gs_stream *stream);

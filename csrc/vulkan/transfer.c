@@ -93,7 +93,7 @@ static gs_status start_copy_on_device(const lane *l, size_t piece) {
         GS_TRY(gs_stream_copy(s->stream, s->pinned, t->buffer, (VkBufferCopy){0, offset, size}));
     } else {
         GS_TRY(gs_stream_copy(s->stream, t->buffer, s->pinned, (VkBufferCopy){offset, 0, size}));
-        gs_stream_show_to_host(s->stream);
+        GS_TRY(gs_stream_show_to_host(s->stream));
     }
     return gs_stream_submit(s->stream);
 }

@@ -12,6 +12,7 @@ static _Atomic fault armed = FAULT_KINDS;
 static atomic_long countdown;
 static atomic_long live;
 static atomic_long submitted;
+static atomic_long dispatches;
 
 void arm(fault kind, long spared) {
     countdown = spared;
@@ -25,6 +26,10 @@ bool disarm(void) {
 
 long live_resources(void) {
     return live;
+}
+
+long recorded_dispatches(void) {
+    return dispatches;
 }
 
 long submissions(void) {
@@ -126,8 +131,7 @@ FALLIBLE(vkBindBufferMemory, 0,
 FALLIBLE(vkMapMemory, 0,
          (VkDevice d, VkDeviceMemory m, VkDeviceSize offset, VkDeviceSize size, VkMemoryMapFlags flags,
           void **data), (d, m, offset, size, flags, data))
-FALLIBLE(vkResetCommandPool, 0,
-         (VkDevice d, VkCommandPool pool, VkCommandPoolResetFlags flags), (d, pool, flags))
+FALLIBLE(vkResetCommandBuffer, 0, (VkCommandBuffer c, VkCommandBufferResetFlags flags), (c, flags))
 FALLIBLE(vkResetFences, 0, (VkDevice d, uint32_t count, const VkFence *fences), (d, count, fences))
 FALLIBLE(vkGetPipelineCacheData, 0,
          (VkDevice d, VkPipelineCache cache, size_t *size, void *data), (d, cache, size, data))
@@ -136,6 +140,11 @@ FALLIBLE(vkGetQueryPoolResults, 0,
           VkDeviceSize stride, VkQueryResultFlags flags),
          (d, pool, first, count, size, data, stride, flags))
 // clang-format on
+
+static void faulty_vkCmdDispatch(VkCommandBuffer buffer, uint32_t x, uint32_t y, uint32_t z) {
+    dispatches++;
+    real.vkCmdDispatch(buffer, x, y, z);
+}
 
 static VkResult faulty_vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos,
                                      VkFence fence) {
@@ -167,6 +176,7 @@ void install_injection(void) {
     REPLACE(vkBeginCommandBuffer);
     REPLACE(vkBindBufferMemory);
     REPLACE(vkCreateBuffer);
+    REPLACE(vkCmdDispatch);
     REPLACE(vkCreateCommandPool);
     REPLACE(vkCreateComputePipelines);
     REPLACE(vkCreateDevice);
@@ -189,7 +199,7 @@ void install_injection(void) {
     REPLACE(vkGetQueryPoolResults);
     REPLACE(vkMapMemory);
     REPLACE(vkQueueSubmit);
-    REPLACE(vkResetCommandPool);
+    REPLACE(vkResetCommandBuffer);
     REPLACE(vkResetFences);
     REPLACE(vkWaitForFences);
 }

@@ -23,3 +23,4 @@ bool disarm(void);
 long live_resources(void);
 
 long submissions(void);
+long recorded_dispatches(void);
