@@ -15,7 +15,7 @@
 #include "merges.glsl"
 #include "splits.glsl"
 
-const uint PROBES = ITEMS;
+const uint PROBES = ITEMS; // A power of two.
 const uint TEAM = WAYS * PROBES;
 
 shared uvec2 samples[THREADS]; // A tie-break, and the key's high word.
@@ -29,11 +29,36 @@ uint round_step(uint longest) {
     return max(longest >> shift << shift, 1);
 }
 
+bool follows(uint thread, Item item) {
+    Bits key = Bits(WIDE_KEYS ? low_words[thread] : 0, samples[thread].y);
+    return pair_less(item, Item(key, samples[thread].x));
+}
+
+// Each thread ranks its sample by a binary search of every run's. The one that holds the last of
+// the team's `steps` least has thereby counted how many of those each run has.
+void take_least_samples(uint team, Item mine, uint steps) {
+    uint counts[WAYS];
+    uint rank = 0;
+    [[unroll]] for (uint way = 0; way < WAYS; way++) {
+        uint first = (team * WAYS + way) * PROBES;
+        uint next = first;
+        [[unroll]] for (uint stride = PROBES / 2; stride > 0; stride /= 2) {
+            next += follows(next + stride - 1, mine) ? 0 : stride;
+        }
+        counts[way] = next - first + uint(!follows(next, mine));
+        rank += counts[way];
+    }
+    if (rank == steps && mine.index != PADDING.index) {
+        [[unroll]] for (uint way = 0; way < WAYS; way++) {
+            steps_taken[team * WAYS + way] = counts[way];
+        }
+    }
+}
+
 // Takes `remaining` items from the team's runs, and returns where that leaves this thread's run.
 // The whole workgroup calls.
 uint find_split(uint cursor, uint end, uint remaining) {
     uint thread = gl_LocalInvocationIndex;
-    uint probe = thread % PROBES;
     if (thread == 0) {
         rounds_needed = 1;
     }
@@ -41,38 +66,25 @@ uint find_split(uint cursor, uint end, uint remaining) {
     for (uint round = 0; round < rounds_needed; round++) {
         uint step = round_step((remaining + WAYS - 1) / (PROBES + WAYS - 1));
         uint steps = min(remaining, PROBES);
-        uint reach = cursor + (probe + 1) * step;
-        Bits key = PADDING.key;
-        uint tie = ~0u;
+        uint reach = cursor + (thread % PROBES + 1) * step;
+        Item mine = PADDING;
         if (reach <= end && steps > 0) {
-            key = key_before(reach);
-            tie = thread;
+            mine = Item(key_before(reach), thread);
         }
-        samples[thread] = uvec2(tie, key.y);
+        samples[thread] = uvec2(mine.index, mine.key.y);
         if (WIDE_KEYS) {
-            low_words[thread] = key.x;
-        }
-        if (probe == 0) {
-            steps_taken[thread / PROBES] = 0;
+            low_words[thread] = mine.key.x;
         }
         barrier();
 
-        uint rank = 0;
-        [[unroll]] for (uint i = 0; i < TEAM; i++) {
-            uint other = thread / TEAM * TEAM + i;
-            Bits other_key = Bits(WIDE_KEYS ? low_words[other] : 0, samples[other].y);
-            rank += uint(pair_less(Item(other_key, samples[other].x), Item(key, tie)));
-        }
-        if (rank < steps && reach <= end) {
-            atomicAdd(steps_taken[thread / PROBES], 1);
-        }
+        take_least_samples(thread / TEAM, mine, steps);
         remaining -= steps * step;
         if (remaining > 0 && thread % TEAM == 0) {
             atomicMax(rounds_needed, round + 2);
         }
         barrier();
-        cursor += steps_taken[thread / PROBES] * step;
-        barrier();
+        // Only input that another thread changes meanwhile can lead past the end.
+        cursor += steps > 0 ? min(steps_taken[thread / PROBES] * step, end - cursor) : 0;
     }
     return cursor;
 }

@@ -1,6 +1,6 @@
 // Copies an array of shape (rows / source_inner, source_length, source_inner) with its last two
 // axes swapped. A tile passes through shared memory, so that loads and stores both coalesce.
-// Its width and its height, TILE / width, are powers of two that divide THREADS.
+// Its width and its height, TILE / width, are powers of two, and the width divides THREADS.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
@@ -12,42 +12,34 @@ const bool WIDE = ELEMENT_SIZE == 8;
 
 shared uint tile[(WIDE ? 2 : 1) * PADDED_TILE];
 
-// Walks a tile of `width` columns, a few whole lines at a time, in a matrix of `size` (lines,
-// columns). `corner` is the tile's first line and column.
-Sweep sweep_tile(uint thread, uint matrix, uvec2 size, uvec2 corner, uint width) {
-    uint shift = findLSB(width);
-    uvec2 place = corner + uvec2(thread >> shift, thread & (width - 1));
-    uint slots = place.y < size.y ? min(size.x - corner.x, TILE) << shift : 0;
-    return sweep_of(thread, slots, matrix + place.x * size.y + place.y,
-                    (THREADS >> shift) * size.y);
-}
+// Sizes and places are (line, column) in the source.
+struct Window {
+    uint matrix; // Where it begins, in both arrays.
+    uvec2 matrix_size;
+    uvec2 corner;
+    uvec2 size; // The part of the tile that lies within the matrix.
+};
 
-void store_tile(uint thread, Sweep sweep, uint size) {
-    uint width = pass.tile_width;
-    uint shift = findLSB(TILE) - findLSB(width);
-    uint first_slot = (thread & ((1u << shift) - 1)) * width + (thread >> shift);
-    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        uint cell = padded(first_slot + i * (THREADS >> shift));
-        Bits bits = INDEXED ? index_bits(tile[cell], size)
-                            : Bits(WIDE ? tile[PADDED_TILE + cell] : 0, tile[cell]);
-        Address address = sweep_address(sweep, pass.target_keys, i, size);
-        if (reaches(sweep, i)) {
-            store(address, size, bits);
-        }
-    }
-}
-
-void main() {
-    uint thread = gl_LocalInvocationIndex;
+// Groups go across the matrix's shorter side first. Neighbouring tiles share the cache lines at
+// their edges, and a line that leaves the cache half written costs a read and a second write.
+Window find_window() {
     uvec2 size = uvec2(pass.source_length, pass.source_inner);
-    uint width = pass.tile_width;
-    uint height = TILE >> findLSB(width);
-    uvec2 by_column = divide(group_id(), ((size.y - 1) >> findLSB(width)) + 1);
-    uvec2 by_line = divide(by_column.x, ((size.x - 1) >> findLSB(height)) + 1);
-    uvec2 corner = uvec2(by_line.y * height, by_column.y * width);
-    uint matrix = by_line.x * size.x * size.y;
+    uvec2 full = uvec2(TILE >> findLSB(pass.tile_width), pass.tile_width);
+    uvec2 tiles = ((size - 1) >> findLSB(full)) + 1;
+    bool is_tall = size.x > size.y;
+    uvec2 across = divide(group_id(), is_tall ? tiles.y : tiles.x);
+    uvec2 along = divide(across.x, is_tall ? tiles.x : tiles.y);
+    uvec2 corner = (is_tall ? uvec2(along.y, across.y) : uvec2(across.y, along.y)) * full;
+    return Window(along.x * size.x * size.y, size, corner, min(full, size - corner));
+}
 
-    Sweep sweep = sweep_tile(thread, matrix, size, corner, width);
+void load_window(uint thread, Window window) {
+    uint shift = findLSB(pass.tile_width);
+    uvec2 place = uvec2(thread >> shift, thread & (pass.tile_width - 1));
+    uint pitch = window.matrix_size.y;
+    uint first = window.matrix + (window.corner.x + place.x) * pitch + window.corner.y + place.y;
+    uint slots = place.y < window.size.y ? window.size.x << shift : 0;
+    Sweep sweep = sweep_of(thread, slots, first, (THREADS >> shift) * pitch);
     Bits elements[ITEMS];
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         Address address = sweep_address(sweep, pass.source_keys, i, ELEMENT_SIZE);
@@ -62,12 +54,35 @@ void main() {
             tile[PADDED_TILE + cell] = elements[i].x;
         }
     }
-    barrier();
+}
 
-    sweep = sweep_tile(thread, matrix, size.yx, corner.yx, height);
+// Threads go down the columns with no gaps, so that short ones are stored in whole cache lines too.
+void store_window(uint thread, Window window, uint size) {
+    uint lines = window.size.x;
+    uvec2 place = divide(thread, lines).yx;
+    uvec2 stride = divide(THREADS, lines).yx;
+    uint pitch = window.matrix_size.x;
+    uint corner = window.matrix + window.corner.y * pitch + window.corner.x;
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        if (place.y < window.size.y) {
+            uint cell = padded(place.x * pass.tile_width + place.y);
+            Bits bits = INDEXED ? index_bits(tile[cell], size)
+                                : Bits(WIDE ? tile[PADDED_TILE + cell] : 0, tile[cell]);
+            store(advance(pass.target_keys, corner + place.y * pitch + place.x, size), size, bits);
+        }
+        place += stride;
+        place += place.x < lines ? uvec2(0) : uvec2(-lines, 1);
+    }
+}
+
+void main() {
+    uint thread = gl_LocalInvocationIndex;
+    Window window = find_window();
+    load_window(thread, window);
+    barrier();
     if (INDEXED && has_flag(WIDE_INDICES)) {
-        store_tile(thread, sweep, 8);
+        store_window(thread, window, 8);
     } else {
-        store_tile(thread, sweep, ELEMENT_SIZE);
+        store_window(thread, window, ELEMENT_SIZE);
     }
 }
