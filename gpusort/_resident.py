@@ -11,11 +11,14 @@ from ._devices import DeviceLike, device_name, find_device
 
 
 class ProfileStep(NamedTuple):
-    """What the device's timestamps say of one kernel of a sort."""
+    """The fields of the core's gs_profile_step: one kernel of a sort."""
 
     kernel: str
-    seconds: float
+    threads: int
+    items: int
+    ways: int
     bytes: int
+    seconds: float
 
 
 def check_device(a: DeviceArray, device: DeviceLike) -> None:
@@ -50,7 +53,8 @@ def _run(
     descending: bool | None,
     stable: bool | None,
     profiled: bool = False,
-) -> list[tuple[str, float, int]]:
+    dry_run: bool = False,
+) -> list[tuple[Any, ...]]:
     output = indices if values is None else values
     assert output is not None
     return a._buffer.sort(
@@ -64,6 +68,7 @@ def _run(
         descending,
         stable,
         profiled,
+        dry_run,
     )
 
 
@@ -133,10 +138,12 @@ def fill(a: DeviceArray, value: object, device: DeviceLike) -> None:
     a._buffer.fill(element)
 
 
-def profile(a: DeviceArray, axis: int = -1, op: str = "sort") -> list[ProfileStep]:
-    """Run "sort" or "argsort" once, and time each of its kernels on the device."""
+def profile(
+    a: DeviceArray, axis: int = -1, op: str = "sort", *, dry_run: bool = False
+) -> list[ProfileStep]:
+    """List the kernels of "sort" or "argsort". Unless `dry_run`, run them once and time each."""
     a, axis = along_axis(a, axis)
     values = _output(a, a._dtype, None) if op == "sort" else None
     indices = None if op == "sort" else _output(a, INTP, None)
-    steps = _run(a, values, indices, axis, False, False, profiled=True)
+    steps = _run(a, values, indices, axis, False, False, profiled=True, dry_run=dry_run)
     return [ProfileStep(*step) for step in steps]

@@ -12,9 +12,10 @@ import pytest
 import gpusort
 from gpusort import _environment
 from gpusort._devices import find_device
+from gpusort._extension import core
 from gpusort._testing.inputs import make
 from gpusort._testing.oracle import check
-from gpusort._tuning import file, lookup, search, space, trials
+from gpusort._tuning import file, lookup, search, space, stopwatch, trials
 from gpusort._tuning.file import Entry
 from gpusort._vulkan import OpenDevice
 
@@ -184,6 +185,30 @@ def test_any_legal_tuning_sorts_rightly(fresh, seed):
     check(make((2, rng.randint(2, 300), 19), dtype, seed=seed), fresh, axis=1)
 
 
+@pytest.mark.vulkan
+def test_settings_with_the_same_kernels_share_one_measurement(fresh, monkeypatch):
+    readings = iter([5.0, 7.0, 6.0, 3.0, 9.0])
+    monkeypatch.setattr(stopwatch, "_least_seconds", lambda call: next(readings))
+    watch = stopwatch.Stopwatch(fresh, 1000)
+    jobs = [space.Job("sort", "float32", 100)]
+    default = file.to_settings(fresh.get_tuning())
+    other_merge = default | {"key32.merge": "64x11"}  # Such short rows are never merged.
+    other_tile = default | {name: "64x4" for name in default if name.startswith("key32.tile")}
+    rivals = [default, other_merge, other_tile]
+    assert [watch.seconds(it, jobs) for it in rivals] == [[5], [5], [7]]
+    watch.race(rivals, jobs)
+    assert [watch.seconds(it, jobs) for it in rivals] == [[5], [5], [3]]
+    assert watch.seconds(default | {"spin_microseconds": 1}, jobs) == [9]
+
+
+def test_the_global_default_and_the_tuner_cover_every_size_class():
+    tiles = {
+        name for name in file.to_settings(dict.fromkeys(core.tuning_names(), 0)) if "tile" in name
+    }
+    assert tiles <= set(file.read(file.SHIPPED)["*"].settings)
+    assert tiles <= {choice.setting for choice in space.choices(1e9)}
+
+
 @pytest.fixture
 def small_search(monkeypatch):
     """One choice with a candidate past the limits, on one small job."""
@@ -209,6 +234,22 @@ def test_the_tuner_saves_its_fastest_candidate_beside_other_devices(fresh, capsy
     assert "global default" in capsys.readouterr().out
     lookup.apply_tuning(fresh)
     assert file.to_settings(fresh.get_tuning()) == entry.settings
+
+
+@pytest.mark.vulkan
+@pytest.mark.usefixtures("small_search")
+@pytest.mark.parametrize(("slowed", "chosen"), [(1.1, "64x4"), (1.3, "128x4")])
+def test_a_loss_on_one_job_outweighs_a_like_gain_on_another(fresh, monkeypatch, slowed, chosen):
+    def seconds(self, settings, jobs):
+        return [
+            [0.6, slowed][i] if settings["key32.tile0"] == "64x4" else 1 for i in range(len(jobs))
+        ]
+
+    jobs = [space.Job("sort", "float32", length) for length in (100, 200)]
+    choice = space.Choice("key32.tile0", ["64x4", "128x4"], jobs)
+    monkeypatch.setattr(space, "choices", lambda speed: [choice])
+    monkeypatch.setattr(stopwatch.Stopwatch, "seconds", seconds)
+    assert file.read(gpusort.tune())[file.target_of(fresh.info)].settings["key32.tile0"] == chosen
 
 
 @pytest.mark.vulkan

@@ -8,6 +8,7 @@ from gpusort._devices import find_device
 from gpusort._resident import profile
 from gpusort._testing.inputs import lengths_around, make
 from gpusort._testing.oracle import Resident, assert_identical, check, stable_order
+from gpusort._tuning.space import SIZE_CLASSES
 from gpusort._vulkan import OpenDevice
 
 pytestmark = pytest.mark.vulkan
@@ -23,7 +24,7 @@ def shapes(threads, items, merge_ways=4, rank_work=0):
     tuning = {}
     for name in ITEM_CLASSES:
         tuning |= {f"{name}.merge_ways": merge_ways, f"{name}.rank_work": rank_work}
-        for kernel in ["tile0", "tile1", "tile2", "tile3", "merge"]:
+        for kernel in [*(f"tile{number}" for number in range(SIZE_CLASSES)), "merge"]:
             tuning |= {f"{name}.{kernel}.threads": threads, f"{name}.{kernel}.items": items}
     return tuning
 
@@ -47,7 +48,7 @@ def tuned(request, opened):
 
 
 def kernels(a, device, axis=-1):
-    return [step.kernel for step in profile(gpusort.to_device(a, device), axis)]
+    return [step.kernel for step in profile(gpusort.to_device(a, device), axis, dry_run=True)]
 
 
 @pytest.mark.parametrize(("dtype", "items"), [("float32", 3), ("float32", 4), ("float64", 4)])
@@ -84,8 +85,8 @@ def test_lopsided_splits(tuned, method, pattern):
     check(make((2, 4001), "int32", pattern), Resident(tuned(shapes(64, 4, **method))))
 
 
-@pytest.mark.parametrize("search_work", [0, 200, 400])
-def test_splits_found_with_few_probes(tuned, search_work):
+@pytest.mark.parametrize("search_work", [0, 200, 400, 2**28])
+def test_splits_found_with_any_number_of_probes(tuned, search_work):
     device = tuned(shapes(64, 4) | {"search_work": search_work})
     check(make(5000, "int32"), Resident(device))
 
@@ -127,6 +128,20 @@ def test_in_place_with_any_number_of_stages(tuned, dtype, length, stable):
     d = gpusort.to_device(make((5, length), dtype), tuned(shapes(64, 4)))
     want = gpusort.sort(d, stable=stable).numpy()
     assert_identical(gpusort.sort(d, stable=stable, out=d).numpy(), want)
+
+
+def test_repeated_calls_see_new_data_and_arguments(tuned):
+    # The pool hands out the same addresses each time, so the commands repeat too.
+    device = tuned(shapes(64, 4))
+    for seed in range(6):
+        check(make((2, 1500), "int32", seed=seed), Resident(device), descending=seed % 3 == 2)
+
+
+def test_more_dispatches_than_a_recording_keeps(tuned):
+    device = tuned(shapes(32, 2, merge_ways=2) | {"submission_items": 2**31})
+    a = make(64 * 2**9, "int32")
+    assert len(kernels(a, device)) > 16
+    check(a, Resident(device))
 
 
 def test_dispatches_cut_across_submissions(tuned):

@@ -74,7 +74,7 @@ class Buffer:
     def upload(self, source: NDArray[Any], /) -> None: ...
     def download(self, target: NDArray[Any], /) -> None: ...
     def fill(self, element: NDArray[Any], /) -> None: ...
-    # When `profiled`, the result lists each kernel's name, seconds and bytes.
+    # When `profiled`, the result has the fields of each gs_profile_step.
     def sort(
         self,
         dtype: np.dtype[Any],
@@ -87,8 +87,9 @@ class Buffer:
         descending: object,
         stable: object,
         profiled: bool,
+        is_dry_run: bool,
         /,
-    ) -> list[tuple[str, float, int]]: ...
+    ) -> list[tuple[str, int, int, int, int, float]]: ...
     # Writes this buffer. `indices` are 32 bits wide.
     def gather(
         self, source: Buffer, indices: Buffer, shape: tuple[int, ...], axis: int, itemsize: int, /

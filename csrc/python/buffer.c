@@ -113,8 +113,9 @@ static PyObject *buffer_fill(gs_py_buffer *self, PyObject *element) {
 static PyObject *list_steps(const gs_profile *profile) {
     PyObject *list = PyList_New((Py_ssize_t)profile->count);
     for (size_t i = 0; list && i < profile->count; i++) {
-        PyObject *step = Py_BuildValue("sdK", profile->steps[i].kernel, profile->steps[i].seconds,
-                                       (unsigned long long)profile->steps[i].bytes);
+        const gs_profile_step *it = &profile->steps[i];
+        PyObject *step = Py_BuildValue("sIIIKd", it->kernel, it->threads, it->items, it->ways,
+                                       (unsigned long long)it->bytes, it->seconds);
         if (!step || PyList_SetItem(list, (Py_ssize_t)i, step) < 0) {
             Py_CLEAR(list);
         }
@@ -131,13 +132,15 @@ static PyObject *buffer_sort(gs_py_buffer *self, PyObject *args) {
     int descending = 0;
     int stable = 0;
     int profiled = 0;
-    if (!PyArg_ParseTuple(args, "O&OinO&O&nppp", gs_py_to_dtype, &sort.dtype, &shape, &axis, &keep,
+    int is_dry_run = 0;
+    if (!PyArg_ParseTuple(args, "O&OinO&O&npppp", gs_py_to_dtype, &sort.dtype, &shape, &axis, &keep,
                           to_buffer, &sort.values, to_buffer, &sort.indices, &index_size,
-                          &descending, &stable, &profiled) ||
+                          &descending, &stable, &profiled, &is_dry_run) ||
         !block_from(shape, axis, &sort.block)) {
         return NULL;
     }
     gs_profile profile;
+    profile.is_dry_run = is_dry_run;
     profile.count = 0;
     sort.keep = (size_t)keep;
     sort.index_size = (size_t)index_size;

@@ -6,12 +6,13 @@
 #include <assert.h>
 
 enum {
-    ALIGNED_ITEMS = 32, // Runs and tiles start on such a boundary, for coalescing.
-    SECTOR_BYTES = 32,  // The least that an access to memory moves.
-    THREADS_TO_FILL_CORE = 256,
+    ALIGNED_ITEMS = 32,    // Runs and tiles start on such a boundary, for coalescing.
+    SECTOR_BYTES = 32,     // The least that an access to memory moves.
+    LATENCY_THREADS = 400, // A lone thread takes as long as a core needs for this many more.
     RANK_THREADS = 128,
-    PARTITION_THREADS = 64,
-    MOST_PROBES = 8, // Ranking more samples takes longer than the rounds that it saves.
+    LEAST_PARTITION_THREADS = 64,
+    MOST_PARTITION_THREADS = 128,
+    MOST_PROBES = 16, // Ranking more samples takes longer than the rounds that it saves.
 };
 
 typedef struct planner {
@@ -140,23 +141,28 @@ static double strided_cost(const planner *p, size_t items, size_t width, size_t 
 }
 
 static double tile_cost(const planner *p, const tiling *t) {
-    // Besides the levels that merge threads, about three pay for loading, the network and storing.
-    // Each level's search costs what eight items do, and a shuffled level has none.
+    // Besides the levels that merge threads, about four pay for loading, the network and storing.
+    // A search costs what eight items do: one for each level that is not shuffled, and as much
+    // again to find the window.
     const size_t levels = ceil_log2(t->team);
-    const size_t per_thread =
-        ((levels + 3) * t->shape.items) + ((levels - ceil_log2(t->lanes)) * 8);
-    const size_t least_threads = p->tuning->cores * gs_max(t->shape.threads, THREADS_TO_FILL_CORE);
-    return (double)per_thread * (double)gs_max(t->groups * t->shape.threads, least_threads);
+    const size_t searches = levels - ceil_log2(t->lanes) + 1;
+    const size_t per_thread = ((levels + 4) * t->shape.items) + (searches * 8);
+    const size_t cores = p->tuning->cores;
+    const size_t threads =
+        (gs_max(t->groups, cores) * t->shape.threads) + (cores * LATENCY_THREADS);
+    return (double)per_thread * (double)threads;
 }
 
 static double merge_cost(const planner *p, runs source, merging m) {
     const size_t items = p->rows * source.length;
     if (m.by_rank) {
-        // A probe is about a quarter of a level's work.
-        return dispatch_cost(p) + ((double)(items * (m.ways - 1) * ceil_log2(source.run)) / 4);
+        // A probe is about a quarter of a level's work, and their chain lasts half a dispatch.
+        const size_t probes = items * (m.ways - 1) * ceil_log2(source.run);
+        return (1.5 * dispatch_cost(p)) + ((double)probes / 4);
     }
-    // The partition's chain of loads lasts about as long as a third dispatch.
-    return (3 * dispatch_cost(p)) + memory_cost(p, items) + (double)(items * ceil_log2(m.ways));
+    // The partition adds a third to each level, and its chain of loads lasts two dispatches.
+    const size_t levels = items * ceil_log2(m.ways);
+    return (4 * dispatch_cost(p)) + memory_cost(p, items) + (1.3 * (double)levels);
 }
 
 static double sort_cost(const planner *p, const tiling *t) {
@@ -300,13 +306,13 @@ static void add_partition_and_merge(const planner *p, runs source, runs target, 
                                     gs_ceil_div(target.length % target.run, tile));
 
     assert(ways > 1 && tiles > 0);
-    const size_t most_teams = PARTITION_THREADS / ceil_power_of_two(ways);
+    const size_t slices = ceil_power_of_two(ways);
     const size_t affordable = floor_power_of_two(gs_max(p->tuning->search_work / tiles / ways, 1));
-    const gs_shape search = {PARTITION_THREADS,
-                             gs_min(affordable, gs_min(most_teams, MOST_PROBES))};
+    const size_t probes = gs_min(affordable, gs_min(MOST_PARTITION_THREADS / slices, MOST_PROBES));
+    const gs_shape search = {gs_max(slices * probes, LEAST_PARTITION_THREADS), probes};
     gs_step *partition = add_merging_step(p, GS_PARTITION, search, source, target, ways, inner);
     partition->pass.tile_length = tile;
-    partition->groups = gs_ceil_div(tiles * search.items, most_teams);
+    partition->groups = gs_ceil_div(tiles * slices * probes, search.threads);
     partition->key_bytes = partition->index_bytes = 0;
 
     gs_step *merge = add_merging_step(p, GS_MERGE, shape, source, target, ways, inner);

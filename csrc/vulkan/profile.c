@@ -33,22 +33,30 @@ static uint64_t bytes_moved(const gs_plan *plan, const gs_step *step, size_t inp
     return read + written;
 }
 
-gs_status gs_timestamps_read(const gs_device *device, VkQueryPool pool, const gs_plan *plan,
-                             const gs_resident_sort *sort) {
+void gs_describe_plan(gs_profile *profile, const gs_plan *plan, size_t input_bytes) {
+    profile->count = plan->step_count;
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const gs_kernel *kernel = &plan->steps[i].kernel;
+        profile->steps[i] = (gs_profile_step){
+            .kernel = gs_shaders[kernel->shader].name,
+            .threads = kernel->threads,
+            .items = kernel->items,
+            .ways = kernel->ways,
+            .bytes = bytes_moved(plan, &plan->steps[i], input_bytes),
+        };
+    }
+}
+
+gs_status gs_timestamps_read(const gs_device *device, VkQueryPool pool, gs_profile *profile) {
     uint64_t ticks[GS_MAX_PROFILE_STEPS + 1];
-    GS_TRY(gs_check(gs_vk.vkGetQueryPoolResults(device->handle, pool, 0, plan->step_count + 1,
+    GS_TRY(gs_check(gs_vk.vkGetQueryPoolResults(device->handle, pool, 0, profile->count + 1,
                                                 sizeof ticks, ticks, sizeof *ticks,
                                                 VK_QUERY_RESULT_64_BIT),
                     "read timestamps"));
     const uint64_t valid = UINT64_MAX >> (64 - device->adapter->timestamp_bits);
-    gs_profile *profile = sort->profile;
-    profile->count = plan->step_count;
-    for (size_t i = 0; i < plan->step_count; i++) {
-        const gs_step *step = &plan->steps[i];
-        profile->steps[i].kernel = gs_shaders[step->kernel.shader].name;
+    for (size_t i = 0; i < profile->count; i++) {
         profile->steps[i].seconds =
             (double)((ticks[i + 1] - ticks[i]) & valid) * device->adapter->timestamp_seconds;
-        profile->steps[i].bytes = bytes_moved(plan, step, sort->input->size);
     }
     return GS_OK;
 }

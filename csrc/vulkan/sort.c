@@ -148,6 +148,12 @@ gs_status gs_sort_start(gs_running_sort *running, const gs_resident_sort *sort,
     gs_device *device = gs_device_of(sort->input);
     gs_plan plan;
     gs_plan_sort(&plan, sort, device->adapter, tuning);
+    if (sort->profile) {
+        gs_describe_plan(sort->profile, &plan, sort->input->size);
+        if (sort->profile->is_dry_run) {
+            return GS_OK;
+        }
+    }
     GS_TRY(gs_stream_open(&device->compute, tuning, &running->stream));
     if (!sort->profile) {
         return submit_plan(running, sort, &plan, NULL);
@@ -159,7 +165,7 @@ gs_status gs_sort_start(gs_running_sort *running, const gs_resident_sort *sort,
     const gs_status waited = gs_stream_wait(running->stream);
     status = status ? status : waited;
     status = status ? status : gs_confirm_work(device, tuning);
-    status = status ? status : gs_timestamps_read(device, timestamps, &plan, sort);
+    status = status ? status : gs_timestamps_read(device, timestamps, sort->profile);
     gs_vk.vkDestroyQueryPool(device->handle, timestamps, NULL);
     return status;
 }

@@ -21,10 +21,11 @@ typedef struct parameter {
 #define SHAPE(name, member)                                                                        \
     PARAMETER(name ".threads", member.threads, 32, 1024, 32),                                      \
         PARAMETER(name ".items", member.items, 2, 48, 1)
+#define TILE(name, member, number) SHAPE(name ".tile" #number, member.tiles[number])
 #define SORT(name, member)                                                                         \
-    SHAPE(name ".tile0", member.tiles[0]), SHAPE(name ".tile1", member.tiles[1]),                  \
-        SHAPE(name ".tile2", member.tiles[2]), SHAPE(name ".tile3", member.tiles[3]),              \
-        SHAPE(name ".merge", member.merge),                                                        \
+    TILE(name, member, 0), TILE(name, member, 1), TILE(name, member, 2), TILE(name, member, 3),    \
+        TILE(name, member, 4), TILE(name, member, 5), TILE(name, member, 6),                       \
+        TILE(name, member, 7), SHAPE(name ".merge", member.merge),                                 \
         PARAMETER(name ".merge_ways", member.merge_ways, 2, GS_MAX_WAYS, 0),                       \
         PARAMETER(name ".rank_work", member.rank_work, 0, 1U << 28, 1)
 // NOLINTEND(bugprone-macro-parentheses)
@@ -57,7 +58,10 @@ gs_tuning gs_default_tuning(const gs_adapter *adapter) {
     // A software driver is a thousand times slower, and needs the core that waiting would spin on.
     const bool software = adapter->is_software;
     const gs_shape shape = {128, 7};
-    const gs_sort_tuning sort = {{shape, shape, shape, shape}, shape, 4, 1U << 19};
+    gs_sort_tuning sort = {.merge = shape, .merge_ways = 4, .rank_work = 1U << 19};
+    for (int i = 0; i < GS_TILE_SHAPES; i++) {
+        sort.tiles[i] = shape;
+    }
     return (gs_tuning){
         .sorts = {{sort, sort}, {sort, sort}},
         .transpose = {128, 8},

@@ -4,7 +4,7 @@
 #include "vulkan/adapters.h"
 
 enum {
-    GS_TILE_SHAPES = 4,
+    GS_TILE_SHAPES = 8,
     GS_MAX_WAYS = 16,
 };
 

@@ -99,14 +99,20 @@ enum {
     GS_MAX_PROFILE_STEPS = 64
 };
 
-// What the device's timestamps say of each kernel of one sort.
+typedef struct gs_profile_step {
+    const char *kernel;
+    uint32_t threads;
+    uint32_t items;
+    uint32_t ways;
+    uint64_t bytes; // Read and written, counting each element once.
+    double seconds; // By the device's timestamps.
+} gs_profile_step;
+
+// The kernels of one sort.
 typedef struct gs_profile {
+    bool is_dry_run; // Set by the caller: nothing is to run, and every time is 0.
     size_t count;
-    struct {
-        const char *kernel;
-        double seconds;
-        uint64_t bytes; // Read and written, counting each element once.
-    } steps[GS_MAX_PROFILE_STEPS];
+    gs_profile_step steps[GS_MAX_PROFILE_STEPS];
 } gs_profile;
 
 // As gs_sort_request. Either output may be null, and `values` may be `input`.

@@ -1,9 +1,8 @@
 """The tuner: one setting at a time, it keeps the candidate that is fastest."""
 
 import math
-import queue
-import warnings
-from collections.abc import Iterator, Mapping
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -24,12 +23,14 @@ from . import file, space, trials
 from .file import Entry, Value
 from .lookup import apply_shipped
 from .space import Choice, Job
+from .stopwatch import Stopwatch
 
 _BENCHMARK = Job("sort", "float32", 1000)
-_SMALLEST_SIZE, _LARGEST_SIZE = 30_000, 30_000_000
+_SMALLEST_SIZE, _LARGEST_SIZE = 10_000, 10_000_000
 _LONGEST_JOB_SECONDS = 0.002
-_FINALISTS = 3
-_LEAST_GAIN = 1.005  # Below this a difference is noise, and the setting stays.
+_FINALISTS = 4
+_LEAST_GAIN = 1.003  # Below this a difference is noise, and the setting stays.
+_LOSS_WEIGHT = 3  # Users mind a case that tuning slows more than they thank it for a faster one.
 _MOST_SCOUTS = 12
 
 
@@ -85,27 +86,29 @@ class _Search:
         self.settings = dict(self._defaults)
         self.times: dict[str, dict[str, float]] = {}
         self._stopwatch = self._size_the_jobs()
-        self._idle_scouts: queue.SimpleQueue[OpenDevice] = queue.SimpleQueue()
-        self._verdicts: dict[tuple[str, Value], bool] = {}
+        self._scouts = trials.Scouts(info)
 
-    def _size_the_jobs(self) -> trials.Stopwatch:
+    def _size_the_jobs(self) -> Stopwatch:
         # Arrays of several shapes and dtypes stay on the device, and argsort needs room too.
-        largest = min(_LARGEST_SIZE, self._device.memory_limit // 160)
-        stopwatch = trials.Stopwatch(self._device, _SMALLEST_SIZE)
+        largest = min(_LARGEST_SIZE, self._device.memory_limit // (60 * space.LARGEST_SCALE))
+        stopwatch = Stopwatch(self._device, _SMALLEST_SIZE)
         warm_up(stopwatch.call(_BENCHMARK))
         while stopwatch.size * 10 <= largest:
-            if stopwatch.seconds([_BENCHMARK], 0.01) * 10 > _LONGEST_JOB_SECONDS:
+            if stopwatch.seconds(self._defaults, [_BENCHMARK])[0] * 10 > _LONGEST_JOB_SECONDS:
                 break
-            stopwatch = trials.Stopwatch(self._device, stopwatch.size * 10)
+            stopwatch = Stopwatch(self._device, stopwatch.size * 10)
         return stopwatch
+
+    def _benchmark_seconds(self) -> float:
+        return self._stopwatch.seconds(self.settings, [_BENCHMARK])[0]
 
     def run(self, end: float) -> None:
         """Make every choice. Each has a share of the time, and passes on what it leaves."""
-        choices = space.choices(self._stopwatch.size / self._stopwatch.seconds([_BENCHMARK], 0.01))
+        choices = space.choices(self._stopwatch.size / self._benchmark_seconds())
         total = sum(len(choice.candidates) for choice in choices)
         done = 0
-        scouts = min(get_num_threads(), _MOST_SCOUTS)
-        with Progress() as progress, ThreadPoolExecutor(scouts) as pool:
+        threads = min(get_num_threads(), _MOST_SCOUTS)
+        with Progress() as progress, ThreadPoolExecutor(threads) as pool:
             progress.show(0, "the global default")
             self.before_and_after()  # Builds its pipelines within the time allowed.
             start = perf_counter()
@@ -114,76 +117,57 @@ class _Search:
                 done += len(choice.candidates)
                 # The first choices compile the kernels that the later ones try again.
                 deadline = start + (end - start) * math.sqrt(done / total)
-                self._choose(choice, self._right_candidates(choice, deadline, pool, scouts))
+                self._choose(choice, self._right_candidates(choice, deadline, pool, 2 * threads))
 
     def _right_candidates(
-        self, choice: Choice, deadline: float, pool: ThreadPoolExecutor, scouts: int
-    ) -> Iterator[list[Value]]:
-        """Yields batches of candidates that fit and are right, the likeliest first."""
+        self, choice: Choice, deadline: float, pool: ThreadPoolExecutor, batch_size: int
+    ) -> Iterator[Value]:
+        """Yields the candidates that fit and are right, the likeliest first."""
         current = self.settings[choice.setting]
         waiting = [
             value
             for value in sorted(choice.candidates, key=partial(_distance, current))
-            if value != current and self._apply(choice, value)
+            if value != current and trials.fits(self._device, {choice.setting: value})
         ]
-        for first in range(0, len(waiting), 2 * scouts):
-            if perf_counter() > deadline:
-                return
-            batch = waiting[first : first + 2 * scouts]
-            verdicts = pool.map(partial(self._is_right, choice), batch)
-            yield [value for value, is_right in zip(batch, verdicts, strict=True) if is_right]
-
-    def _is_right(self, choice: Choice, value: Value) -> bool:
-        """Checks on a logical device of its own, so that threads compile at the same time.
-
-        That also leaves the kernel in the driver's cache, for the device that is timed.
-        """
-        key = (choice.setting.rstrip("0123456789"), value)  # Size classes share their kernels.
-        if key not in self._verdicts:
-            try:
-                scout = self._idle_scouts.get_nowait()
-            except queue.Empty:
-                scout = OpenDevice(self._device.info, cached=False)
-            try:
-                trials.check(scout, self.settings | {choice.setting: value}, choice)
-                self._verdicts[key] = True
-            except AssertionError:
-                warnings.warn(f"{choice.setting} = {value} gives wrong results", stacklevel=1)
-                self._verdicts[key] = False
-            self._idle_scouts.put(scout)
-        return self._verdicts[key]
-
-    def _apply(self, choice: Choice, value: Value) -> bool:
-        return trials.fits(self._device, self.settings | {choice.setting: value})
-
-    def _time(self, choice: Choice, value: Value, budget: float) -> float:
-        self._apply(choice, value)
-        return self._stopwatch.seconds(choice.jobs, budget / len(choice.jobs))
-
-    def _choose(self, choice: Choice, batches: Iterator[list[Value]]) -> None:
-        current = self.settings[choice.setting]
-        times: dict[Value, float] = {}
-        started = perf_counter()
-        for batch in batches:
-            self._apply(choice, current)
-            # The GPU idled while the batch compiled, and may have lowered its clocks.
-            warm_up(self._stopwatch.call(_BENCHMARK), min(perf_counter() - started, 0.6))
-            times |= {value: self._time(choice, value, 0.012) for value in batch}
+        for first in range(0, len(waiting), batch_size):
             started = perf_counter()
-        if not times:
-            return
+            if started > deadline:
+                return
+            batch = waiting[first : first + batch_size]
+            verdicts = list(pool.map(partial(self._scouts.is_right, self.settings, choice), batch))
+            # The GPU idled while the batch compiled, and may have lowered its clocks.
+            trials.fits(self._device, self.settings)
+            warm_up(self._stopwatch.call(_BENCHMARK), min(perf_counter() - started, 0.6))
+            yield from (value for value, is_right in zip(batch, verdicts, strict=True) if is_right)
 
-        finalists = [current, *sorted(times, key=times.__getitem__)[:_FINALISTS]]
-        rounds = [[self._time(choice, value, 0.012) for value in finalists] for _ in range(3)]
-        times |= zip(finalists, map(min, zip(*rounds, strict=True)), strict=True)
-        best = min(finalists, key=times.__getitem__)
-        if len(choice.candidates) == 1:
-            best = choice.candidates[0]
-        elif times[current] < times[best] * _LEAST_GAIN:
-            best = current
-        self.settings[choice.setting] = best
+    def _score(self, jobs: Sequence[Job], settings: Mapping[str, Value]) -> float:
+        """The geometric mean of the jobs' times relative to the default's. Losses weigh more."""
+        after, before = (self._stopwatch.seconds(it, jobs) for it in (settings, self._defaults))
+        ratios = [new / old for new, old in zip(after, before, strict=True)]
+        return statistics.geometric_mean(max(it, it**_LOSS_WEIGHT) for it in ratios)
+
+    def _choose(self, choice: Choice, candidates: Iterator[Value]) -> None:
+        score = partial(self._score, choice.jobs)
+        rivals = {
+            value: min(
+                ({**self.settings, choice.setting: value, **it} for it in choice.companions),
+                key=score,
+            )
+            for value in candidates
+        }
+        if not rivals:
+            return
+        finalists = sorted(rivals.values(), key=score)[:_FINALISTS]
+        for _ in range(2):
+            self._stopwatch.race([self._defaults, self.settings, *finalists], choice.jobs)
+
+        best = min(finalists, key=score)
+        rivals[self.settings[choice.setting]] = self.settings
+        if len(choice.candidates) == 1 or score(best) * _LEAST_GAIN < score(self.settings):
+            self.settings = best
+        chosen = score(self.settings)
         self.times[choice.setting] = {
-            str(value): round(seconds / times[best], 3) for value, seconds in times.items()
+            str(value): round(score(settings) / chosen, 3) for value, settings in rivals.items()
         }
 
     def measure_costs(self) -> dict[str, float]:
@@ -192,11 +176,12 @@ class _Search:
         trials.fits(device, self.settings)
         a = np.ones((size // _BENCHMARK.length, _BENCHMARK.length), _BENCHMARK.dtype)
         work = Work.of(a, 1, with_indices=False)
-        upload = partial(to_device, a, device)
+        upload, tiny = partial(to_device, a, device), partial(sort, a[0, :16], device=device)
+        tiny()  # Builds its pipeline.
         warm_up(upload, 0.2)
         costs = {
-            "gpu_per_call": median_seconds(partial(sort, a[0, :16], device=device)),
-            "gpu_per_byte_level": self._stopwatch.seconds([_BENCHMARK], 0.02)
+            "gpu_per_call": median_seconds(tiny),
+            "gpu_per_byte_level": self._benchmark_seconds()
             / (work.elements * work.key_bytes * work.levels),
             "link_per_byte": median_seconds(upload) / a.nbytes,
         }
@@ -207,12 +192,12 @@ class _Search:
         rows = []
         for item_class, (op, dtype) in space.ITEM_CLASSES.items():
             jobs = space.every_kind_of_row(item_class)
-            before, after = (self._time_with(it, jobs) for it in (self._defaults, self.settings))
+            self._stopwatch.race([self._defaults, self.settings], jobs)
+            before, after = (
+                statistics.geometric_mean(self._stopwatch.seconds(it, jobs))
+                for it in (self._defaults, self.settings)
+            )
             cells = [three_digits(1e3 * before), three_digits(1e3 * after), f"{before / after:.2f}"]
             rows.append([f"{op} {dtype}", *cells])
         title = f"{self._device.info.name}: mean ms over rows of many lengths"
         return Table(title, ["work", "global default", "tuned", "speed-up"], rows)
-
-    def _time_with(self, settings: Mapping[str, Value], jobs: list[Job]) -> float:
-        trials.fits(self._device, settings)
-        return self._stopwatch.seconds(jobs, 0.005)

@@ -1,20 +1,18 @@
-"""Runs the tuner's jobs on one device: to check a tuning, or to time it."""
+"""Checks the tuner's candidates: against the device's limits, and against NumPy."""
 
-import statistics
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from time import perf_counter
+import queue
+import warnings
+from collections.abc import Mapping
 
 import numpy as np
 
-from .._device_array import DeviceArray, to_device
+from .._device_array import to_device
 from .._sorting import argsort, fill, sort
 from .._testing.inputs import make
 from .._testing.oracle import assert_equivalent, assert_identical, stable_order
-from .._timing import time_once
-from .._vulkan import OpenDevice
+from .._vulkan import DeviceInfo, OpenDevice
 from .file import Value, to_parameters
-from .space import Choice, Job
+from .space import SIZE_CLASSES, Choice
 
 
 def fits(device: OpenDevice, settings: Mapping[str, Value]) -> bool:
@@ -30,73 +28,61 @@ def check(device: OpenDevice, settings: Mapping[str, Value], choice: Choice) -> 
     """Raise AssertionError unless the kernel that `choice` is about agrees with NumPy."""
     op, dtype = choice.jobs[0].op, choice.jobs[0].dtype
     item_class, _, kernel = choice.setting.rpartition(".")
+    item_class = item_class or "key32"
     # Leave the plan no way round the candidate.
+    tile: Value = "64x4"
     forced: dict[str, Value] = {}
+    lengths = [30_011]
     if kernel.startswith("tile"):
-        forced = {f"{item_class}.tile{number}": settings[choice.setting] for number in range(4)}
+        tile, lengths = settings[choice.setting], [300]
     elif kernel.startswith("merge") or kernel == "search_work":
-        forced = {f"{item_class or 'key32'}.rank_work": 0}
+        forced = {f"{item_class}.rank_work": 0}
+        if kernel == "merge":  # Each number of ways has a pipeline of its own.
+            forced[f"{item_class}.merge_ways"] = 8
+            lengths += [500, 1000]
     elif kernel == "transpose":
         forced = {"strided_cost": 1000, "dispatch_cost": 0}
+    forced |= {f"{item_class}.tile{number}": tile for number in range(SIZE_CLASSES)}
     device.set_tuning(to_parameters({**settings, **forced}))
 
-    length = 300 if kernel.startswith("tile") else 30_011
-    for a, axis in [(make((2, length), dtype), 1), (make((length, 3), dtype), 0)]:
-        resident = to_device(a, device)
-        order = stable_order(a, axis)
-        if op == "fill":
-            fill(resident, 7)
-            assert_identical(resident.numpy(), np.full_like(a, 7))
-        elif op == "argsort":
-            assert_identical(argsort(resident, axis).numpy(), order)
-        else:
-            assert_equivalent(
-                sort(resident, axis).numpy(), np.take_along_axis(a, order, axis), axis
-            )
+    for length in lengths:
+        for a, axis in [(make((2, length), dtype), 1), (make((length, 3), dtype), 0)]:
+            resident = to_device(a, device)
+            order = stable_order(a, axis)
+            if op == "fill":
+                fill(resident, 7)
+                assert_identical(resident.numpy(), np.full_like(a, 7))
+            elif op == "argsort":
+                assert_identical(argsort(resident, axis).numpy(), order)
+            else:
+                expected = np.take_along_axis(a, order, axis)
+                assert_equivalent(sort(resident, axis).numpy(), expected, axis)
 
 
-def _least_seconds(call: Callable[[], object], budget: float) -> float:
-    # Disturbances only add time, so the minimum tells close candidates apart soonest.
-    call()  # Builds the pipelines.
-    end = perf_counter() + budget
-    least = min(time_once(call)[0], time_once(call)[0])
-    while perf_counter() < end:
-        least = min(least, time_once(call)[0])
-    return least
+class Scouts:
+    """Checks each candidate once, on a logical device for each thread, so all compile at once.
 
+    That also leaves the kernel in the driver's cache, for the device that is timed.
+    """
 
-class Stopwatch:
-    """Times jobs on arrays of about `size` random elements, which it keeps."""
+    def __init__(self, info: DeviceInfo) -> None:
+        self._info = info
+        self._idle: queue.SimpleQueue[OpenDevice] = queue.SimpleQueue()
+        self._verdicts: dict[tuple[str, Value], bool] = {}
 
-    def __init__(self, device: OpenDevice, size: int) -> None:
-        self.device = device
-        self.size = size
-        self._values = np.random.default_rng(0).random(size)
-        self._calls: dict[Job, Callable[[], object]] = {}
-        self._resident: dict[tuple[str, int], DeviceArray] = {}
-
-    def call(self, job: Job) -> Callable[[], object]:
-        """The job, ready to run under whatever tuning the device has."""
-        if job not in self._calls:
-            self._calls[job] = self._prepare(job)
-        return self._calls[job]
-
-    def seconds(self, jobs: Sequence[Job], budget: float) -> float:
-        """The geometric mean of the jobs' times, taking about `budget` seconds over each."""
-        return statistics.geometric_mean(_least_seconds(self.call(job), budget) for job in jobs)
-
-    def _prepare(self, job: Job) -> Callable[[], object]:
-        length = min(job.length, self.size)
-        rows = min(job.rows, self.size // length)
-        shape = (rows, length) if job.axis == 1 else (length, rows)
-        if job.op == "round trip":
-            a = self._values[: rows * length].astype(job.dtype).reshape(shape)
-            return partial(sort, a, job.axis, out=np.empty_like(a), device=self.device)
-        key = (job.dtype, rows * length)
-        if key not in self._resident:
-            a = self._values[: rows * length].astype(job.dtype)
-            self._resident[key] = to_device(a, self.device)
-        resident = self._resident[key].reshape(shape)
-        if job.op == "fill":
-            return partial(fill, sort(resident), 7)  # On a copy.
-        return partial(sort if job.op == "sort" else argsort, resident, job.axis)
+    def is_right(self, settings: Mapping[str, Value], choice: Choice, value: Value) -> bool:
+        """Whether results are right with that value. If not, it warns."""
+        key = (choice.setting.rstrip("0123456789"), value)  # Size classes share their kernels.
+        if key not in self._verdicts:
+            try:
+                scout = self._idle.get_nowait()
+            except queue.Empty:
+                scout = OpenDevice(self._info, cached=False)
+            try:
+                check(scout, {**settings, choice.setting: value}, choice)
+                self._verdicts[key] = True
+            except AssertionError:
+                warnings.warn(f"{choice.setting} = {value} gives wrong results", stacklevel=1)
+                self._verdicts[key] = False
+            self._idle.put(scout)
+        return self._verdicts[key]

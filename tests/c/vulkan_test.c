@@ -101,7 +101,7 @@ static gs_status sort_and_gather(gs_buffer *const buffers[3]) {
     gs_region region;
     gs_region_start(&region, (char *)input, int32);
     gs_region_append(&region, COUNT, 4);
-    gs_profile profile;
+    gs_profile profile = {0};
     const gs_resident_sort sort = {
         .input = buffers[0],
         .indices = buffers[1],
@@ -138,8 +138,8 @@ static gs_status resident(gs_device *device) {
 }
 
 static void tune(gs_device *device, const char *name_ending, uint32_t value) {
-    uint32_t values[128];
-    REQUIRE(gs_tuning_count() <= 128);
+    uint32_t values[256];
+    REQUIRE(gs_tuning_count() <= 256);
     gs_device_get_tuning(device, values);
     for (size_t i = 0; i < gs_tuning_count(); i++) {
         const char *found = strstr(gs_tuning_name(i), name_ending);
@@ -219,6 +219,30 @@ static void test_submissions_are_bounded(void) {
     gs_device_close(device);
 }
 
+// Each fill has its own value, which a wrongly chosen recording would show.
+static void test_recent_launches_are_not_recorded_again(void) {
+    (void)snprintf(situation, sizeof situation, "kept recordings");
+    gs_device *device = NULL;
+    gs_buffer *buffer = NULL;
+    gs_region region;
+    gs_region_start(&region, (char *)input, int32);
+    gs_region_append(&region, COUNT, 4);
+    REQUIRE(open_device(0, &device) == GS_OK);
+    tune(device, "map_memory", 1);
+    REQUIRE(gs_buffer_acquire(device, BYTES, &buffer) == GS_OK);
+    const int32_t values[] = {1, 2, 1, 2, 3, 4, 1, 5, 4, 1};
+    const bool is_kept[] = {false, false, true, true, false, false, true, false, true, false};
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
+        const long before = recorded_dispatches();
+        REQUIRE(gs_buffer_fill(buffer, &values[i], 4) == GS_OK);
+        REQUIRE((recorded_dispatches() == before) == is_kept[i]);
+        REQUIRE(gs_buffer_download(buffer, &region, NULL) == GS_OK);
+        REQUIRE(input[0] == values[i] && input[COUNT - 1] == values[i]);
+    }
+    gs_buffer_release(buffer);
+    gs_device_close(device);
+}
+
 int main(void) {
     const gs_device_info *devices = NULL;
     size_t device_count = 0;
@@ -247,5 +271,6 @@ int main(void) {
         printf("%s: survived %ld faults\n", scenarios[i].name, faults);
     }
     test_submissions_are_bounded();
+    test_recent_launches_are_not_recorded_again();
     return 0;
 }
