@@ -173,6 +173,28 @@ def test_wider_entries_take_the_lowest_summed_time():
     assert "1002" not in entries
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_wider_entries_repeat_no_tile_in_any_order_of_results(step):
+    def result(first, second):
+        times = {
+            "key32.tile0": {first: 1, second: 1.1},
+            "key32.tile1": {second: 1, first: 1.1},
+        }
+        return Entry("", {"key32.tile0": first, "key32.tile1": second}, {}, times)
+
+    results = [("10de:1", result("64x4", "64x8")), ("10de:2", result("64x8", "64x4"))]
+    entries = merge_tuning.shipped_entries(Entry(), dict(results[::step]))
+    assert entries["10de"].settings == {"key32.tile0": "64x4", "key32.tile1": "64x8"}
+
+
+def test_a_vendors_entry_holds_nothing_that_follows_from_speed():
+    times = {"submission_items": {"4096": 1}}
+    fast = Entry("fast", {"submission_items": 4096}, {"gpu_per_call": 1e-5}, times)
+    entries = merge_tuning.shipped_entries(Entry(), {"10de:2301": fast})
+    assert entries["10de"] == Entry("NVIDIA")
+    assert entries["10de:2300-237f"] == replace(fast, name="NVIDIA Hopper", times={})
+
+
 @pytest.mark.vulkan
 @pytest.mark.parametrize("seed", range(4))
 def test_any_legal_tuning_sorts_rightly(fresh, seed):

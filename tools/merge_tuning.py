@@ -4,6 +4,7 @@ The results, with every candidate's time, are kept in tools/tuning_results.json.
 """
 
 import argparse
+import math
 import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -26,25 +27,34 @@ FAMILIES = {
 }
 
 
-def best_for_all(setting: str, devices: Sequence[Entry]) -> Value | None:
-    """The value with the lowest summed relative time, among those timed on every device."""
+def ranked_values(setting: str, devices: Sequence[Entry]) -> list[Value]:
+    """The values that were timed on every device, by their summed relative time."""
     times = [device.times.get(setting, {}) for device in devices]
     chosen = [str(device.settings.get(setting)) for device in devices]
 
-    def rank(value: str) -> tuple[float, int]:
+    def rank(value: str) -> tuple[float, int, str]:
         # A time below the chosen value's was judged to be noise.
-        return sum(max(it[value], 1) for it in times), -chosen.count(value)
+        return math.fsum(max(it[value], 1) for it in times), -chosen.count(value), value
 
-    best = min((it for it in times[0] if all(it in other for other in times)), key=rank, default="")
-    return int(best) if best.isdecimal() else best or None
+    common = sorted(set.intersection(*map(set, times)), key=rank)
+    return [int(value) if value.isdecimal() else value for value in common]
 
 
 def derive(target: str, devices: Sequence[Entry]) -> Entry:
     """The entry for a vendor or an architecture."""
-    best = {setting: best_for_all(setting, devices) for setting in devices[0].settings}
-    entry = Entry(FAMILIES[target], {name: it for name, it in best.items() if it is not None})
-    # A vendor's devices differ too much in speed to share costs.
-    if file.tier_of(target) == "architecture":
+    entry = Entry(FAMILIES[target])
+    taken = set()
+    for setting in devices[0].settings:
+        # Devices may keep one shape in different size classes, and a repeat would waste one.
+        kernel = setting.rstrip("0123456789")
+        if values := [it for it in ranked_values(setting, devices) if (kernel, it) not in taken]:
+            entry.settings[setting] = values[0]
+            taken.add((kernel, values[0]))
+    # A vendor's devices differ too much in speed to share costs, and the fastest one's submission
+    # could set off the watchdog on the slowest.
+    if file.tier_of(target) == "vendor":
+        entry.settings.pop("submission_items", None)
+    else:
         for name in devices[0].costs:
             entry.costs[name] = statistics.median(it.costs[name] for it in devices)
     return entry

@@ -158,7 +158,7 @@ class _Search:
         if not rivals:
             return
         finalists = sorted(rivals.values(), key=score)[:_FINALISTS]
-        for _ in range(2):
+        for _ in range(choice.rounds):
             self._stopwatch.race([self._defaults, self.settings, *finalists], choice.jobs)
 
         best = min(finalists, key=score)

@@ -35,13 +35,15 @@ class Job(NamedTuple):
 class Choice(NamedTuple):
     """A setting, the values to try, and the jobs whose times decide.
 
-    Each value is judged together with whichever of `companions` suits it best.
+    Each value is judged together with whichever of `companions` suits it best. The fastest few then
+    race for `rounds`.
     """
 
     setting: str
     candidates: Sequence[Value]
     jobs: Sequence[Job]
     companions: Sequence[Mapping[str, Value]] = ({},)
+    rounds: int = 2
 
 
 def _shapes(threads: Sequence[int], items: Sequence[int]) -> list[Value]:
@@ -130,7 +132,8 @@ def choices(items_per_second: float) -> list[Choice]:
         Choice("submission_items", submissions[-1:], longest),
         Choice("cores", [cores], _small_arrays("key32")),
         Choice("spin_microseconds", (0, 2000, 20_000), longest),
-        Choice("fill", _shapes((128, 256, 1024), (2, 4, 8)), fills),
-        Choice("slot_bytes", _powers_of_two(20, 23), round_trips),
+        # These two have too few jobs for their noise to average out.
+        Choice("fill", _shapes((128, 256, 1024), (2, 4, 8)), fills, rounds=20),
+        Choice("slot_bytes", _powers_of_two(20, 23), round_trips, rounds=8),
         *(list(_sweep()) * _SWEEPS),
     ]
