@@ -32,7 +32,8 @@ def _describe(device: Device) -> str:
     except DeviceError as error:
         return f"{device.name} fails to open: {error}"
     memory = f"{opened.info.memory_size / 2**30:.0f} GiB"
-    return f"{device.name}; {kind}; {memory}; tuning: {opened.tuning_source}"
+    driver = f"driver {opened.info.driver}"
+    return f"{device.name}; {kind}; {memory}; {driver}; tuning: {opened.tuning_source}"
 
 
 def as_lines(fields: dict[str, str]) -> str:

@@ -13,21 +13,18 @@ from ._pipeline_cache import PipelineCache
 
 @dataclass(frozen=True)
 class DeviceInfo:
-    """A device's place in the list, and the fields of the core's gs_device_info."""
+    """A device's place in the list, and what Python needs of the core's gs_device_info."""
 
     index: int
     name: str
+    driver: str
     kind: str
     unusable_reason: str
     vendor_id: int
     device_id: int
-    driver_version: int
     cache_uuid: bytes
     subgroup_size: int
-    max_workgroup_size: int
-    shared_memory_size: int
     memory_size: int
-    max_allocation_size: int
 
     @property
     def id(self) -> str:

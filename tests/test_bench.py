@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 
 import numpy as np
@@ -170,6 +171,12 @@ def test_the_info_command(capsys):
     assert main(["info"]) == 0
     output = capsys.readouterr().out
     assert all(device.name in output for device in gpusort.devices())
+
+
+@pytest.mark.vulkan
+def test_the_info_command_gives_the_drivers_version(capsys):
+    assert main(["info"]) == 0
+    assert re.search(r"; driver [^;]*[0-9]", capsys.readouterr().out)
 
 
 def test_the_bench_command(capsys, tmp_path):

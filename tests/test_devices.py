@@ -33,7 +33,7 @@ def test_a_missing_device_is_not_replaced():
 
 def test_the_best_device_is_usable_and_not_software(monkeypatch):
     found = [
-        DeviceInfo(index, "GPU", kind, reason, 0, 0, 0, b"", 0, 0, 0, 0, 0)
+        DeviceInfo(index, "GPU", "1.0", kind, reason, 0, 0, b"", 0, 0)
         for index, (kind, reason) in enumerate(
             [("software", ""), ("discrete", "too old"), ("integrated", "")]
         )

@@ -4,19 +4,16 @@ static PyObject *device_type;
 
 static PyObject *describe(const gs_device_info *info) {
     // clang-format off
-    return Py_BuildValue("{ss ss ss sI sI sI sy# sI sI sI sK sK}",
+    return Py_BuildValue("{ss ss ss ss sI sI sy# sI sK}",
         "name", info->name,
+        "driver", info->driver,
         "kind", info->kind,
         "unusable_reason", info->unusable_reason,
         "vendor_id", info->vendor_id,
         "device_id", info->device_id,
-        "driver_version", info->driver_version,
         "cache_uuid", info->cache_uuid, (Py_ssize_t)sizeof info->cache_uuid,
         "subgroup_size", info->subgroup_size,
-        "max_workgroup_size", info->max_workgroup_size,
-        "shared_memory_size", info->shared_memory_size,
-        "memory_size", (unsigned long long)info->memory_size,
-        "max_allocation_size", (unsigned long long)info->max_allocation_size);
+        "memory_size", (unsigned long long)info->memory_size);
     // clang-format on
 }
 

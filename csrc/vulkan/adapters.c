@@ -84,7 +84,6 @@ static void read_properties(gs_adapter *adapter, gs_device_info *info,
     info->kind = kind_name(properties->deviceType);
     info->vendor_id = properties->vendorID;
     info->device_id = properties->deviceID;
-    info->driver_version = properties->driverVersion;
     info->shared_memory_size = limits->maxComputeSharedMemorySize;
     info->max_workgroup_size =
         gs_min(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]);
@@ -165,11 +164,16 @@ static bool read_capabilities(gs_adapter *adapter, gs_device_info *info, bool ha
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES,
         .pNext = has_size_control ? &sizes : NULL,
     };
-    VkPhysicalDeviceProperties2 chain = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+    VkPhysicalDeviceDriverProperties driver = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
         .pNext = &properties,
     };
+    VkPhysicalDeviceProperties2 chain = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+        .pNext = &driver,
+    };
     gs_vk.vkGetPhysicalDeviceProperties2(adapter->handle, &chain);
+    memcpy(info->driver, driver.driverInfo, sizeof info->driver);
     info->subgroup_size = properties.subgroupSize;
     info->max_allocation_size =
         gs_min(properties.maxMemoryAllocationSize, max_addressable_size) & ~(size_t)0xFFF;

@@ -11,11 +11,11 @@ typedef struct gs_device gs_device;
 
 typedef struct gs_device_info {
     char name[256];
+    char driver[256];          // Its version, in its own words.
     const char *kind;          // "discrete", "integrated", "virtual", "software" or "other".
     char unusable_reason[128]; // Empty for a usable device.
     uint32_t vendor_id;
     uint32_t device_id;
-    uint32_t driver_version;
     uint8_t cache_uuid[16]; // Pipeline caches pass only between devices that agree on this.
     uint32_t subgroup_size;
     uint32_t max_workgroup_size;
