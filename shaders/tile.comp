@@ -55,9 +55,13 @@ void load_window(uint thread, Window window, uint run_length) {
     }
 }
 
+// Threads' sorted parts start ITEMS * tile_width slots apart. An odd distance is free of bank
+// conflicts, and padding would bring them back.
+uint output_cell(uint slot) { return ITEMS % 2 == 1 && pass.tile_width == 1 ? slot : padded(slot); }
+
 void store_window(uint thread, Window window, uint kept) {
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        items[i] = read_item(padded(thread) + i * padded(THREADS));
+        items[i] = read_item(output_cell(thread) + i * output_cell(THREADS));
     }
     uint corner = target_position(window.first_row, window.run_number * pass.kept_run);
     store_items(sweep_window(thread, window, corner, kept, pass.target_inner));
@@ -116,7 +120,7 @@ void main() {
     barrier();
     first_slot = (slab * kept + member * ITEMS) * width + column;
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        uint cell = padded(first_slot + i * width);
+        uint cell = output_cell(first_slot + i * width);
         if (int(i) < wanted) {
             write_item(cell, items[i]);
         }
