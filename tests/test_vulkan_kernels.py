@@ -130,6 +130,18 @@ def test_in_place_with_any_number_of_stages(tuned, dtype, length, stable):
     assert_identical(gpusort.sort(d, stable=stable, out=d).numpy(), want)
 
 
+def test_each_kernel_of_a_plan_is_compiled_once(set_threads):
+    set_threads(4)
+    device = OpenDevice(find_device("vulkan"))
+    device.set_tuning(shapes(64, 4))
+    a = make(256 * 16, "int32")
+    assert kernels(a, device) == ["tile", *["partition", "merge"] * 2]
+    assert device.usage().pipelines == 0
+    for _ in range(2):
+        assert_identical(gpusort.sort(a, device=device), np.sort(a))
+        assert device.usage().pipelines == 3
+
+
 def test_repeated_calls_see_new_data_and_arguments(tuned):
     # The pool hands out the same addresses each time, so the commands repeat too.
     device = tuned(shapes(64, 4))

@@ -1,5 +1,7 @@
 #include "vulkan/pipelines.h"
 
+#include "common/arithmetic.h"
+#include "cpu/pool.h"
 #include "vulkan/device.h"
 
 #include <string.h>
@@ -10,7 +12,7 @@ enum {
 
 typedef struct gs_pipeline {
     gs_kernel kernel;
-    VkPipeline handle;
+    VkPipeline handle; // Null until it has been compiled.
     struct gs_pipeline *next;
 } gs_pipeline;
 
@@ -44,9 +46,9 @@ gs_status gs_pipelines_init(gs_pipelines *pipelines, gs_device *device,
 
 void gs_pipelines_destroy(gs_pipelines *pipelines) {
     VkDevice device = pipelines->device->handle;
-    while (pipelines->built) {
-        gs_pipeline *pipeline = pipelines->built;
-        pipelines->built = pipeline->next;
+    while (pipelines->entries) {
+        gs_pipeline *pipeline = pipelines->entries;
+        pipelines->entries = pipeline->next;
         gs_vk.vkDestroyPipeline(device, pipeline->handle, NULL);
         free(pipeline);
     }
@@ -97,39 +99,74 @@ static gs_status compile(const gs_pipelines *pipelines, const gs_kernel *kernel,
     return gs_check(result, "compile a shader");
 }
 
-static gs_status find_or_build(gs_pipelines *pipelines, const gs_kernel *kernel,
-                               VkPipeline *handle) {
-    for (gs_pipeline **link = &pipelines->built; *link; link = &(*link)->next) {
-        gs_pipeline *found = *link;
-        if (memcmp(&found->kernel, kernel, sizeof *kernel) == 0) {
-            // At the front it is found as quickly among the tuner's hundreds as among a few.
-            *link = found->next;
-            found->next = pipelines->built;
-            pipelines->built = found;
-            *handle = found->handle;
-            return GS_OK;
-        }
+// Adds an entry if there is none. Null means that memory ran out. The caller holds the lock.
+static gs_pipeline *entry_for(gs_pipelines *pipelines, const gs_kernel *kernel) {
+    gs_pipeline **link = &pipelines->entries;
+    while (*link && memcmp(&(*link)->kernel, kernel, sizeof *kernel) != 0) {
+        link = &(*link)->next;
     }
-    gs_pipeline *pipeline = malloc(sizeof *pipeline);
-    if (!pipeline) {
+    gs_pipeline *entry = *link ? *link : calloc(1, sizeof *entry);
+    if (entry) {
+        // At the front it is found as quickly among the tuner's hundreds as among a few.
+        *link = entry->next;
+        *entry = (gs_pipeline){*kernel, entry->handle, pipelines->entries};
+        pipelines->entries = entry;
+    }
+    return entry;
+}
+
+static gs_status build(gs_pipelines *pipelines, gs_pipeline *entry) {
+    if (!entry) {
         return gs_out_of_host_memory("compile a shader");
     }
-    const gs_status status = compile(pipelines, kernel, handle);
-    if (status != GS_OK) {
-        free(pipeline);
-        return status;
+    if (!entry->handle) {
+        VkPipeline handle = NULL;
+        GS_TRY(compile(pipelines, &entry->kernel, &handle));
+        entry->handle = handle;
+        pipelines->count++;
     }
-    *pipeline = (gs_pipeline){*kernel, *handle, pipelines->built};
-    pipelines->built = pipeline;
-    pipelines->count++;
     return GS_OK;
 }
 
 gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, VkPipeline *pipeline) {
     pthread_mutex_lock(&pipelines->lock);
-    const gs_status status = find_or_build(pipelines, kernel, pipeline);
+    gs_pipeline *entry = entry_for(pipelines, kernel);
+    const gs_status status = build(pipelines, entry);
+    *pipeline = status == GS_OK ? entry->handle : NULL;
     pthread_mutex_unlock(&pipelines->lock);
     return status;
+}
+
+typedef struct missing_pipelines {
+    gs_pipelines *pipelines;
+    size_t count;
+    gs_pipeline *entries[GS_MAX_PROFILE_STEPS];
+} missing_pipelines;
+
+static void build_missing(void *context, size_t number, unsigned worker) {
+    (void)worker;
+    const missing_pipelines *missing = context;
+    (void)build(missing->pipelines, missing->entries[number]);
+}
+
+void gs_pipelines_prepare(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count) {
+    missing_pipelines missing = {.pipelines = pipelines};
+    pthread_mutex_lock(&pipelines->lock);
+    for (size_t i = 0; i < count; i++) {
+        gs_pipeline *entry = entry_for(pipelines, &kernels[i]);
+        bool is_needed = entry && !entry->handle;
+        for (size_t earlier = 0; earlier < missing.count; earlier++) {
+            is_needed = is_needed && missing.entries[earlier] != entry;
+        }
+        if (is_needed) {
+            missing.entries[missing.count++] = entry;
+        }
+    }
+    if (missing.count > 1) {
+        (void)gs_parallel_for(missing.count, gs_min(missing.count, gs_thread_count()),
+                              build_missing, &missing, NULL);
+    }
+    pthread_mutex_unlock(&pipelines->lock);
 }
 
 static VkResult read_cache(const gs_device *device, void **data, size_t *size) {

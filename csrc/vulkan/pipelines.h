@@ -26,8 +26,8 @@ typedef struct gs_pipelines {
     VkPipelineLayout layout; // Push constants only.
     VkPipelineCache cache;
     pthread_mutex_t lock;
-    struct gs_pipeline *built;
-    atomic_size_t count;
+    struct gs_pipeline *entries;
+    atomic_size_t count; // Of those compiled.
 } gs_pipelines;
 
 // gs_pipelines_destroy must follow, after a failure too.
@@ -36,3 +36,7 @@ gs_status gs_pipelines_init(gs_pipelines *pipelines, gs_device *device,
 void gs_pipelines_destroy(gs_pipelines *pipelines);
 
 gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, VkPipeline *pipeline);
+
+// Compiles those of a plan's kernels that need it, side by side. A failure here recurs, and is
+// reported, in gs_pipeline_for.
+void gs_pipelines_prepare(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count);

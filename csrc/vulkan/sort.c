@@ -127,6 +127,14 @@ static gs_status record_step(gs_stream *stream, const gs_resident_sort *sort, co
     return gs_stream_dispatch(stream, &dispatch, overwrites_input ? NULL : sort->cancel);
 }
 
+static void prepare_pipelines(gs_device *device, const gs_plan *plan) {
+    gs_kernel kernels[GS_MAX_PROFILE_STEPS];
+    for (size_t i = 0; i < plan->step_count; i++) {
+        kernels[i] = plan->steps[i].kernel;
+    }
+    gs_pipelines_prepare(&device->pipelines, kernels, plan->step_count);
+}
+
 static gs_status submit_plan(gs_running_sort *running, const gs_resident_sort *sort,
                              const gs_plan *plan, VkQueryPool timestamps) {
     storage s = {0};
@@ -154,6 +162,7 @@ gs_status gs_sort_start(gs_running_sort *running, const gs_resident_sort *sort,
             return GS_OK;
         }
     }
+    prepare_pipelines(device, &plan);
     GS_TRY(gs_stream_open(&device->compute, tuning, &running->stream));
     if (!sort->profile) {
         return submit_plan(running, sort, &plan, NULL);
