@@ -11,8 +11,9 @@ from ._cases import Case, forget_inputs
 from ._contenders import Contender, Gpusort, Numpy
 from ._report import Measurement, Report
 
-# A GPU that has rested for longer than this may have lowered its clocks.
-_IDLE_SECONDS = 1.5
+# A GPU may lower its clocks this long after it was last kept busy. The brief calls that are timed
+# do not put that off, unless they go through CUDA.
+_WARM_SECONDS = 1.5
 
 
 class Runner:
@@ -25,7 +26,7 @@ class Runner:
     def __init__(self, progress: bool = True, peer_check_limit: float = float("inf")) -> None:
         self._progress = progress
         self._peer_check_limit = peer_check_limit
-        self._gpu_last_busy = -_IDLE_SECONDS
+        self._last_warm = -_WARM_SECONDS
         self._expected: Any = None  # For the current case, once known.
 
     def run(self, cases: Sequence[Case], contenders: Sequence[Contender]) -> Report:
@@ -70,11 +71,12 @@ class Runner:
         del result
         if isinstance(contender, Numpy) and first_seconds > SLOW_SECONDS:
             return first_seconds  # NumPy compiles nothing and keeps nothing for a second call.
-        if contender.on_gpu and perf_counter() - self._gpu_last_busy > _IDLE_SECONDS:
+        if contender.on_gpu and perf_counter() - self._last_warm > _WARM_SECONDS:
             warm_up(call)
+            self._last_warm = perf_counter()
         seconds = median_seconds(call)
-        if contender.on_gpu:
-            self._gpu_last_busy = perf_counter()
+        if contender.on_gpu and not isinstance(contender, Gpusort):
+            self._last_warm = perf_counter()
         return seconds
 
     def _check(self, case: Case, contender: Contender, result: Any) -> None:
