@@ -43,12 +43,13 @@ class Work(NamedTuple):
 class Costs:
     """The model's constants, in seconds. Tuning files refer to them by name.
 
-    The defaults are fitted to `benchmarks/host.py --sections auto` on a Xeon with an H200.
+    The defaults are fitted to `benchmarks/host.py --sections auto` on Xeons with an H200, whose
+    threads differed in speed by up to two times.
     """
 
     # One thread of the CPU, with AVX-512.
-    cpu_per_element: float = 0.7e-9
-    cpu_per_strided_element: float = 1.4e-9
+    cpu_per_element: float = 1.1e-9
+    cpu_per_strided_element: float = 1.9e-9
     cpu_per_byte_level: float = 0.04e-9
     cpu_per_uncached_byte_level: float = 0.15e-9  # On top, once the runs outgrow the cache.
     copy_per_byte: float = 0.14e-9  # To or from pinned memory.
@@ -58,7 +59,7 @@ class Costs:
     # The GPU.
     gpu_per_call: float = 70e-6
     gpu_per_byte_level: float = 0.17e-12
-    link_per_byte: float = 33e-12
+    link_per_byte: float = 33e-12  # On top of the host's copy.
     start_up: float = 1.5  # Opening the device and building its first pipelines.
 
     @classmethod
@@ -82,12 +83,16 @@ class Costs:
         per_row = self.selection_per_nan_row if ignore_nan else 0
         return work.elements * (self.selection_per_element + per_row / work.length)
 
+    def host_copy_per_byte(self, elements: int, threads: int) -> float:
+        """The expected time for each byte that the threads copy to or from pinned memory."""
+        return self.copy_per_byte / _speed_up(threads, elements / _COPYING_SHARE)
+
     def gpu_seconds(self, work: Work, threads: int) -> float:
         """The expected time of a GPU that is already open, transfers included."""
         host_bytes = work.itemsize + (8 if work.with_indices else work.itemsize)
         link_bytes = work.itemsize + (4 if work.with_indices else work.itemsize)
         per_element = (
-            self.copy_per_byte * host_bytes / _speed_up(threads, work.elements / _COPYING_SHARE)
+            self.host_copy_per_byte(work.elements, threads) * host_bytes
             + self.link_per_byte * link_bytes
             + self.gpu_per_byte_level * work.key_bytes * work.levels
         )

@@ -11,6 +11,7 @@ import pytest
 
 import gpusort
 from gpusort import _environment
+from gpusort._costs import Costs
 from gpusort._devices import find_device
 from gpusort._extension import core
 from gpusort._testing.inputs import make
@@ -272,6 +273,15 @@ def test_a_loss_on_one_job_outweighs_a_like_gain_on_another(fresh, monkeypatch, 
     monkeypatch.setattr(space, "choices", lambda speed: [choice])
     monkeypatch.setattr(stopwatch.Stopwatch, "seconds", seconds)
     assert file.read(gpusort.tune())[file.target_of(fresh.info)].settings["key32.tile0"] == chosen
+
+
+@pytest.mark.vulkan
+@pytest.mark.usefixtures("small_search")
+def test_the_links_cost_leaves_out_the_hosts_copy(fresh, monkeypatch):
+    monkeypatch.setattr(search, "_LARGEST_SIZE", 10_000)
+    monkeypatch.setattr(search, "median_seconds", lambda call: 40_000 * 5e-9)
+    monkeypatch.setattr(Costs, "host_copy_per_byte", lambda *arguments: 2e-9)
+    assert file.read(gpusort.tune())[file.target_of(fresh.info)].costs["link_per_byte"] == 3e-9
 
 
 @pytest.mark.vulkan

@@ -179,11 +179,14 @@ class _Search:
         upload, tiny = partial(to_device, a, device), partial(sort, a[0, :16], device=device)
         tiny()  # Builds its pipeline.
         warm_up(upload, 0.2)
+        per_byte = median_seconds(upload) / a.nbytes
+        # The model counts the host's copy apart. That part is only estimated, hence the floor.
+        host_copy = device.costs.host_copy_per_byte(a.size, get_num_threads())
         costs = {
             "gpu_per_call": median_seconds(tiny),
             "gpu_per_byte_level": self._benchmark_seconds()
             / (work.elements * work.key_bytes * work.levels),
-            "link_per_byte": median_seconds(upload) / a.nbytes,
+            "link_per_byte": max(per_byte - host_copy, per_byte / 2),
         }
         return {name: float(f"{cost:.3g}") for name, cost in costs.items()}
 
