@@ -60,7 +60,7 @@ _ITEMS_PER_CORE_SECOND = 1e9
 _SWEEPS = 2
 _WAYS = (2, 4, 8)
 
-# 32 items a thread sort long rows about 5% faster on an H200, but take its driver seconds to
+# 32 items a thread sort long rows 5 to 10% faster on an H200, but take its driver seconds to
 # compile, which a first call would have to wait for.
 TILES = _shapes((64, 128, 256, 512, 1024), (4, 8, 16, 7, 11, 19, 23))
 MERGES = _shapes((64, 128, 256, 512), (11, 15, 19, 23, 27))
