@@ -13,8 +13,9 @@ from gpusort._cli import main
 from gpusort._table import Table, three_digits
 from gpusort._testing import soak
 from gpusort._testing.inputs import make
-from gpusort.bench import Report, _peers, compare
+from gpusort.bench import Report, _peers, _runner, compare
 from gpusort.bench._cases import OPERATIONS, Case
+from gpusort.bench._contenders import Gpusort
 from gpusort.bench._report import Measurement
 
 
@@ -165,6 +166,24 @@ def test_a_missing_library_is_named(report, monkeypatch):
 def test_bench_loads_on_first_use(run_python):
     code = "print('gpusort.bench' in sys.modules, gpusort.bench.compare.__name__)"
     assert run_python(code, imports="import gpusort, sys") == "False compare"
+
+
+def test_brief_calls_do_not_put_off_warming_the_gpu(monkeypatch):
+    now = [0]
+    warmed = []
+
+    def take_a_second(call):
+        now[0] += 1
+        return 1e-6
+
+    monkeypatch.setattr(_runner, "perf_counter", lambda: now[0] + 1)
+    monkeypatch.setattr(_runner, "median_seconds", take_a_second)
+    monkeypatch.setattr(_runner, "warm_up", lambda call: warmed.append(now[0]))
+    contender = Gpusort("cpu")
+    contender.on_gpu = True
+    cases = [Case("sort", (length,), 0, "float32") for length in range(1, 6)]
+    _runner.Runner(progress=False).run(cases, [contender])
+    assert warmed == [0, 2, 4]
 
 
 def test_the_info_command(capsys):
