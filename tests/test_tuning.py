@@ -188,7 +188,7 @@ def test_wider_entries_repeat_no_tile_in_any_order_of_results(step):
     assert entries["10de"].settings == {"key32.tile0": "64x4", "key32.tile1": "64x8"}
 
 
-def test_a_vendors_entry_holds_nothing_that_follows_from_speed():
+def test_a_vendors_entry_has_no_costs_and_no_submission_size():
     times = {"submission_items": {"4096": 1}}
     fast = Entry("fast", {"submission_items": 4096}, {"gpu_per_call": 1e-5}, times)
     entries = merge_tuning.shipped_entries(Entry(), {"10de:2301": fast})

@@ -46,7 +46,7 @@ def derive(target: str, devices: Sequence[Entry]) -> Entry:
     taken = set()
     for setting in devices[0].settings:
         # Devices may keep one shape in different size classes, and a repeat would waste one.
-        kernel = setting.rstrip("0123456789")
+        kernel = file.kernel_of(setting)
         if values := [it for it in ranked_values(setting, devices) if (kernel, it) not in taken]:
             entry.settings[setting] = values[0]
             taken.add((kernel, values[0]))

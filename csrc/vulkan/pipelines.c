@@ -1,6 +1,5 @@
 #include "vulkan/pipelines.h"
 
-#include "common/arithmetic.h"
 #include "cpu/pool.h"
 #include "vulkan/device.h"
 
@@ -163,8 +162,7 @@ void gs_pipelines_prepare(gs_pipelines *pipelines, const gs_kernel *kernels, siz
         }
     }
     if (missing.count > 1) {
-        (void)gs_parallel_for(missing.count, gs_min(missing.count, gs_thread_count()),
-                              build_missing, &missing, NULL);
+        (void)gs_parallel_for(missing.count, gs_thread_count(), build_missing, &missing, NULL);
     }
     pthread_mutex_unlock(&pipelines->lock);
 }

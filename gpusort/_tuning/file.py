@@ -61,6 +61,11 @@ def covers(target: str, device_target: str) -> bool:
     return ids[:1] in ([], [vendor]) and (len(ids) < 2 or ids[1] <= device <= ids[-1])
 
 
+def kernel_of(setting: str) -> str:
+    """The setting without the number of its size class, since those share their kernels."""
+    return setting.rstrip("0123456789")
+
+
 def to_parameters(settings: Mapping[str, Value]) -> dict[str, int]:
     """Settings as the core names them, with each shape as two numbers."""
     parameters = {}

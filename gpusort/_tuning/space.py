@@ -58,10 +58,9 @@ def _powers_of_two(first: int, last: int) -> list[Value]:
 _ITEMS_PER_CORE_SECOND = 1e9
 
 _SWEEPS = 2
-_WAYS = (2, 4, 8)
 
-# 32 items a thread sort long rows 5 to 10% faster on an H200, but take its driver seconds to
-# compile, which a first call would have to wait for.
+# 32 items a thread sort long rows faster on an H200, but take its driver seconds to compile, which
+# a first call would have to wait for.
 TILES = _shapes((64, 128, 256, 512, 1024), (4, 8, 16, 7, 11, 19, 23))
 MERGES = _shapes((64, 128, 256, 512), (11, 15, 19, 23, 27))
 
@@ -103,7 +102,7 @@ def _kernel_choices(item_class: str) -> Iterator[Choice]:
     # More ways pay only with larger tiles, so neither would move alone.
     ways = f"{item_class}.merge_ways"
     yield Choice(f"{item_class}.merge", MERGES, _long_rows(item_class), [{ways: 4}, {ways: 8}])
-    yield Choice(ways, _WAYS, _long_rows(item_class))
+    yield Choice(ways, (2, 4, 8), _long_rows(item_class))
     yield Choice(f"{item_class}.rank_work", [0, *_powers_of_two(16, 23)], _small_arrays(item_class))
 
 
@@ -127,7 +126,7 @@ def choices(items_per_second: float) -> list[Choice]:
     # A submission must stay short, for the system's watchdog and for Ctrl-C.
     submissions = [it for it in _powers_of_two(12, 31) if int(it) <= items_per_second / 20]
     cores = 1 << max(round(math.log2(items_per_second / _ITEMS_PER_CORE_SECOND)), 0)
-    longest = _long_rows("key32")[-2:]
+    longest = _jobs("key32", (10**6, 10**8), scale=LARGEST_SCALE)
     round_trips = [Job("round trip", "float32", 1000, scale=it) for it in (1, LARGEST_SCALE)]
     fills = [Job("fill", "float32", 1000, scale=LARGEST_SCALE)]
     return [

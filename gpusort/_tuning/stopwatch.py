@@ -40,7 +40,6 @@ class Stopwatch:
         self.size = size
         self._values = np.random.default_rng(0).random(size)
         self._resident: dict[tuple[str, int], DeviceArray] = {}
-        self._arrays: dict[Job, DeviceArray] = {}
         self._keys: dict[Hashable, list[Hashable]] = {}
         self._least: dict[Hashable, float] = {}
 
@@ -88,14 +87,11 @@ class Stopwatch:
         return hash(tuple(profile(self._array(job), job.axis, op, dry_run=True)))
 
     def _array(self, job: Job) -> DeviceArray:
-        if job not in self._arrays:
-            size = self.size * job.scale
-            length = min(job.length, size)
-            rows = min(job.rows, size // length)
-            key = (job.dtype, rows * length)
-            if key not in self._resident:
-                values = np.resize(self._values[: rows * length].astype(job.dtype), rows * length)
-                self._resident[key] = to_device(values, self.device)
-            shape = (rows, length) if job.axis == 1 else (length, rows)
-            self._arrays[job] = self._resident[key].reshape(shape)
-        return self._arrays[job]
+        size = self.size * job.scale
+        length = min(job.length, size)
+        rows = min(job.rows, size // length)
+        key = (job.dtype, rows * length)
+        if key not in self._resident:
+            values = np.resize(self._values[: rows * length].astype(job.dtype), rows * length)
+            self._resident[key] = to_device(values, self.device)
+        return self._resident[key].reshape((rows, length) if job.axis == 1 else (length, rows))

@@ -11,7 +11,7 @@ from .._sorting import argsort, fill, sort
 from .._testing.inputs import make
 from .._testing.oracle import assert_equivalent, assert_identical, stable_order
 from .._vulkan import DeviceInfo, OpenDevice
-from .file import Value, to_parameters
+from .file import Value, kernel_of, to_parameters
 from .space import SIZE_CLASSES, Choice
 
 
@@ -72,7 +72,7 @@ class Scouts:
 
     def is_right(self, settings: Mapping[str, Value], choice: Choice, value: Value) -> bool:
         """Whether results are right with that value. If not, it warns."""
-        key = (choice.setting.rstrip("0123456789"), value)  # Size classes share their kernels.
+        key = (kernel_of(choice.setting), value)
         if key not in self._verdicts:
             try:
                 scout = self._idle.get_nowait()
