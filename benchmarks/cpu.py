@@ -70,6 +70,12 @@ def with_timestamps(case: Case) -> Case:
     return replace(case, pattern="timestamps", given=stamps)
 
 
+def with_zipf(case: Case) -> Case:
+    """A few values fill most of the row, and a long tail of rare ones the rest."""
+    ranks = np.random.default_rng(0).zipf(1.5, case.shape)
+    return replace(case, pattern="zipf", given=ranks.astype(case.dtype))
+
+
 def pattern_cases(session: Session, op: str) -> list[Case]:
     inputs = [
         *product(DTYPES, PATTERNS),
@@ -79,6 +85,7 @@ def pattern_cases(session: Session, op: str) -> list[Case]:
     ]
     shapes = [in_rows(length) for length in PATTERN_LENGTHS]
     cases = [session.case(op, shape, 1, *each) for each, shape in product(inputs, shapes)]
+    cases += [with_zipf(session.case(op, shape, 1, it)) for it, shape in product(DTYPES, shapes)]
     return cases + [with_timestamps(session.case(op, shape, 1, "int64")) for shape in shapes]
 
 

@@ -10,6 +10,7 @@ from gpusort._testing.oracle import assert_identical, check, stable_order
 
 CHUNK = 1 << 16  # The longest row that is sorted within a cache.
 MAX_RUNS = 256
+GOLDEN_RATIO = 0x9E3779B97F4A7C15  # The multiplier of the hashes.
 NORMAL_DOUBLES = 2 * 2046 * 2**52
 
 
@@ -40,6 +41,19 @@ def check_top_k(a, k, axis=-1):
     order = stable_order(a, axis, descending=True).take(np.arange(k), axis)
     assert_identical(indices, order)
     assert_identical(values, np.take_along_axis(a, order, axis))
+
+
+def sample_positions(length, count):
+    spacing = length // count
+    return [
+        i * spacing + ((i**3 * GOLDEN_RATIO % 2**64 >> 48) * spacing >> 16) for i in range(count)
+    ]
+
+
+def check_values(a):
+    expected = np.sort(a)
+    np.testing.assert_array_equal(gpusort.sort(a, device="cpu"), expected, strict=True)
+    np.testing.assert_array_equal(gpusort.sort(a, out=a, device="cpu"), expected, strict=True)
 
 
 def test_the_chosen_set_is_in_use(isa):
@@ -119,16 +133,25 @@ def test_one_main_key_among_distinct_ones(isa, dtype, share, rank):
     check(a, "cpu")
 
 
-@pytest.mark.parametrize("spacing", range(145, 165))
-def test_a_main_key_that_only_the_sample_has(dtype, spacing):
+@pytest.mark.parametrize("frequent", [1, 3, 4, 5, 16])
+@pytest.mark.parametrize("rare", [0, 1, 2, 3000])
+def test_frequent_keys_among_rare_ones(isa, dtype, frequent, rare):
+    values = make(frequent + rare, dtype)  # With the greatest key, which also pads vectors.
+    a = np.concatenate([np.resize(values[:frequent], 7013), values[frequent:]])
+    check(np.random.default_rng(0).permutation(a), "cpu")
+
+
+@pytest.mark.parametrize("distinct", [1, 40])
+def test_repeats_that_only_the_sample_has(dtype, distinct):
     a = make(10_000, dtype, "random")
-    a[::spacing] = 0
+    a[sample_positions(a.size, 64)] = np.arange(64) % distinct
     check(a, "cpu")
 
 
 @pytest.mark.parametrize("exponent", [1.1, 1.5, 3])
-def test_skewed_values(isa, dtype, exponent):
-    check(np.random.default_rng(0).zipf(exponent, (3, 20_000)).astype(dtype), "cpu")
+@pytest.mark.parametrize("shape", [(3, 20_000), CHUNK + 5])
+def test_skewed_values(isa, dtype, exponent, shape):
+    check(np.random.default_rng(0).zipf(exponent, shape).astype(dtype), "cpu")
 
 
 @pytest.mark.parametrize("group", [2, 3, 31, 32, 33, 255, 256, 257])
@@ -216,17 +239,40 @@ def test_one_element_that_rules_out_a_shortcut(threads, dtype, pattern, flaw):
 
 @pytest.mark.parametrize("layout", ["c", "swapped", "stepped"])
 @pytest.mark.parametrize("flaw", [None, CHUNK, -1])
-@pytest.mark.parametrize("in_order", [False, True])
-def test_values_of_a_very_long_row_that_are_placed_directly(dtype, layout, flaw, in_order):
-    a = np.random.default_rng(0).choice(make(40, dtype), 16 * CHUNK + 77)
-    if in_order:
-        a = gpusort.sort(a, out=a, device="cpu")
+def test_a_very_long_row_in_order_is_copied(dtype, layout, flaw):
+    a = make(16 * CHUNK + 77, dtype, "sorted")
     if flaw:
-        a[flaw] = 12345
-    a = LAYOUTS[layout](a)
-    result = gpusort.sort(a, out=LAYOUTS[layout](np.zeros_like(a, dtype)), device="cpu")
-    np.testing.assert_array_equal(result, np.sort(a))
-    assert_identical(result, gpusort.sort(a, out=a, device="cpu"))  # In place, rows are merged.
+        a[flaw] = a[0]
+    check_values(LAYOUTS[layout](a))
+
+
+@pytest.mark.parametrize("distinct", [1, 3, 17, 300, 1500])
+def test_a_long_row_that_is_tallied(isa, dtype, distinct):
+    a = np.random.default_rng(0).choice(make(distinct, dtype), 2 * CHUNK + 77)
+    check(a, "cpu", descending=distinct == 17)
+
+
+@pytest.mark.parametrize("layout", ["c", "swapped", "backwards"])
+@pytest.mark.parametrize("dtype", ["float16", "int32", "float64"])
+def test_threads_join_their_tallies(threads, dtype, layout):
+    # Each stretch of the row brings keys of its own.
+    steps = np.arange(5 * CHUNK + 3) // CHUNK * 20
+    a = steps + np.random.default_rng(0).integers(40, size=steps.size)
+    check_values(LAYOUTS[layout](a.astype(dtype)))
+
+
+@pytest.mark.parametrize("rare_keys", [500, 1024, 1500, 4096, 5000])
+def test_rare_keys_that_may_overload_a_tally(threads, dtype, rare_keys):
+    a = make(3 * CHUNK, dtype, "few_values")
+    places = np.random.default_rng(0).choice(a.size, rare_keys, replace=False)
+    a[places] = make(rare_keys, dtype, "random", seed=1)
+    check_values(a)
+
+
+@pytest.mark.parametrize("length", [30_000, 3 * CHUNK])
+def test_keys_that_all_hash_to_one_slot(length):
+    colliding = np.arange(200, dtype=np.uint64) * np.uint64(pow(GOLDEN_RATIO, -1, 2**64))
+    check_values(np.random.default_rng(0).choice(colliding, length).view(np.int64))
 
 
 def test_a_row_with_two_levels_of_runs(threads):

@@ -22,7 +22,8 @@ static void write_share(void *context, size_t begin, size_t end, const gs_team *
     }
 }
 
-void gs_write_census(gs_matrix target, gs_census census, const gs_team *team) {
+void gs_write_census(const gs_rows *rows, gs_matrix target, gs_census census, const gs_team *team) {
     write_job job = {target, census};
-    gs_team_run(team, target.length, gs_team_share(team, target.length, 1), write_share, &job);
+    const gs_team writers = gs_rows_in_place(rows) ? gs_uncancellable(team) : *team;
+    gs_team_run(&writers, target.length, gs_team_share(team, target.length, 1), write_share, &job);
 }

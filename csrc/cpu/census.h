@@ -9,5 +9,6 @@ typedef struct gs_census {
     const size_t *ends; // Where the copies of each end in the row.
 } gs_census;
 
-// Writes as much of the row as `target` holds.
-void gs_write_census(gs_matrix target, gs_census census, const gs_team *team);
+// Writes as much of the row as `target` holds. In place it cannot be cancelled, which would lose
+// values.
+void gs_write_census(const gs_rows *rows, gs_matrix target, gs_census census, const gs_team *team);

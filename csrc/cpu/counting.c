@@ -93,9 +93,7 @@ static void sort(const gs_plan *plan, const gs_operands *row, const gs_team *tea
         }
         ends[i] = total;
     }
-    // Stopping halfway would lose values of a row sorted in place.
-    const gs_team writers = gs_rows_in_place(plan->rows) ? gs_uncancellable(team) : *team;
-    gs_write_census(row->values, (gs_census){patterns, sorted_patterns, ends}, &writers);
+    gs_write_census(plan->rows, row->values, (gs_census){patterns, sorted_patterns, ends}, team);
 }
 
 const gs_method gs_counting = {needs, sort};

@@ -7,6 +7,7 @@
 #include "common/keys.h"
 #include "cpu/lookahead.h"
 #include "cpu/run.h"
+#include "cpu/tally.h"
 
 enum {
     GS_SLACK = 128,
@@ -62,6 +63,16 @@ typedef struct gs_kernels {
     // Merges runs, none of them empty, into `target`, and spoils their list. Writes exactly.
     gs_run (*merge_slice)(void *target, void *spare, gs_run *runs, size_t count,
                           gs_lookahead *ahead);
+
+    // Sorts the sample's keys.
+    void (*describe_sample)(gs_sample *sample, void *keys, void *spare, size_t count,
+                            size_t row_length);
+    // Both return false if they overload the table. The first spoils the keys.
+    bool (*add_to_tally)(gs_tally *table, void *keys, size_t count, const gs_sample *sample,
+                         gs_lookahead *ahead);
+    bool (*join_tallies)(gs_tally *table, gs_tally *other);
+    // Returns the distinct keys in order, and notes where the copies of each would end.
+    const void *(*list_tally)(gs_tally *table, size_t *ends, void *spare);
 
     // Exact, and for at least two keys.
     bool (*is_sorted)(const void *keys, size_t count);

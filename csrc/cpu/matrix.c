@@ -118,6 +118,17 @@ void gs_read_keys(const gs_plan *plan, char *keys, gs_matrix source, char *spare
     }
 }
 
+void gs_read_sample(const gs_plan *plan, char *keys, gs_matrix row, size_t count, char *spare) {
+    const size_t size = row.dtype.size;
+    const size_t spacing = row.length / count;
+    for (size_t i = 0; i < count; i++) {
+        const char *element = gs_stretch(row, gs_sample_position(i, spacing), 1).data;
+        gs_store_bits(spare + (i * size), size,
+                      gs_reorder_bytes(gs_load_bits(element, size), row.dtype));
+    }
+    encode(plan, keys, gs_dense_like(gs_stretch(row, 0, count), spare));
+}
+
 static void decode(const gs_plan *plan, gs_matrix target, const char *sorted, bool as_indices) {
     const gs_lines lines = lines_of(target);
     if (as_indices) {

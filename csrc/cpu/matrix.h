@@ -43,6 +43,9 @@ void gs_lookahead_add_matrix(gs_lookahead *ahead, gs_matrix matrix);
 // Folds the keys unless the plan's form is GS_KEYS.
 void gs_read_keys(const gs_plan *plan, char *keys, gs_matrix source, char *spare);
 
+// Reads `count` keys from all over one row, in its order.
+void gs_read_sample(const gs_plan *plan, char *keys, gs_matrix row, size_t count, char *spare);
+
 void gs_write_keys(const gs_plan *plan, gs_matrix target, const char *keys, char *spare);
 
 // Writes `count` positions of both outputs, from `begin`, given their sorted words.

@@ -3,6 +3,7 @@
 #include "cpu/long_sort.h"
 #include "cpu/methods.h"
 #include "cpu/placement.h"
+#include "cpu/tallying.h"
 #include "cpu/ties.h"
 
 typedef struct long_row {
@@ -218,7 +219,8 @@ static gs_needs needs(const gs_plan *plan, unsigned team_size) {
 }
 
 static void sort(const gs_plan *plan, const gs_operands *operands, const gs_team *team) {
-    if (gs_place_directly(plan, operands, team)) {
+    if (gs_place_directly(plan, operands, team) ||
+        (plan->form == GS_KEYS && gs_sort_by_tallying(plan, operands, team))) {
         return;
     }
     const size_t length = plan->rows->length;

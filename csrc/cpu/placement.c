@@ -1,16 +1,13 @@
 #include "cpu/placement.h"
 
 #include "common/arithmetic.h"
-#include "cpu/census.h"
 #include "cpu/sizes.h"
 
 enum {
     BATCH = GS_CHUNK / 32, // Keys that pass through the first-level cache together.
     MIN_LENGTH = GS_CHUNK / 16,
-    // Without indices, the kernels count faster a row that fits a cache, or whose distinct keys
-    // fit so few bytes.
+    // Without indices, the kernels pass as quickly over a sorted row that fits a cache.
     MIN_LENGTH_OF_VALUES = 16 * GS_CHUNK,
-    MAX_COMPARED_SIZE = 32,
     LENGTH_PER_SAMPLE = 64,
     MAX_SAMPLES = GS_CHUNK / 64,
     // With fewer samples of each key than this, some key has probably been missed.
@@ -203,20 +200,6 @@ static void scatter_chunk(void *context, size_t begin, size_t end, const gs_team
     }
 }
 
-// Without indices, equal keys need not be told apart.
-static void write_copies(const placement *job, const size_t *ends, const gs_team *team) {
-    const gs_matrix target = job->row->values;
-    const size_t size = target.dtype.size;
-    const size_t key_size = job->plan->encoder->key_size;
-    for (size_t bucket = 0; bucket < job->buckets; bucket++) {
-        gs_store_bits(team->keys + (bucket * key_size), key_size, (uint64_t)job->distinct[bucket]);
-    }
-    char values[MAX_BUCKETS * sizeof(uint64_t)];
-    job->plan->encoder->decode(&(gs_lines){values, 1, job->buckets, 0, size}, team->keys,
-                               &job->plan->map);
-    gs_write_census(target, (gs_census){job->buckets, values, ends}, team);
-}
-
 static bool place_if_few_keys(placement *job, const gs_team *team) {
     const size_t length = job->row->input.length;
     const size_t chunks = gs_ceil_div(length, GS_CHUNK);
@@ -229,20 +212,14 @@ static bool place_if_few_keys(placement *job, const gs_team *team) {
         return false;
     }
     size_t place = 0;
-    size_t ends[MAX_BUCKETS];
     for (size_t bucket = 0; bucket < job->buckets; bucket++) {
         for (size_t chunk = 0; chunk < chunks; chunk++) {
             const size_t count = job->cursors[chunk][bucket];
             job->cursors[chunk][bucket] = place;
             place += count;
         }
-        ends[bucket] = place;
     }
-    if (job->row->indices.data) {
-        gs_team_run(team, length, GS_CHUNK, scatter_chunk, job);
-    } else {
-        write_copies(job, ends, team);
-    }
+    gs_team_run(team, length, GS_CHUNK, scatter_chunk, job);
     return true;
 }
 
@@ -260,16 +237,12 @@ bool gs_place_directly(const gs_plan *plan, const gs_operands *row, const gs_tea
     if (gs_placement_store_size(plan) == 0) {
         return false;
     }
-    gs_matrix sample = row->input;
-    sample.length = gs_min(row->input.length / LENGTH_PER_SAMPLE, MAX_SAMPLES);
-    sample.step *= (ptrdiff_t)(row->input.length / sample.length);
-    gs_read_keys(plan, team->keys, sample, team->spare);
+    const size_t samples = gs_min(row->input.length / LENGTH_PER_SAMPLE, MAX_SAMPLES);
+    gs_read_sample(plan, team->keys, row->input, samples, team->spare);
 
     placement job = {.plan = plan, .row = row};
-    const bool may_be_sorted = plan->encoder->is_sorted(team->keys, sample.length);
-    const bool may_be_few =
-        list_sampled_keys(&job, sample.length, team) &&
-        (row->indices.data || job.buckets * plan->encoder->key_size > MAX_COMPARED_SIZE);
+    const bool may_be_sorted = plan->encoder->is_sorted(team->keys, samples);
+    const bool may_be_few = row->indices.data && list_sampled_keys(&job, samples, team);
     return (may_be_sorted && place_if_sorted(&job, team)) ||
            (may_be_few && place_if_few_keys(&job, team));
 }

@@ -1,5 +1,5 @@
 // Sorts of one row that need no merging, because each element's place is easily known: the row
-// is in order already, or it has few distinct keys.
+// is in order already, or its indices are wanted and it has few distinct keys.
 #pragma once
 
 #include "cpu/matrix.h"

@@ -99,6 +99,16 @@ static void test_long_groups_of_ties(void) {
     sort_and_check(spec);
 }
 
+static void test_tally_of_a_long_row(void) {
+    sort_case spec = random_case(1, long_length());
+    spec.pattern = random_below(2) ? FEW_VALUES : SKEWED;
+    spec.index_size = 0;
+    spec.wants_values = true;
+    spec.order.stable = false;
+    use_some_threads();
+    sort_and_check(spec);
+}
+
 static void test_selection(void) {
     for (int i = 0; i < 10; i++) {
         sort_case spec = random_case(1 + random_below(2), 256 + random_below(40000 >> (i % 8)));
@@ -316,6 +326,7 @@ int main(int argc, char **argv) {
             test_random_shapes();
             test_long_rows();
             test_long_groups_of_ties();
+            test_tally_of_a_long_row();
             test_selection();
             test_join();
             test_cancelled_sort_in_place_keeps_every_value();

@@ -5,6 +5,7 @@
 // bitonic sequence, and the number of comparisons won is the split, which advances both runs.
 #pragma once
 
+#include "cpu/kernel/lanes.h"
 #include "cpu/kernel/network.h"
 
 enum {
@@ -49,7 +50,7 @@ GS_SPECIALIZED size_t split_step(vec *a, const vec *b, bool upper) {
     for (size_t i = 0; i < MERGE_VECTORS; i++) {
         const vec opposite = vec_reverse(b[MERGE_VECTORS - 1 - i]);
         const unsigned greater = vec_greater(a[i], opposite);
-        split += LANES == 1 ? greater : (size_t)__builtin_popcount(greater);
+        split += count_lanes(greater);
 #ifdef HAS_VEC_BLEND
         a[i] = upper ? vec_blend(opposite, a[i], greater) : vec_blend(a[i], opposite, greater);
 #else

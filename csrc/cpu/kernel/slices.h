@@ -2,7 +2,8 @@
 // than taking them through the levels of a merge.
 #pragma once
 
-#include "cpu/kernel/tally.h"
+#include "cpu/kernel/frequent.h"
+#include "cpu/kernel/sorting.h"
 
 enum {
     COUNTED_STEP = GS_SLACK / sizeof(key),
@@ -50,6 +51,30 @@ static size_t take_least(gs_run *runs, size_t *count, key *least, gs_lookahead *
     return total;
 }
 
+// Nearly sorted input gives a slice one run that outweighs all the others. That one then goes
+// through a single merge.
+static size_t merge_longest_last(key *target, key *spare, gs_run *runs, size_t count,
+                                 gs_lookahead *ahead) {
+    gs_run *longest = runs;
+    size_t length = 0;
+    for (gs_run *run = runs; run < runs + count; run++) {
+        longest = run->length > longest->length ? run : longest;
+        length += run->length;
+    }
+    const gs_run last = *longest;
+    if (count == 1) {
+        memcpy(target, last.keys, length * sizeof(key));
+    } else if (last.length <= length / 2) {
+        merge_key_runs(target, spare, runs, count, ahead);
+    } else {
+        *longest = runs[count - 1];
+        const gs_run rest = merge_key_runs(spare, target, runs, count - 1, ahead);
+        merge(target, (const key *)rest.keys, rest.length, (const key *)last.keys, last.length,
+              ahead);
+    }
+    return length;
+}
+
 static gs_run merge_slice(void *target, void *spare, gs_run *runs, size_t count,
                           gs_lookahead *ahead) {
     key *merged = target;
@@ -64,11 +89,8 @@ static gs_run merge_slice(void *target, void *spare, gs_run *runs, size_t count,
         fill_keys(merged + done, value, copies);
         done += copies;
     }
-    if (count == 1) {
-        memcpy(merged + done, runs->keys, runs->length * sizeof(key));
-        done += runs->length;
-    } else if (count > 1) {
-        done += merge_key_runs(merged + done, spare, runs, count, ahead).length;
+    if (count != 0) {
+        done += merge_longest_last(merged + done, spare, runs, count, ahead);
     }
     return (gs_run){target, done};
 }

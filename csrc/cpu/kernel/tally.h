@@ -1,36 +1,28 @@
-// Sorts a row of few distinct keys by counting them in a hash table.
+// Counts the copies of each key in a hash table.
 #pragma once
 
-#include "cpu/kernel/lanes.h"
+#include "cpu/kernel/frequent.h"
 #include "cpu/kernel/sorting.h"
 
 enum {
-    HASHED_BATCH = 256,
-    HASHED_STEP = 16,
     // One batch of new keys must not fill the table.
-    MIN_SLOTS = 2 * HASHED_BATCH,
-    STACK_SLOTS = 2048,
-    COMPARED_BATCH = 1024,
-    COMPARED_STEP = 8 * LANES,
-    // Up to this many distinct keys are counted sooner by comparing vectors with each of them.
-    MAX_COMPARED = LANES < 256 / KEY_BITS ? 2 * LANES : 512 / KEY_BITS,
-    COMPARED_TOGETHER = 4,
+    HASHED_BATCH = GS_MIN_TALLY_SLOTS / 2,
+    HASHED_STEP = 16,
+    KEYS_PER_PROBE = 4,
 };
 
-typedef uint32_t slot_count __attribute__((may_alias));
+typedef struct __attribute__((may_alias)) tally_slot {
+    key value;
+    key_bits copies; // Zero in an empty slot.
+} tally_slot;
 
-typedef struct tally {
-    unsigned slot_bits;
-    key *keys;
-    slot_count *counts; // Zero in an empty slot.
-    key *distinct;
-    size_t distinct_count;
-    size_t displaced; // Copies of keys whose home slot was taken.
-} tally;
+static inline size_t slot_count(const gs_tally *table) {
+    return (size_t)1 << table->slot_bits;
+}
 
-// Each slot takes the room of three keys, on the stack or else in the spare row.
-static inline unsigned max_slot_bits(size_t length) {
-    return gs_bit_width(gs_max(length / 3, STACK_SLOTS)) - 1;
+// They follow the slots, in the order in which they came.
+static inline key *distinct_keys(const gs_tally *table) {
+    return (key *)table->room + (2 * slot_count(table));
 }
 
 // Fibonacci hashing, under which the keys of a narrow range never collide.
@@ -39,142 +31,102 @@ static inline size_t home_slot(key value, unsigned slot_bits) {
     return ((key_bits)value * golden_ratio) >> (KEY_BITS - slot_bits);
 }
 
-static inline size_t find_slot(const tally *table, key value) {
+static inline tally_slot *find_slot(gs_tally *table, key value) {
+    tally_slot *slots = table->room;
     size_t slot = home_slot(value, table->slot_bits);
-    while (table->counts[slot] != 0 && table->keys[slot] != value) {
+    for (; slots[slot].copies != 0 && slots[slot].value != value; table->probes++) {
         slot = (slot + 1) & gs_index_mask(table->slot_bits);
     }
-    return slot;
+    return slots + slot;
 }
 
-__attribute__((noinline)) static void count_stranger(tally *table, key value) {
-    const size_t slot = find_slot(table, value);
-    if (table->counts[slot]++ == 0) {
-        table->keys[slot] = table->distinct[table->distinct_count++] = value;
-    } else {
-        table->displaced++;
+static void clear_if_new(const gs_tally *table) {
+    if (table->distinct == 0) {
+        tally_slot *slots = table->room;
+        memset(slots, 0, slot_count(table) * sizeof *slots);
+        slots[0].value = 1; // An empty slot holds a key whose home is elsewhere.
     }
 }
 
-// `count` is a multiple of HASHED_STEP.
-__attribute__((noinline)) static void count_by_hashing(tally *table, const key *keys, size_t count,
-                                                       gs_lookahead *ahead) {
-    const tally fixed = *table; // A copy, which no count can alias.
-    for (const key *end = keys + count; keys < end; keys += HASHED_STEP) {
+// Each probe is a mispredicted branch, so a table with many is no quicker than merging.
+static bool is_overloaded(const gs_tally *table) {
+    return table->distinct > slot_count(table) / 4 ||
+           table->probes > (HASHED_BATCH + table->counted) / KEYS_PER_PROBE;
+}
+
+__attribute__((noinline)) static void add_copies(gs_tally *table, key value, size_t copies) {
+    tally_slot *slot = find_slot(table, value);
+    if (slot->copies == 0) {
+        slot->value = distinct_keys(table)[table->distinct++] = value;
+    }
+    slot->copies += (key_bits)copies;
+}
+
+__attribute__((noinline)) static void count_batch(gs_tally *table, const key *keys, size_t count,
+                                                  gs_lookahead *ahead) {
+    tally_slot *slots = table->room;
+    const unsigned slot_bits = table->slot_bits;
+    table->counted += count;
+    for (; count >= HASHED_STEP; count -= HASHED_STEP, keys += HASHED_STEP) {
         UNROLLED
         for (size_t i = 0; i < HASHED_STEP; i++) {
-            const size_t slot = home_slot(keys[i], fixed.slot_bits);
-            if (__builtin_expect(fixed.keys[slot] == keys[i], 1)) {
-                fixed.counts[slot]++;
+            tally_slot *home = slots + home_slot(keys[i], slot_bits);
+            if (__builtin_expect(home->value == keys[i], 1)) {
+                home->copies++;
             } else {
-                count_stranger(table, keys[i]);
+                add_copies(table, keys[i], 1);
             }
         }
         gs_look_ahead(ahead);
     }
-}
-
-// Counts the copies of COMPARED_TOGETHER values among a multiple of COMPARED_STEP keys.
-static void count_copies(key *copies, const key *values, const key *keys, size_t count,
-                         gs_lookahead *ahead) {
-    lanes sums[COMPARED_TOGETHER] = {0};
-    for (const key *end = keys + count; keys < end; keys += COMPARED_STEP) {
-        UNROLLED
-        for (size_t i = 0; i < COMPARED_STEP; i += LANES) {
-            UNROLLED
-            for (size_t j = 0; j < COMPARED_TOGETHER; j++) {
-                sums[j] = count_equal(sums[j], vec_load(keys + i), vec_broadcast(values[j]));
-            }
-        }
-        gs_look_ahead(ahead);
-    }
-    UNROLLED
-    for (size_t j = 0; j < COMPARED_TOGETHER; j++) {
-        key sum = 0;
-        for (size_t lane = 0; lane < LANES; lane++) {
-            sum += sums[j][lane];
-        }
-        copies[j] = sum;
+    for (size_t i = 0; i < count; i++) {
+        add_copies(table, keys[i], 1);
     }
 }
 
-// Returns how many keys it counted: none if the table holds too many, or the batch holds a new one.
-static size_t count_by_comparing(const tally *table, const key *keys, size_t length,
-                                 gs_lookahead *ahead) {
-    if (table->distinct_count > MAX_COMPARED) {
-        return 0;
-    }
-    const size_t count = gs_min(length - (length % COMPARED_STEP), COMPARED_BATCH);
-    key copies[MAX_COMPARED + COMPARED_TOGETHER];
-    key total = 0;
-    for (size_t i = 0; i < table->distinct_count; i++) {
-        if (i % COMPARED_TOGETHER == 0) {
-            count_copies(copies + i, table->distinct + i, keys, count, ahead);
-        }
-        total += copies[i];
-    }
-    if ((size_t)total != count) {
-        return 0;
-    }
-    for (size_t i = 0; i < table->distinct_count; i++) {
-        table->counts[find_slot(table, table->distinct[i])] += (slot_count)copies[i];
-    }
-    return count;
-}
-
-// Returns how many keys it counted. A displaced key costs a mispredicted branch, or about what a
-// merge sort spends on a vector of keys, so it stops early if those are many.
-static size_t count_keys(tally *table, const key *keys, size_t length, gs_lookahead *ahead) {
-    const size_t slots = (size_t)1 << table->slot_bits;
-    // An empty slot holds a key whose home is elsewhere. Zero's is the first.
-    memset(table->keys, 0, slots * sizeof *table->keys);
-    memset(table->counts, 0, slots * sizeof *table->counts);
-    table->keys[0] = 1;
+// Stops when the table is overloaded. Returns how many keys it counted.
+static size_t count_keys(gs_tally *table, const key *keys, size_t length, gs_lookahead *ahead) {
     size_t done = 0;
-    for (; done < length % HASHED_STEP; done++) {
-        count_stranger(table, keys[done]);
-    }
-    while (done < length && table->distinct_count <= slots / 4 &&
-           table->displaced <= (HASHED_BATCH + done) / LANES) {
-        size_t count = count_by_comparing(table, keys + done, length - done, ahead);
-        if (count == 0) {
-            count = gs_min(length - done, HASHED_BATCH);
-            count_by_hashing(table, keys + done, count, ahead);
-        }
+    while (done < length && !is_overloaded(table)) {
+        const size_t count = gs_min(length - done, HASHED_BATCH);
+        count_batch(table, keys + done, count, ahead);
         done += count;
     }
     return done;
 }
 
-static void fill_keys(key *keys, key value, size_t count) {
-    const vec repeated = vec_broadcast(value);
-    size_t done = 0;
-    for (; done + LANES <= count; done += LANES) {
-        vec_store(keys + done, repeated);
+static bool add_to_tally(gs_tally *table, void *keys, size_t count, const gs_sample *sample,
+                         gs_lookahead *ahead) {
+    clear_if_new(table);
+    if (sample->favours_comparing) {
+        size_t copies[GS_MAX_FREQUENT];
+        count = remove_frequent(keys, count, sample, copies, ahead);
+        for (size_t i = 0; i < sample->frequent_count; i++) {
+            if (copies[i] != 0) {
+                add_copies(table, (key)sample->frequent[i], copies[i]);
+                table->counted += copies[i];
+            }
+        }
     }
-    vec_store_first(keys + done, repeated, count - done);
+    return count_keys(table, keys, count, ahead) == count && !is_overloaded(table);
 }
 
-// Sorts the start of the row, and returns its length: zero, or at least an eighth of the whole.
-// The table has from MIN_SLOTS slots up to what `max_slot_bits` allows. It is not inlined, to
-// keep the table out of its recursive caller's frame.
-__attribute__((noinline)) static size_t sort_by_tally(key *keys, key *spare, size_t length,
-                                                      unsigned slot_bits, gs_lookahead *ahead) {
-    const size_t slots = (size_t)1 << slot_bits;
-    key on_stack[3 * STACK_SLOTS];
-    key *room = slots <= STACK_SLOTS ? on_stack : spare;
-    tally table = {slot_bits, room, (slot_count *)(room + slots), room + (2 * slots), 0, 0};
-    const size_t counted = count_keys(&table, keys, length, ahead);
-    if (counted < length / 8 || counted < 4 * table.distinct_count) {
-        return 0;
+static bool join_tallies(gs_tally *table, gs_tally *other) {
+    clear_if_new(table);
+    table->counted += other->counted;
+    for (size_t i = 0; i < other->distinct && !is_overloaded(table); i++) {
+        const key value = distinct_keys(other)[i];
+        add_copies(table, value, find_slot(other, value)->copies);
     }
-    key *sorted = table.distinct;
-    key *spent = keys;
-    sort_keys(sorted, spent, table.distinct_count, ahead);
-    for (size_t i = 0; i < table.distinct_count; i++) {
-        const size_t count = table.counts[find_slot(&table, sorted[i])];
-        fill_keys(keys, sorted[i], count);
-        keys += count;
+    return !is_overloaded(table);
+}
+
+static const void *list_tally(gs_tally *table, size_t *ends, void *spare) {
+    key *keys = distinct_keys(table);
+    sort_keys(keys, spare, table->distinct, &(gs_lookahead){0});
+    size_t end = 0;
+    for (size_t i = 0; i < table->distinct; i++) {
+        ends[i] = end += find_slot(table, keys[i])->copies;
     }
-    return counted;
+    return keys;
 }

@@ -1,6 +1,7 @@
 // AVX2: what does not depend on the key width.
 #pragma once
 
+#include "cpu/simd/set_bits.h"
 #include "cpu/simd/vector.h"
 
 #include <immintrin.h>
@@ -50,6 +51,17 @@ static inline vec vec_reverse(vec v) {
     return KEY_BITS == 32
                ? _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0))
                : _mm256_permute4x64_epi64(v, _MM_SHUFFLE(0, 1, 2, 3));
+}
+
+static inline vec vec_compress(vec v, unsigned bits) {
+    if (KEY_BITS == 64) {
+        const vec lanes = _mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)set_bits[bits]));
+        const vec halves = (lanes << 1) | (lanes << 33) | _mm256_set1_epi64x(INT64_C(1) << 32);
+        return _mm256_permutevar8x32_epi32(v, halves);
+    }
+    const uint64_t upper = set_bits[bits >> 4] + 0x04040404;
+    const uint64_t lanes = set_bits[bits & 15] | (upper << (8 * __builtin_popcount(bits & 15)));
+    return _mm256_permutevar8x32_epi32(v, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)lanes)));
 }
 
 // Shuffles that stay within the 128-bit halves are cheap, so only the first deal crosses them.

@@ -50,6 +50,11 @@ static inline vec vec_blend(vec a, vec b, unsigned take_b) {
                           : _mm512_mask_blend_epi64((__mmask8)take_b, a, b);
 }
 
+static inline vec vec_compress(vec v, unsigned bits) {
+    return KEY_BITS == 32 ? _mm512_mask_compress_epi32(v, (__mmask16)bits, v)
+                          : _mm512_mask_compress_epi64(v, (__mmask8)bits, v);
+}
+
 // Moves 256-bit halves, then 128-bit quarters, then keys within the quarters: fixed shuffles are
 // quicker than a zip, and overwrite no operand.
 static inline void vec_deal(vec *a, vec *b, size_t distance) {

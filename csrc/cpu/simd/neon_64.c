@@ -23,6 +23,10 @@ static inline unsigned vec_equal(vec a, vec b) {
     return (unsigned)vaddvq_u64(vceqq_s64(a, b) & (uint64x2_t){1, 2});
 }
 
+static inline vec vec_compress(vec v, unsigned bits) {
+    return (vec){bits & 1 ? v[0] : v[1], v[1]};
+}
+
 static inline void vec_zip(vec *a, vec *b) {
     const vec x = *a;
     *a = vzip1q_s64(x, *b);

@@ -55,6 +55,11 @@ static inline unsigned vec_equal(vec a, vec b) {
     return a == b;
 }
 
+static inline vec vec_compress(vec v, unsigned bits) {
+    (void)bits;
+    return v;
+}
+
 static inline void vec_zip(const vec *a, const vec *b) {
     (void)a;
     (void)b;

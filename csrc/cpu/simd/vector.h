@@ -11,6 +11,7 @@
 //   vec_load_first, vec_store_first     Only the first `count` lanes; the others load as KEY_MAX.
 //   vec_broadcast, vec_reverse, vec_min, vec_max
 //   vec_greater, vec_equal              One bit for each lane.
+//   vec_compress(v, bits)               Moves the lanes whose bit is set to the front, in order.
 //   vec_zip(&a, &b)                     Interleaves a and b: the first half in a, the rest in b.
 //
 // Two are optional, and announced by HAS_VEC_DEAL and HAS_VEC_BLEND:
