@@ -1,7 +1,8 @@
 """Arrays that stay on the GPU, beside torch, CuPy and JAX. Speed-ups are over the fastest."""
 
+import statistics
 from functools import partial
-from itertools import groupby, product
+from itertools import cycle, groupby, product
 
 from session import Session, main, show
 
@@ -77,6 +78,29 @@ def patterns(session: Session) -> None:
     show(Table("Resident: time relative to random input", ["case", "random, ms", *names[1:]], rows))
 
 
+def seconds_in_turn(arrays: list[gpusort.DeviceArray]) -> float:
+    turns = cycle(arrays)
+
+    def sort_next() -> object:
+        return gpusort.sort(next(turns))
+
+    warm_up(sort_next, 0.05)
+    return median_seconds(sort_next)
+
+
+def recording(session: Session) -> None:
+    rows = []
+    for case in (session.case("sort", (10**power,)) for power in (3, 5, 6)):
+        # More arrays than a stream keeps recordings, so that each call must record its commands.
+        arrays = [gpusort.to_device(case.input(), session.device) for _ in range(6)]
+        case.check(gpusort.sort(arrays[0]).numpy(), case.expected())
+        warm_up(partial(gpusort.sort, arrays[0]))
+        rounds = [(seconds_in_turn(arrays[:1]), seconds_in_turn(arrays)) for _ in range(5)]
+        medians = map(statistics.median, zip(*rounds, strict=True))
+        rows.append([case.label, *(three_digits(1e3 * it) for it in medians)])
+    show(Table("Resident: recording commands (ms)", ["case", "one array", "six in turn"], rows))
+
+
 def memory(session: Session) -> None:
     device = open_device(session.device)
     rows = []
@@ -122,4 +146,5 @@ def kernels(session: Session) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, sort, argsort, sort_rows, argsort_rows, one_row, fill, patterns, memory, kernels)
+    beside_peers = (sort, argsort, sort_rows, argsort_rows, one_row, fill)
+    main(__doc__, *beside_peers, patterns, recording, memory, kernels)
