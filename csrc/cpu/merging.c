@@ -17,10 +17,6 @@ typedef struct long_row {
 
 // Reading
 
-enum {
-    READ_LENGTH = 2048 // Keys that pass through the first-level cache together.
-};
-
 static void read_keys(void *context, size_t begin, size_t count, char *keys, const gs_team *self) {
     const long_row *row = context;
     gs_read_keys(row->plan, keys, gs_stretch(row->operands.input, begin, count), self->spare);
@@ -30,8 +26,8 @@ static void read_words(void *context, size_t begin, size_t count, char *words,
                        const gs_team *self) {
     const long_row *row = context;
     const size_t word_size = row->packing.word_size;
-    for (size_t done = 0; done < count; done += READ_LENGTH) {
-        const size_t length = gs_min(count - done, READ_LENGTH);
+    for (size_t done = 0; done < count; done += GS_BATCH) {
+        const size_t length = gs_min(count - done, GS_BATCH);
         read_keys(context, begin + done, length, self->keys, self);
         row->plan->encoder->pack(words + (done * word_size), self->keys, 1, length, begin + done,
                                  &row->packing);
@@ -55,8 +51,8 @@ typedef struct survey {
 static void survey_chunk(void *context, size_t begin, size_t end, const gs_team *self) {
     survey *job = context;
     gs_range range = gs_empty_range();
-    for (; begin < end; begin += READ_LENGTH) {
-        const size_t length = gs_min(end - begin, READ_LENGTH);
+    for (; begin < end; begin += GS_BATCH) {
+        const size_t length = gs_min(end - begin, GS_BATCH);
         read_keys(job->row, begin, length, self->keys, self);
         job->row->plan->encoder->widen_range(&range, self->keys, length);
     }

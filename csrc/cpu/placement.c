@@ -4,7 +4,6 @@
 #include "cpu/sizes.h"
 
 enum {
-    BATCH = GS_CHUNK / 32, // Keys that pass through the first-level cache together.
     MIN_LENGTH = GS_CHUNK / 16,
     // Without indices, the kernels pass as quickly over a sorted row that fits a cache.
     MIN_LENGTH_OF_VALUES = 16 * GS_CHUNK,
@@ -50,7 +49,7 @@ static size_t read_batch(const placement *job, size_t begin, size_t end, const g
     if (begin >= end || job->refuted) {
         return 0;
     }
-    const size_t count = gs_min(end - begin, BATCH);
+    const size_t count = gs_min(end - begin, GS_BATCH);
     gs_read_keys(job->plan, self->keys, gs_stretch(job->row->input, begin, count), self->spare);
     return count;
 }

@@ -9,6 +9,8 @@
 enum {
     // The most keys in a row, or a part of one, that a thread sorts within its own cache.
     GS_CHUNK = (1 << 16) / GS_SHRINK,
+    // Keys that pass through the first-level cache together.
+    GS_BATCH = GS_CHUNK / 32,
     // The most runs merged at once.
     GS_MAX_RUNS = 256 / GS_SHRINK,
     // The fewest elements that are worth waking a thread for.

@@ -4,7 +4,6 @@
 #include "cpu/sizes.h"
 
 enum {
-    BATCH = GS_CHUNK / 32, // Keys that pass through the first-level cache together.
     // A larger table would leave the second-level cache, and its list would not fit a buffer.
     MAX_SLOTS = 2 * GS_CHUNK,
     LENGTH_PER_SLOT = 8, // Of a thread's share, to repay clearing and joining the tables.
@@ -28,12 +27,13 @@ static void count_share(void *context, size_t begin, size_t end, const gs_team *
     tallying *job = context;
     gs_tally *table = table_of(job, self->worker - job->team->worker);
     while (begin < end && !job->overloaded) {
-        const size_t count = gs_min(end - begin, BATCH);
+        const size_t count = gs_min(end - begin, GS_BATCH);
         gs_read_keys(job->plan, self->keys, gs_stretch(job->input, begin, count), self->spare);
         begin += count;
         gs_lines next;
         gs_lookahead ahead = {.list = &next};
-        gs_lookahead_add_matrix(&ahead, gs_stretch(job->input, begin, gs_min(end - begin, BATCH)));
+        gs_lookahead_add_matrix(&ahead,
+                                gs_stretch(job->input, begin, gs_min(end - begin, GS_BATCH)));
         if (!job->plan->encoder->add_to_tally(table, self->keys, count, &job->sample, &ahead)) {
             job->overloaded = true;
         }

@@ -8,7 +8,7 @@ enum {
     MIN_SAMPLED_LENGTH = 2048,
     MIN_SAMPLE = 64,
     MIN_COPIES = 3 * LANES, // Of the average key, to repay its entry in a tally.
-    SLOTS_PER_KEY = 32,
+    SLOTS_PER_LIKELY_KEY = 64,
     STACK_SLOTS = 2048,
 };
 
@@ -33,7 +33,7 @@ __attribute__((noinline)) static size_t sort_start_by_tally(key *keys, key *spar
                                                             size_t likely_distinct,
                                                             gs_lookahead *ahead) {
     key on_stack[GS_KEYS_PER_SLOT * STACK_SLOTS];
-    const size_t wanted = gs_max(2 * likely_distinct * SLOTS_PER_KEY, GS_MIN_TALLY_SLOTS);
+    const size_t wanted = gs_max(likely_distinct * SLOTS_PER_LIKELY_KEY, GS_MIN_TALLY_SLOTS);
     const size_t possible = gs_max(length / GS_KEYS_PER_SLOT, STACK_SLOTS);
     gs_tally table = {.slot_bits = gs_bit_width(gs_min(wanted, possible)) - 1};
     table.room = slot_count(&table) <= STACK_SLOTS ? on_stack : spare;
