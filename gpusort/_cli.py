@@ -85,7 +85,7 @@ def _tune(args: argparse.Namespace) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="gpusort", description="Flags and output are provisional."
+        prog="gpusort", description="Inspect, time, test and tune gpusort."
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

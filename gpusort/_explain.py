@@ -27,7 +27,7 @@ class Explanation:
     reason : str
         Why, in words.
     tuning : str
-        Where a Vulkan device's tuning comes from. This field is provisional.
+        Where a Vulkan device's tuning comes from.
     """
 
     device: str

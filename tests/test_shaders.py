@@ -1,5 +1,6 @@
 """The committed SPIR-V."""
 
+import shutil
 import struct
 import subprocess
 import sys
@@ -13,10 +14,20 @@ SHADER = 1
 PHYSICAL_STORAGE_BUFFER_ADDRESSES = 5347
 
 
-def test_spirv_is_fresh():
-    command = [sys.executable, ROOT / "tools" / "build_shaders.py", "--check"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+@pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs the shader compiler")
+def test_the_check_notices_an_edited_shader(tmp_path):
+    others = [path.name for path in ROOT.glob("shaders/*.comp") if path.stem != "fill"]
+    shutil.copytree(ROOT / "shaders", tmp_path / "shaders", ignore=lambda *_: others)
+    shutil.copytree(ROOT / "tools", tmp_path / "tools")
+
+    def build(*flags):
+        command = [sys.executable, tmp_path / "tools" / "build_shaders.py", *flags]
+        return subprocess.run(command, capture_output=True, text=True).stderr
+
+    assert build() == build("--check") == ""
+    source = tmp_path / "shaders" / "fill.comp"
+    source.write_text(source.read_text().replace("xyxy", "xxyy"))
+    assert "fill_baseline.spv, fill_fast.spv" in build("--check")
 
 
 @pytest.mark.parametrize("source", sorted(ROOT.glob("shaders/*.comp")), ids=lambda path: path.stem)

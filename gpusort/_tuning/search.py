@@ -38,7 +38,7 @@ def tune(device: DeviceLike = "vulkan", *, seconds: float = 120.0) -> Path:
     """Measure the fastest kernel parameters for a Vulkan device, save them, and start using them.
 
     The search starts from the global default. Each candidate is checked against NumPy before it is
-    timed. Times before and after are printed; that output is provisional.
+    timed. Times before and after are printed.
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""Times gpusort beside NumPy, torch, CuPy and JAX. Its arguments and output are provisional."""
+"""Times gpusort beside NumPy, torch, CuPy and JAX."""
 
 from ._compare import compare
 from ._report import Report
