@@ -4,7 +4,7 @@ from itertools import product
 
 from session import Session, main, show
 
-from gpusort._table import Table, three_digits
+from gpusort._support.table import Table, three_digits
 from gpusort.bench._cases import Case
 from gpusort.bench._contenders import Gpusort, Numpy
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from session import Session, main, show
 
 import gpusort
-from gpusort._devices import open_device
-from gpusort._table import Table, three_digits
-from gpusort._timing import median_seconds
+from gpusort._devices.opening import open_device
+from gpusort._support.table import Table, three_digits
+from gpusort._support.timing import median_seconds
 from gpusort.bench._contenders import Contender, Gpusort, Numpy
 from gpusort.bench._report import SpeedUp
 

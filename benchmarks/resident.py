@@ -7,10 +7,10 @@ from itertools import cycle, groupby, product
 from session import Session, main, show
 
 import gpusort
-from gpusort._devices import open_device
-from gpusort._resident import profile
-from gpusort._table import Table, three_digits
-from gpusort._timing import median_seconds, warm_up
+from gpusort._devices.opening import open_device
+from gpusort._support.table import Table, three_digits
+from gpusort._support.timing import median_seconds, warm_up
+from gpusort._tuner.profile import profile
 from gpusort.bench._cases import Case
 from gpusort.bench._contenders import Gpusort
 from gpusort.bench._report import SpeedUp

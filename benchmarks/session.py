@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from gpusort._info import as_lines, describe_system
-from gpusort._table import Table
+from gpusort._devices.info import as_lines, describe_system
+from gpusort._support.table import Table
 from gpusort.bench._cases import Case
 from gpusort.bench._contenders import Contender
 from gpusort.bench._peers import PEERS, Peer, load_peers

@@ -14,8 +14,8 @@ from unittest import mock
 from session import Session, main, show
 
 import gpusort
-from gpusort._table import Table, three_digits
-from gpusort._timing import median_seconds, time_once, warm_up
+from gpusort._support.table import Table, three_digits
+from gpusort._support.timing import median_seconds, time_once, warm_up
 from gpusort.bench._cases import Case
 
 

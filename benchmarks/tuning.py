@@ -9,11 +9,11 @@ from functools import partial
 from session import Session, main, show
 
 import gpusort
-from gpusort._devices import find_device
-from gpusort._table import Table, three_digits
-from gpusort._timing import median_seconds, warm_up
-from gpusort._tuning import file, lookup
-from gpusort._vulkan import OpenDevice
+from gpusort._devices.listing import find_device
+from gpusort._devices.tuning import file, lookup
+from gpusort._devices.vulkan import OpenDevice
+from gpusort._support.table import Table, three_digits
+from gpusort._support.timing import median_seconds, warm_up
 
 ROUNDS = 5
 

@@ -1,20 +1,117 @@
+// Checks a request, and hands it to a backend.
 #include "gpusort.h"
 
-gs_status gs_sort(gs_device *device, const gs_sort_request *request) {
-    gs_rows rows;
-    gs_rows_from_request(&rows, request);
-    if (rows.count == 0 || rows.keep == 0) {
-        return GS_OK;
+#include "cpu/cpu.h"
+#include "vulkan/algorithms/algorithms.h"
+
+// One request on its way.
+typedef struct call {
+    const gs_gpu *gpu; // Null for the CPU.
+    gs_cancel *cancel;
+} call;
+
+// Whether `array` is absent or has the shape of `whole`, but for being shorter along `short_axis`.
+static bool fits(const gs_array *array, const gs_array *whole, int short_axis) {
+    bool agrees = array->ndim == whole->ndim;
+    for (int i = 0; agrees && i < whole->ndim; i++) {
+        agrees = i == short_axis ? array->shape[i] <= whole->shape[i]
+                                 : array->shape[i] == whole->shape[i];
     }
-    return device ? gs_vulkan_sort(device, &rows) : gs_cpu_sort(&rows);
+    return agrees || !gs_is_present(array);
 }
 
-gs_status gs_fill(gs_device *device, const gs_array *target, const void *value, gs_cancel *cancel) {
+static bool shapes_agree(const gs_request *request) {
+    const gs_array *input = &request->input;
+    if (request->operation != GS_SORT) {
+        return request->operation == GS_FILL || fits(&request->values, input, -1);
+    }
+    const gs_array *output = gs_output_of(request);
+    bool agree = request->axis >= 0 && request->axis < input->ndim &&
+                 fits(output, input, request->carried_count ? -1 : request->axis) &&
+                 fits(&request->indices, output, -1);
+    for (size_t i = 0; i < request->carried_count; i++) {
+        const gs_carried *carried = &request->carried[i];
+        agree &= fits(&carried->input, input, -1) && fits(&carried->output, input, -1);
+    }
+    return agree;
+}
+
+static gs_status sort(call c, const gs_request *request) {
+    const bool is_resident = request->input.buffer;
+    if (is_resident) {
+        GS_TRY(gs_resident_sort(c.gpu, request, c.cancel));
+    } else {
+        gs_rows rows;
+        gs_rows_from_request(&rows, request, c.cancel);
+        GS_TRY(c.gpu ? gs_vulkan_sort(c.gpu, &rows) : gs_cpu_sort(&rows));
+    }
+    for (size_t i = 0; i < request->carried_count; i++) {
+        const gs_carried *carried = &request->carried[i];
+        GS_TRY(is_resident ? gs_resident_gather(c.gpu, carried, &request->indices, request->axis)
+                           : gs_cpu_gather(carried, &request->indices, request->axis, c.cancel));
+    }
+    return GS_OK;
+}
+
+// Carried arrays follow the indices, so a request that wants none is lent some.
+static gs_status sort_with_own_indices(call c, gs_request request) {
+    const bool is_resident = request.input.buffer;
+    ptrdiff_t strides[GS_MAX_DIMS];
+    gs_array *indices = &request.indices;
+    *indices = (gs_array){.dtype = {GS_SIGNED, is_resident ? 4 : 8, false},
+                          .ndim = request.input.ndim,
+                          .shape = request.input.shape,
+                          .strides = strides};
+    size_t size = indices->dtype.size;
+    for (int axis = indices->ndim; axis-- > 0; size *= (size_t)indices->shape[axis]) {
+        strides[axis] = (ptrdiff_t)size;
+    }
+    if (is_resident) {
+        GS_TRY(gs_buffer_acquire(c.gpu->device, size, &indices->buffer));
+    } else {
+        indices->data = gs_allocate_pages(size);
+    }
+    const gs_status status =
+        gs_is_present(indices)
+            ? sort(c, &request)
+            : gs_fail(GS_OUT_OF_MEMORY, "unable to allocate %zu bytes for indices", size);
+    gs_buffer_release(indices->buffer);
+    gs_free_pages(indices->data);
+    return status;
+}
+
+static gs_status fill(call c, const gs_array *target, const void *value) {
+    if (target->buffer) {
+        return gs_resident_fill(c.gpu, target->buffer, value, target->dtype.size);
+    }
     gs_region region;
     gs_region_in_memory_order(&region, target);
-    if (region.count == 0) {
+    return c.gpu ? gs_vulkan_fill(c.gpu, &region, value, c.cancel)
+                 : gs_cpu_fill(&region, value, c.cancel);
+}
+
+gs_status gs_execute(gs_device *device, const gs_request *request) {
+    if (!shapes_agree(request)) {
+        return gs_fail(GS_INVALID_ARGUMENT, "the outputs do not match the input's shape");
+    }
+    if (!device && (request->input.buffer || request->values.buffer)) {
+        return gs_fail(GS_INVALID_ARGUMENT, "a resident array needs its device");
+    }
+    if (gs_size_of(gs_output_of(request)) == 0) {
         return GS_OK;
     }
-    return device ? gs_vulkan_fill(device, &region, value, cancel)
-                  : gs_cpu_fill(&region, value, cancel);
+    gs_gpu gpu;
+    GS_TRY(device ? gs_gpu_for_call(device, &gpu) : GS_OK);
+    gs_cancel cancel = {.interrupt = request->interrupt};
+    const call c = {device ? &gpu : NULL, cancel.interrupt.is_requested ? &cancel : NULL};
+    switch (request->operation) {
+    case GS_FILL:
+        return fill(c, &request->values, request->input.data);
+    case GS_COPY:
+        return gs_vulkan_copy(c.gpu, &request->input, &request->values, c.cancel);
+    default:
+        return request->carried_count && !gs_is_present(&request->indices)
+                   ? sort_with_own_indices(c, *request)
+                   : sort(c, request);
+    }
 }

@@ -1,16 +1,19 @@
 """Fast sort, argsort and fill for NumPy arrays, on any Vulkan GPU and on the CPU."""
 
 import importlib as _importlib
+import sys as _sys
 
-from ._device_array import DeviceArray, empty, full, to_device
-from ._devices import Device, devices, release_memory
-from ._explain import explain
+from ._arrays.device_array import DeviceArray
+from ._devices.listing import Device, devices
+from ._devices.opening import release_memory
+from ._devices.threads import get_num_threads, set_num_threads
 from ._extension import DeviceError, __version__
-from ._family import sort_by_key, sort_with_indices, top_k
-from ._quantiles import median, nanmedian, nanquantile, quantile
-from ._sorting import argsort, fill, sort
-from ._threads import get_num_threads, set_num_threads
-from ._tuning.search import tune
+from ._functions.creation import empty, full, to_device
+from ._functions.explain import explain
+from ._functions.family import sort_by_key, sort_with_indices, top_k
+from ._functions.quantiles import median, nanmedian, nanquantile, quantile
+from ._functions.sorting import argsort, fill, sort
+from ._tuner.search import tune
 
 __all__ = [
     "Device",
@@ -37,6 +40,10 @@ __all__ = [
     "top_k",
     "tune",
 ]
+
+# Pickles name a class by its module, and those of version 0.1 still load.
+_sys.modules["gpusort._explain"] = _sys.modules["gpusort._functions.explain"]
+_sys.modules["gpusort._table"] = _sys.modules["gpusort._support.table"]
 
 
 def __getattr__(name: str) -> object:

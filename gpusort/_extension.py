@@ -1,5 +1,8 @@
 """The compiled core, checked against this package's version."""
 
+import os
+import threading
+
 import _gpusort as core
 
 __all__ = ["DeviceError", "__version__", "core"]
@@ -13,3 +16,6 @@ if core.__version__ != __version__:
     )
 
 DeviceError = core.DeviceError
+
+core.set_main_thread(threading.main_thread().ident)
+os.register_at_fork(after_in_child=lambda: core.set_main_thread(threading.get_ident()))

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _sorting
-from ._arguments import along_axis, index_dtype
-from ._devices import Device, device_name
-from ._optional import require
+from ._arrays.checks import along_axis, index_dtype
+from ._devices.listing import Device, device_name
+from ._functions import sorting
+from ._support.optional import require
 
 __all__ = ["argsort", "sort"]
 
@@ -45,7 +45,7 @@ def sort(
         If a row that spans several chunks is larger than Dask's ``array.chunk-size`` setting.
     """
     a, axis = along_axis(_array.asarray(a), axis)
-    function = partial(_sorting.sort, stable=stable, descending=descending)
+    function = partial(sorting.sort, stable=stable, descending=descending)
     return _map_rows(function, a, axis, a.dtype, device)
 
 
@@ -72,7 +72,7 @@ def argsort(
     """
     a, axis = along_axis(_array.asarray(a), axis)
     dtype = index_dtype(dtype, a.shape[axis])
-    function = partial(_sorting.argsort, descending=descending, dtype=dtype)
+    function = partial(sorting.argsort, descending=descending, dtype=dtype)
     return _map_rows(function, a, axis, dtype, device)
 
 

@@ -2,17 +2,17 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#define CONSTANTS gs_gather_constants
 #include "prelude.glsl"
 #include "memory.glsl"
-#include "pass.glsl"
 
 void main() {
     uint position = group_id() * THREADS + gl_LocalInvocationIndex;
-    if (position < pass.rows * pass.source_length) {
-        uint element = position / pass.source_inner % pass.source_length;
-        uint index = min(load_element(pass.source_indices, position, 4).y, pass.source_length - 1);
-        uint source = position + (index - element) * pass.source_inner;
-        store(advance(pass.target_keys, position, ELEMENT_SIZE), ELEMENT_SIZE,
-              load_element(pass.source_keys, source, ELEMENT_SIZE));
+    if (position < args.count) {
+        uint element = position / args.inner % args.row_length;
+        uint index = Word(advance(args.indices, position, args.index_size)).value;
+        uint source = position + (min(index, args.row_length - 1) - element) * args.inner;
+        store(advance(args.target, position, ELEMENT_SIZE), ELEMENT_SIZE,
+              load_element(args.source, source, ELEMENT_SIZE));
     }
 }

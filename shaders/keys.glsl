@@ -1,5 +1,7 @@
 // Elements to keys and back: the mapping of csrc/common/keys.h, at a width of 64 bits.
 
+bool has_flag(uint flag) { return (args.target.flags & flag) != 0; }
+
 const Bits SIGN = Bits(0, 0x80000000u);
 const uint UNIT_SHIFT = WIDE_KEYS ? 0 : 32 - 8 * ELEMENT_SIZE;
 
@@ -14,11 +16,11 @@ Bits key_subtract(Bits a, Bits b) {
 
 // Floats count away from zero in both directions, so negative ones have their magnitude flipped.
 Bits flip_if_negative(Bits bits) {
-    Bits magnitude = has_flag(FLOAT_KEYS) ? key_subtract(SIGN, unit()) : Bits(0);
+    Bits magnitude = has_flag(GS_FLOAT_KEYS) ? key_subtract(SIGN, unit()) : Bits(0);
     return bits ^ (magnitude & uint(int(bits.y) >> 31));
 }
 
-Bits high_zero() { return key_subtract(SIGN, pass.bias); }
+Bits high_zero() { return key_subtract(SIGN, args.target.bias); }
 
 Bits low_zero() { return key_subtract(high_zero(), unit()); }
 
@@ -26,9 +28,9 @@ Bits first_nan() { return key_add(high_zero(), high_zero()); }
 
 // With indices, both zeros share one key and so do all NaNs, which leaves them in input order.
 Bits encode(Bits element) {
-    Bits key = key_subtract(flip_if_negative(element) ^ pass.flip, pass.bias);
+    Bits key = key_subtract(flip_if_negative(element) ^ args.target.flip, args.target.bias);
     if (INDEXED) {
-        bool folds = has_flag(FLOAT_KEYS);
+        bool folds = has_flag(GS_FLOAT_KEYS);
         Bits zero = mix(high_zero(), low_zero(), bvec2(folds));
         Bits ceiling = mix(PADDING.key, first_nan(), bvec2(folds));
         key = mix(key, zero, bvec2(key_equal(key, high_zero())));
@@ -39,8 +41,10 @@ Bits encode(Bits element) {
 
 // Whether `key` stands for several elements, so that decoding cannot recover the right one.
 bool is_shared(Bits key) {
-    return INDEXED && has_flag(FLOAT_KEYS) &&
+    return INDEXED && has_flag(GS_FLOAT_KEYS) &&
            any(bvec2(key_equal(key, low_zero()), key_equal(key, first_nan())));
 }
 
-Bits decode(Bits key) { return flip_if_negative(key_add(key, pass.bias) ^ pass.flip); }
+Bits decode(Bits key) {
+    return flip_if_negative(key_add(key, args.target.bias) ^ args.target.flip);
+}

@@ -6,6 +6,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#define CONSTANTS gs_merge_constants
 #include "sort.glsl"
 #include "splits.glsl"
 
@@ -31,8 +32,8 @@ void stage_pair(uint thread, uint first, uint end, Pair pair) {
     uint team_size = end - first;
     uint padding = team_size * ITEMS - pair.left_size - pair.right_size;
     uint mirror = pair.right_begin - pair.left_begin + team_size * ITEMS - 1;
-    Address keys = advance(pass.source_keys, pair.left_begin, KEY_SIZE);
-    Address indices = advance(pass.source_indices, pair.left_begin, 4);
+    Address keys = advance(args.source.keys, pair.left_begin, KEY_SIZE);
+    Address indices = advance(args.source.indices, pair.left_begin, 4);
     // All loads are issued before the first is needed.
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         uint slot = thread - first + i * team_size;
@@ -102,6 +103,6 @@ void main() {
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         items[i] = read_item(cell_of(thread) + i * cell_of(THREADS));
     }
-    uint inner = pass.target_inner;
+    uint inner = args.target.inner;
     store_items(sweep_of(thread, size, heading.x + thread * inner, THREADS * inner));
 }

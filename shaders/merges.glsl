@@ -8,20 +8,21 @@ struct Merge {
 };
 
 Merge find_merge(uint row, uint number) {
-    uint full_size = pass.run * pass.ways;
+    uint full_size = args.pass.run * args.pass.ways;
     uint offset = number * full_size;
-    return Merge(row, number, row * pass.source_length + offset,
-                 min(full_size, pass.source_length - offset));
+    return Merge(row, number, row * args.pass.source_length + offset,
+                 min(full_size, args.pass.source_length - offset));
 }
 
 // A way that the merge lacks begins at its end, and so is empty.
 uint run_begin(Merge merge, uint way) {
-    return merge.begin + min(min(way, pass.ways) * pass.run, merge.size);
+    return merge.begin + min(min(way, args.pass.ways) * args.pass.run, merge.size);
 }
 
-uint output_position(Merge merge, uint rank) {
-    return target_position(merge.row, merge.number * pass.kept_run + rank);
+uint output_position(Merge merge, uint rank, uint inner) {
+    uint element = merge.number * args.pass.kept_run + rank;
+    return position_of(merge.row, element, args.pass.target_length, inner);
 }
 
 // The key just before source position `end`.
-Bits key_before(uint end) { return load_element(pass.source_keys, end - 1, KEY_SIZE); }
+Bits key_before(uint end) { return load_element(args.source.keys, end - 1, KEY_SIZE); }

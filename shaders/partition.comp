@@ -1,4 +1,4 @@
-// Cuts the first `pass.kept_run` outputs of each merge into tiles, and finds the split at the end of
+// Cuts the first `kept_run` outputs of each merge into tiles, and finds the split at the end of
 // each: how far into every run that diagonal reaches. Equal keys go in the order of their runs.
 //
 // The search is a chain of dependent loads, so a team of WAYS * PROBES threads shortens it. In each
@@ -11,7 +11,10 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
-#include "sort.glsl"
+#define CONSTANTS gs_partition_constants
+#include "prelude.glsl"
+#include "memory.glsl"
+#include "items.glsl"
 #include "merges.glsl"
 #include "splits.glsl"
 
@@ -91,16 +94,16 @@ uint find_split(uint cursor, uint end, uint remaining) {
 
 void main() {
     uint thread = gl_LocalInvocationIndex;
-    uint tiles_per_merge = ceil_div(pass.kept_run, pass.tile_length);
-    uint tiles_per_row = pass.target_length / pass.kept_run * tiles_per_merge +
-                         ceil_div(pass.target_length % pass.kept_run, pass.tile_length);
+    uint tiles_per_merge = ceil_div(args.pass.kept_run, args.tile_length);
+    uint tiles_per_row = args.pass.target_length / args.pass.kept_run * tiles_per_merge +
+                         ceil_div(args.pass.target_length % args.pass.kept_run, args.tile_length);
     uint tile = group_id() * (THREADS / TEAM) + thread / TEAM;
-    bool exists = tile < pass.rows * tiles_per_row;
+    bool exists = tile < args.pass.rows * tiles_per_row;
     uint in_row = tile % tiles_per_row;
     Merge merge = find_merge(tile / tiles_per_row, in_row / tiles_per_merge);
-    uint outputs = min(merge.size, pass.kept_run);
-    uint begin = in_row % tiles_per_merge * pass.tile_length;
-    uint end = min(begin + pass.tile_length, outputs);
+    uint outputs = min(merge.size, args.pass.kept_run);
+    uint begin = in_row % tiles_per_merge * args.tile_length;
+    uint end = min(begin + args.tile_length, outputs);
 
     uint way = thread % TEAM / PROBES;
     uint first = run_begin(merge, way);
@@ -113,7 +116,8 @@ void main() {
 
     // A split ends one tile's slices and begins the next one's.
     if (way == 0) {
-        heading_of(tile).value = uvec4(output_position(merge, begin), end - begin, merge.row, 0);
+        uint position = output_position(merge, begin, args.target_inner);
+        heading_of(tile).value = uvec4(position, end - begin, merge.row, 0);
     }
     if (begin == 0) {
         Word(slice_address(tile, way)).value = first;

@@ -1,4 +1,5 @@
-// What every kernel starts with: its extensions, its specialization and index arithmetic.
+// What every kernel starts with: its extensions, its constants and index arithmetic. The kernel
+// defines CONSTANTS as one of the structs of constants.h.
 //
 // Each kernel is compiled twice. The baseline needs nothing beyond Vulkan 1.2 with buffer device
 // addresses. With FAST defined it also uses subgroup shuffles and 8-, 16- and 64-bit integers.
@@ -13,7 +14,16 @@
 #extension GL_KHR_shader_subgroup_shuffle : require
 #endif
 
-// In the order of gs_kernel's fields, in csrc/vulkan/pipelines.h.
+#include "vulkan/algorithms/constants.h"
+
+layout(push_constant) uniform Arguments {
+    uint first_group; // Long work is cut into several dispatches.
+    CONSTANTS args;
+};
+
+uint group_id() { return first_group + gl_WorkGroupID.x; }
+
+// In the order of gs_kernel's fields, in csrc/vulkan/driver/pipelines.h.
 layout(local_size_x_id = 0) in;
 layout(constant_id = 0) const uint THREADS = 1;
 layout(constant_id = 1) const uint ITEMS = 1;        // Per thread.

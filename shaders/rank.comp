@@ -4,6 +4,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#define CONSTANTS gs_rank_constants
 #include "sort.glsl"
 #include "merges.glsl"
 
@@ -11,15 +12,15 @@ const uint OTHERS = WAYS - 1;
 
 void main() {
     uint position = group_id() * THREADS + gl_LocalInvocationIndex;
-    if (position >= pass.rows * pass.source_length) {
+    if (position >= args.pass.rows * args.pass.source_length) {
         return;
     }
-    Bits key = load_element(pass.source_keys, position, KEY_SIZE);
-    items[0] = Item(key, INDEXED ? load_element(pass.source_indices, position, 4).y : 0);
-    uint row = position / pass.source_length;
-    uint run = position % pass.source_length / pass.run;
-    Merge merge = find_merge(row, run / pass.ways);
-    uint own_way = run % pass.ways;
+    Bits key = load_element(args.source.keys, position, KEY_SIZE);
+    items[0] = Item(key, INDEXED ? load_element(args.source.indices, position, 4).y : 0);
+    uint row = position / args.pass.source_length;
+    uint run = position % args.pass.source_length / args.pass.run;
+    Merge merge = find_merge(row, run / args.pass.ways);
+    uint own_way = run % args.pass.ways;
 
     // In an earlier run an equal key precedes this one, so the search is for the next key up. The
     // greatest key has no next, and follows all of such a run.
@@ -39,7 +40,7 @@ void main() {
     }
 
     // The binary searches advance together, so that their loads overlap.
-    for (uint step = 1u << findMSB(pass.run); step > 0; step /= 2) {
+    for (uint step = 1u << findMSB(args.pass.run); step > 0; step /= 2) {
         [[unroll]] for (uint i = 0; i < OTHERS; i++) {
             uint probe = min(cursors[i] + step, ends[i]);
             cursors[i] = key_less(key_before(probe), bounds[i]) ? probe : cursors[i];
@@ -49,5 +50,6 @@ void main() {
         rank += cursors[i];
     }
     decode_items(row);
-    store_items(Sweep(output_position(merge, rank), 0, rank < pass.kept_run ? 1 : 0));
+    uint target = output_position(merge, rank, args.target.inner);
+    store_items(Sweep(target, 0, rank < args.pass.kept_run ? 1 : 0));
 }

@@ -2,28 +2,23 @@
 
 #include "prelude.glsl"
 #include "memory.glsl"
-#include "pass.glsl"
 #include "items.glsl"
 #include "keys.glsl"
 
 Item items[ITEMS];
 
-uint target_position(uint row, uint element) {
-    return position_of(row, element, pass.target_length, pass.target_inner);
-}
-
 // In a sort's last pass, turns the keys of `items`, all from one row, back into elements.
 void decode_items(uint row) {
-    if (!has_flag(DECODES) || !has_flag(WRITES_KEYS)) {
+    if (!has_flag(GS_DECODES) || !has_flag(GS_WRITES_KEYS)) {
         return;
     }
-    uint start = position_of(row, 0, pass.original_length, pass.original_inner);
+    uint start = position_of(row, 0, args.target.original_length, args.target.original_inner);
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        bool lost = is_shared(items[i].key) && items[i].index < pass.original_length;
+        bool lost = is_shared(items[i].key) && items[i].index < args.target.original_length;
         items[i].key = decode(items[i].key);
         if (lost) {
-            uint position = start + items[i].index * pass.original_inner;
-            items[i].key = load_element(pass.original, position, ELEMENT_SIZE);
+            uint position = start + items[i].index * args.target.original_inner;
+            items[i].key = load_element(args.target.original, position, ELEMENT_SIZE);
         }
     }
 }
@@ -40,18 +35,18 @@ void store_plane(Sweep sweep, Address array, uint size, bool of_indices) {
 
 // The flags are tested outside the loops, which leaves three instructions for each store.
 void store_items(Sweep sweep) {
-    if (!INDEXED || has_flag(WRITES_KEYS)) {
-        if (ELEMENT_SIZE < KEY_SIZE && has_flag(DECODES)) {
-            store_plane(sweep, pass.target_keys, ELEMENT_SIZE, false);
+    if (!INDEXED || has_flag(GS_WRITES_KEYS)) {
+        if (ELEMENT_SIZE < KEY_SIZE && has_flag(GS_DECODES)) {
+            store_plane(sweep, args.target.planes.keys, ELEMENT_SIZE, false);
         } else {
-            store_plane(sweep, pass.target_keys, KEY_SIZE, false);
+            store_plane(sweep, args.target.planes.keys, KEY_SIZE, false);
         }
     }
-    if (INDEXED && has_flag(WRITES_INDICES)) {
-        if (has_flag(WIDE_INDICES)) {
-            store_plane(sweep, pass.target_indices, 8, true);
+    if (INDEXED && has_flag(GS_WRITES_INDICES)) {
+        if (has_flag(GS_WIDE_INDICES)) {
+            store_plane(sweep, args.target.planes.indices, 8, true);
         } else {
-            store_plane(sweep, pass.target_indices, 4, true);
+            store_plane(sweep, args.target.planes.indices, 4, true);
         }
     }
 }

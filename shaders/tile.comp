@@ -1,11 +1,12 @@
 // The first pass: turns elements into items and sorts each run of `pass.run` within a workgroup.
 //
-// A tile is a window on the (outer, length, inner) array: `tile_width` neighbouring rows wide, and
-// either one run long or, when it spans all of `inner`, `tile_slabs` whole rows long. The window
+// A tile is a window on the (outer, length, inner) array: `width` neighbouring rows wide, and
+// either one run long or, when it spans all of `inner`, `slabs` whole rows long. The window
 // is copied to and from shared memory in the array's own order, so accesses coalesce on any axis.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#define CONSTANTS gs_tile_constants
 #include "sort.glsl"
 
 const uint CELLS = PADDED_TILE;
@@ -15,24 +16,24 @@ const uint CELLS = PADDED_TILE;
 struct Window {
     uint first_row;
     uint run_number;
-    uint columns; // Those of `tile_width` that lie within the array.
-    uint slabs;   // Likewise of `tile_slabs`.
+    uint columns; // Those of `width` that lie within the array.
+    uint slabs;   // Likewise of `slabs`.
 };
 
 Window find_window() {
-    uint inner = pass.source_inner;
-    uint across = divide(inner - 1, pass.tile_width).x + 1;
+    uint inner = args.source_inner;
+    uint across = divide(inner - 1, args.width).x + 1;
     uvec2 by_column = divide(group_id(), across);
-    uvec2 by_run = divide(by_column.x, pass.ways);
-    uint column = by_column.y * pass.tile_width;
-    uint slab = by_run.x * pass.tile_slabs;
-    return Window(slab * inner + column, by_run.y, min(pass.tile_width, inner - column),
-                  min(pass.tile_slabs, divide(pass.rows, inner).x - slab));
+    uvec2 by_run = divide(by_column.x, args.pass.ways);
+    uint column = by_column.y * args.width;
+    uint slab = by_run.x * args.slabs;
+    return Window(slab * inner + column, by_run.y, min(args.width, inner - column),
+                  min(args.slabs, divide(args.pass.rows, inner).x - slab));
 }
 
 // A window narrower than `inner` has a width that divides THREADS, so a thread keeps its column.
 Sweep sweep_window(uint thread, Window window, uint corner, uint run_length, uint inner) {
-    uint width = pass.tile_width;
+    uint width = args.width;
     uvec2 place = divide(thread, width);
     uint slots = place.y < window.columns ? window.slabs * run_length * width : 0;
     return sweep_of(thread, slots, corner + place.x * inner + place.y,
@@ -40,12 +41,12 @@ Sweep sweep_window(uint thread, Window window, uint corner, uint run_length, uin
 }
 
 void load_window(uint thread, Window window, uint run_length) {
-    uint corner = position_of(window.first_row, window.run_number * pass.run, pass.source_length,
-                              pass.source_inner);
-    Sweep sweep = sweep_window(thread, window, corner, run_length, pass.source_inner);
+    uint corner = position_of(window.first_row, window.run_number * args.pass.run,
+                              args.pass.source_length, args.source_inner);
+    Sweep sweep = sweep_window(thread, window, corner, run_length, args.source_inner);
     // All loads are issued before the first is needed. Slots out of reach become padding later.
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        Address address = sweep_address(sweep, pass.source_keys, i, ELEMENT_SIZE);
+        Address address = sweep_address(sweep, args.source, i, ELEMENT_SIZE);
         if (reaches(sweep, i)) {
             items[i].key = load(address, ELEMENT_SIZE);
         }
@@ -55,16 +56,17 @@ void load_window(uint thread, Window window, uint run_length) {
     }
 }
 
-// Threads' sorted parts start ITEMS * tile_width slots apart. An odd distance is free of bank
+// Threads' sorted parts start ITEMS * width slots apart. An odd distance is free of bank
 // conflicts, and padding would bring them back.
-uint output_cell(uint slot) { return ITEMS % 2 == 1 && pass.tile_width == 1 ? slot : padded(slot); }
+uint output_cell(uint slot) { return ITEMS % 2 == 1 && args.width == 1 ? slot : padded(slot); }
 
 void store_window(uint thread, Window window, uint kept) {
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         items[i] = read_item(output_cell(thread) + i * output_cell(THREADS));
     }
-    uint corner = target_position(window.first_row, window.run_number * pass.kept_run);
-    store_items(sweep_window(thread, window, corner, kept, pass.target_inner));
+    uint corner = position_of(window.first_row, window.run_number * args.pass.kept_run,
+                              args.pass.target_length, args.target.inner);
+    store_items(sweep_window(thread, window, corner, kept, args.target.inner));
 }
 
 void main() {
@@ -75,13 +77,13 @@ void main() {
     uint thread = gl_LocalInvocationIndex;
 #endif
     Window window = find_window();
-    uint run_begin = window.run_number * pass.run;
-    uint run_length = min(pass.run, pass.source_length - run_begin);
+    uint run_begin = window.run_number * args.pass.run;
+    uint run_length = min(args.pass.run, args.pass.source_length - run_begin);
     load_window(thread, window, run_length);
 
     // Each row of the window has a team of consecutive threads.
-    uint width = pass.tile_width;
-    uint team_size = pass.tile_length / ITEMS;
+    uint width = args.width;
+    uint team_size = args.row_slots / ITEMS;
     uvec2 by_team = divide(thread, team_size);
     uvec2 by_slab = divide(by_team.x, width);
     uint member = by_team.y;
@@ -102,17 +104,17 @@ void main() {
     sort_thread();
 #ifdef FAST
     if (ITEMS == 1u << ITEMS_LOG2) {
-        merge_lanes(pass.shuffle_lanes);
+        merge_lanes(args.shuffle_lanes);
     }
 #endif
     uint team_end = has_row ? thread - member + team_size : 0;
-    [[dont_unroll]] for (uint span = pass.shuffle_lanes; span < team_size; span *= 2) {
+    [[dont_unroll]] for (uint span = args.shuffle_lanes; span < team_size; span *= 2) {
         uint first = thread - (member & (2 * span - 1));
         merge_threads(thread, first, min(first + span, team_end), min(first + 2 * span, team_end),
-                      pass.kept_run);
+                      args.pass.kept_run);
     }
 
-    uint kept = min(run_length, pass.kept_run);
+    uint kept = min(run_length, args.pass.kept_run);
     int wanted = has_row ? int(kept - member * ITEMS) : 0;
     if (has_row) {
         decode_items(window.first_row + slab * width + column);

@@ -1,12 +1,12 @@
-// Copies an array of shape (rows / source_inner, source_length, source_inner) with its last two
-// axes swapped. A tile passes through shared memory, so that loads and stores both coalesce.
+// Copies an array of shape (outer, lines, columns) with its last two axes swapped.
+// A tile passes through shared memory, so that loads and stores both coalesce.
 // Its width and its height, TILE / width, are powers of two, and the width divides THREADS.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#define CONSTANTS gs_transpose_constants
 #include "prelude.glsl"
 #include "memory.glsl"
-#include "pass.glsl"
 
 const bool WIDE = ELEMENT_SIZE == 8;
 
@@ -23,8 +23,8 @@ struct Window {
 // Groups go across the matrix's shorter side first. Neighbouring tiles share the cache lines at
 // their edges, and a line that leaves the cache half written costs a read and a second write.
 Window find_window() {
-    uvec2 size = uvec2(pass.source_length, pass.source_inner);
-    uvec2 full = uvec2(TILE >> findLSB(pass.tile_width), pass.tile_width);
+    uvec2 size = uvec2(args.lines, args.columns);
+    uvec2 full = uvec2(TILE >> findLSB(args.tile_width), args.tile_width);
     uvec2 tiles = ((size - 1) >> findLSB(full)) + 1;
     bool is_tall = size.x > size.y;
     uvec2 across = divide(group_id(), is_tall ? tiles.y : tiles.x);
@@ -34,15 +34,15 @@ Window find_window() {
 }
 
 void load_window(uint thread, Window window) {
-    uint shift = findLSB(pass.tile_width);
-    uvec2 place = uvec2(thread >> shift, thread & (pass.tile_width - 1));
+    uint shift = findLSB(args.tile_width);
+    uvec2 place = uvec2(thread >> shift, thread & (args.tile_width - 1));
     uint pitch = window.matrix_size.y;
     uint first = window.matrix + (window.corner.x + place.x) * pitch + window.corner.y + place.y;
     uint slots = place.y < window.size.y ? window.size.x << shift : 0;
     Sweep sweep = sweep_of(thread, slots, first, (THREADS >> shift) * pitch);
     Bits elements[ITEMS];
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        Address address = sweep_address(sweep, pass.source_keys, i, ELEMENT_SIZE);
+        Address address = sweep_address(sweep, args.source, i, ELEMENT_SIZE);
         if (reaches(sweep, i)) {
             elements[i] = load(address, ELEMENT_SIZE);
         }
@@ -65,10 +65,10 @@ void store_window(uint thread, Window window, uint size) {
     uint corner = window.matrix + window.corner.y * pitch + window.corner.x;
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         if (place.y < window.size.y) {
-            uint cell = padded(place.x * pass.tile_width + place.y);
+            uint cell = padded(place.x * args.tile_width + place.y);
             Bits bits = INDEXED ? index_bits(tile[cell], size)
                                 : Bits(WIDE ? tile[PADDED_TILE + cell] : 0, tile[cell]);
-            store(advance(pass.target_keys, corner + place.y * pitch + place.x, size), size, bits);
+            store(advance(args.target, corner + place.y * pitch + place.x, size), size, bits);
         }
         place += stride;
         place += place.x < lines ? uvec2(0) : uvec2(-lines, 1);
@@ -80,7 +80,7 @@ void main() {
     Window window = find_window();
     load_window(thread, window);
     barrier();
-    if (INDEXED && has_flag(WIDE_INDICES)) {
+    if (INDEXED && args.target_size == 8) {
         store_window(thread, window, 8);
     } else {
         store_window(thread, window, ELEMENT_SIZE);

@@ -20,9 +20,9 @@ VARIANTS = {"baseline": [], "fast": ["-DFAST"]}
 def compile_module(folder: Path, source: Path, variant: str) -> None:
     """Compile, optimize and validate one module."""
     module = folder / f"{source.stem}_{variant}.spv"
-    defines = VARIANTS[variant]
+    options = [*VARIANTS[variant], f"-I{SHADERS.parent / 'csrc'}"]
     for command in (
-        ["glslangValidator", "--quiet", "--target-env", TARGET, *defines, source, "-o", module],
+        ["glslangValidator", "--quiet", "--target-env", TARGET, *options, source, "-o", module],
         ["spirv-opt", f"--target-env={TARGET}", "-O", "--strip-debug", module, "-o", module],
         ["spirv-val", "--target-env", TARGET, module],
     ):

@@ -1,4 +1,4 @@
-"""Writes each shaders/spv/NAME.spv as NAME.spv.inc, a list of 32-bit words for C to include."""
+"""Writes shaders.inc, which defines a gs_shader for each kernel in shaders/spv/."""
 
 import argparse
 import struct
@@ -7,21 +7,27 @@ from pathlib import Path
 SPIRV = Path(__file__).resolve().parent.parent / "shaders" / "spv"
 
 
-def embed(module: Path, folder: Path) -> None:
-    text = "".join(f"{word:#x},\n" for (word,) in struct.iter_unpack("<I", module.read_bytes()))
-    target = folder / f"{module.name}.inc"
-    # An unchanged file keeps its time, so that the build does not compile it again.
-    if not target.exists() or target.read_text() != text:
-        target.write_text(text)
+def definition(kernel: str) -> str:
+    text = ""
+    for name in (f"{kernel}_baseline", f"{kernel}_fast"):
+        words = struct.iter_unpack("<I", (SPIRV / f"{name}.spv").read_bytes())
+        body = "".join(f"{word:#x},\n" for (word,) in words)
+        text += f"static const uint32_t {name}[] = {{\n{body}}};\n"
+    modules = f"{{{kernel}_baseline, {kernel}_fast}}"
+    sizes = f"{{sizeof {kernel}_baseline, sizeof {kernel}_fast}}"
+    return f'{text}const gs_shader gs_{kernel}_shader = {{"{kernel}", {modules}, {sizes}}};\n'
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="where the .inc files go")
-    folder = parser.parse_args().folder
-    folder.mkdir(parents=True, exist_ok=True)
-    for module in SPIRV.glob("*.spv"):
-        embed(module, folder)
+    parser.add_argument("folder", type=Path, help="where the file goes")
+    target = parser.parse_args().folder / "shaders.inc"
+    kernels = sorted(module.stem.removesuffix("_fast") for module in SPIRV.glob("*_fast.spv"))
+    text = "".join(map(definition, kernels))
+    # An unchanged file keeps its time, so that the build does not compile it again.
+    if not target.exists() or target.read_text() != text:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(text)
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gpusort._tuning import file
-from gpusort._tuning.file import Entry, Value
+from gpusort._devices.tuning import file
+from gpusort._devices.tuning.file import Entry, Value
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "tools" / "tuning_results.json"

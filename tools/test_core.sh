@@ -9,7 +9,7 @@ cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-cpu=(csrc/cpu/simd/*.c csrc/cpu/*.c csrc/common/*.c)
+cpu=(csrc/cpu/simd/*.c csrc/cpu/*.c csrc/common/*.c csrc/system/*.c)
 flags=(-std=c11 -Wall -Wextra -Werror -D_GNU_SOURCE -DGS_SHRINK=16 -Icsrc -I"$work" -pthread)
 
 # build TEST WRAPPED SOURCE... links $work/TEST with $compiler, and lets it wrap those functions.
@@ -40,7 +40,7 @@ for name in "$@"; do
         build_cpu_test "${CC:-gcc}" -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
         python3 tools/embed_spirv.py "$work"
         build vulkan "malloc calloc posix_memalign free pthread_create" \
-            "${cpu[@]}" csrc/gpusort.c csrc/vulkan/*.c tests/c/vulkan_*.c
+            "${cpu[@]}" csrc/gpusort.c csrc/vulkan/*.c csrc/vulkan/*/*.c tests/c/vulkan_*.c
         "$work/cpu" "${ROUNDS:-4}"
         # Drivers leak, so this test counts the core's own allocations instead.
         ASAN_OPTIONS=detect_leaks=0 "$work/vulkan"

@@ -2,7 +2,7 @@
 // Both backends use this one mapping, so they agree bit for bit.
 #pragma once
 
-#include "common/array.h"
+#include "gpusort.h"
 
 // Elements narrower than the key sit in its high bits. All arithmetic wraps at the key's width:
 //

@@ -1,7 +1,5 @@
 #include "common/region.h"
 
-#include "common/arithmetic.h"
-
 void gs_region_start(gs_region *region, char *data, gs_dtype dtype) {
     region->data = data;
     region->dtype = dtype;
@@ -42,7 +40,7 @@ void gs_region_in_memory_order(gs_region *region, const gs_array *array) {
         if (stride < 0 && extent > 0) {
             region->data += (extent - 1) * stride;
         }
-        gs_region_append(region, (size_t)extent, labs(stride));
+        gs_region_append(region, (size_t)extent, (ptrdiff_t)gs_magnitude(stride));
     }
 }
 
@@ -58,10 +56,19 @@ gs_span gs_region_span(const gs_region *region, size_t begin, size_t end) {
 void gs_axes_in_memory_order(const gs_array *array, int axes[GS_MAX_DIMS]) {
     for (int axis = 0; axis < array->ndim; axis++) {
         int place = axis;
-        while (place > 0 && labs(array->strides[axes[place - 1]]) < labs(array->strides[axis])) {
+        while (place > 0 &&
+               gs_magnitude(array->strides[axes[place - 1]]) < gs_magnitude(array->strides[axis])) {
             axes[place] = axes[place - 1];
             place--;
         }
         axes[place] = axis;
     }
+}
+
+gs_block gs_block_along(const gs_array *array, int axis) {
+    size_t parts[] = {1, 1, 1};
+    for (int i = 0; i < array->ndim; i++) {
+        parts[(i >= axis) + (i > axis)] *= (size_t)array->shape[i];
+    }
+    return (gs_block){parts[0], parts[1], parts[2]};
 }

@@ -1,9 +1,8 @@
 // Strided elements numbered in one fixed order, so that any range of them can be visited.
 #pragma once
 
-#include "common/array.h"
-
-#include <stdlib.h>
+#include "gpusort.h"
+#include "system/arithmetic.h"
 
 // The last axis varies fastest. There is at least one axis.
 typedef struct gs_region {
@@ -48,4 +47,17 @@ static inline ptrdiff_t gs_offset_of(int ndim, const size_t *shape, const ptrdif
         position /= shape[axis];
     }
     return offset + ((ptrdiff_t)position * strides[0]);
+}
+
+// An array of shape (outer, length, inner), whose rows run along the middle axis.
+typedef struct gs_block {
+    size_t outer;
+    size_t length;
+    size_t inner;
+} gs_block;
+
+gs_block gs_block_along(const gs_array *array, int axis);
+
+static inline size_t gs_size_of(const gs_array *array) {
+    return gs_block_along(array, -1).inner;
 }

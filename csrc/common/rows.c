@@ -13,7 +13,7 @@ static ptrdiff_t stride_of(const gs_array *array, int axis) {
     return array->data ? array->strides[axis] : 0;
 }
 
-static void append_axis(gs_rows *rows, const gs_sort_request *request, int axis) {
+static void append_axis(gs_rows *rows, const gs_request *request, int axis) {
     const ptrdiff_t extent = request->input.shape[axis];
     const ptrdiff_t input = stride_of(&request->input, axis);
     const ptrdiff_t values = stride_of(&request->values, axis);
@@ -34,17 +34,16 @@ static void append_axis(gs_rows *rows, const gs_sort_request *request, int axis)
     rows->indices.strides[last] = indices;
 }
 
-void gs_rows_from_request(gs_rows *rows, const gs_sort_request *request) {
+void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *cancel) {
     const gs_array *input = &request->input;
-    const gs_array *output = request->values.data ? &request->values : &request->indices;
     rows->count = 1;
     rows->length = (size_t)input->shape[request->axis];
-    rows->keep = (size_t)output->shape[request->axis];
+    rows->keep = (size_t)gs_output_of(request)->shape[request->axis];
     rows->ndim = 1;
     rows->shape[0] = 1;
     rows->order = request->order;
     rows->order.stable |= request->indices.data != NULL;
-    rows->cancel = request->cancel;
+    rows->cancel = cancel;
     start_operand(&rows->input, input, request->axis);
     start_operand(&rows->values, &request->values, request->axis);
     start_operand(&rows->indices, &request->indices, request->axis);

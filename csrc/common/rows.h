@@ -1,7 +1,7 @@
 // A sort request seen as rows: the form in which the backends receive it.
 #pragma once
 
-#include "common/array.h"
+#include "system/cancel.h"
 
 typedef struct gs_operand {
     char *data; // Null for an output that is not wanted.
@@ -33,7 +33,16 @@ typedef struct gs_row {
     char *indices;
 } gs_row;
 
-void gs_rows_from_request(gs_rows *rows, const gs_sort_request *request);
+static inline bool gs_is_present(const gs_array *array) {
+    return array->data || array->buffer;
+}
+
+// One that has the shape of all the outputs.
+static inline const gs_array *gs_output_of(const gs_request *request) {
+    return gs_is_present(&request->values) ? &request->values : &request->indices;
+}
+
+void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *cancel);
 
 gs_row gs_row_at(const gs_rows *rows, size_t row);
 

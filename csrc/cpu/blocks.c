@@ -1,9 +1,9 @@
 // Sorts rows that fit the cache. A block of neighbouring rows is read, sorted and written as one,
 // so that short rows fill the vectors and rows along another axis use whole cache lines.
-#include "common/arithmetic.h"
 #include "cpu/methods.h"
 #include "cpu/placement.h"
 #include "cpu/ties.h"
+#include "system/arithmetic.h"
 
 enum {
     BLOCK_LENGTH = 1 << 12, // Elements, when nothing asks for more.
@@ -24,7 +24,7 @@ typedef struct block_job {
 } block_job;
 
 static bool lies_across(const gs_matrix *matrix) {
-    return matrix->rows > 1 && labs(matrix->stride) < labs(matrix->step);
+    return matrix->rows > 1 && gs_magnitude(matrix->stride) < gs_magnitude(matrix->step);
 }
 
 // Moves the first `keep` of each row together.

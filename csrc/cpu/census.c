@@ -1,6 +1,6 @@
 #include "cpu/census.h"
 
-#include "common/arithmetic.h"
+#include "system/arithmetic.h"
 
 typedef struct write_job {
     gs_matrix target;

@@ -1,7 +1,7 @@
 // Sorts a row of 8- or 16-bit values by counting each pattern of bits.
-#include "common/arithmetic.h"
 #include "cpu/census.h"
 #include "cpu/methods.h"
+#include "system/arithmetic.h"
 
 enum {
     MIN_LENGTH_PER_PATTERN = 6,

@@ -17,11 +17,7 @@ gs_status gs_cpu_join(const gs_rows *row, size_t piece_length, void *values, uin
 // `value` holds one element's bytes as they are to be stored.
 gs_status gs_cpu_fill(const gs_region *target, const void *value, gs_cancel *cancel);
 
-// The instruction set in use: "avx512", "avx2", "neon" or "scalar". By default the best available.
-const char *gs_cpu_isa(void);
-
-// Fails for a set that is unknown or that this processor lacks.
-gs_status gs_cpu_set_isa(const char *name);
-
-// Frees the scratch memory kept between calls.
-void gs_cpu_release_memory(void);
+// Puts each row of a carried array in the order that `indices` give. An index past the row reads
+// its last element.
+gs_status gs_cpu_gather(const gs_carried *carried, const gs_array *indices, int axis,
+                        gs_cancel *cancel);

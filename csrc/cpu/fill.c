@@ -1,9 +1,9 @@
 // Fill: each thread writes one contiguous range of the target.
 #include "cpu/cpu.h"
 
-#include "common/arithmetic.h"
-#include "cpu/elements.h"
-#include "cpu/pool.h"
+#include "common/elements.h"
+#include "system/arithmetic.h"
+#include "system/pool.h"
 
 enum {
     BYTES_PER_WORKER = 1 << 20,

@@ -1,6 +1,7 @@
 // Chooses the instruction set at run time.
 #include "cpu/cpu.h"
 #include "cpu/kernels.h"
+#include "system/processor.h"
 
 #include <string.h>
 
@@ -15,22 +16,11 @@ static bool always(void) {
     return true;
 }
 
-#if defined(__x86_64__)
-static bool has_avx2(void) {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-}
-
-static bool has_avx512(void) {
-    return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-}
-#endif
-
 // Best first.
 static const isa isas[] = {
 #if defined(__x86_64__)
-    {"avx512", has_avx512, &gs_avx512_32, &gs_avx512_64},
-    {"avx2", has_avx2, &gs_avx2_32, &gs_avx2_64},
+    {"avx512", gs_has_avx512, &gs_avx512_32, &gs_avx512_64},
+    {"avx2", gs_has_avx2, &gs_avx2_32, &gs_avx2_64},
 #elif defined(__aarch64__)
     {"neon", always, &gs_neon_32, &gs_neon_64},
 #endif

@@ -3,7 +3,7 @@
 #include "cpu/cpu.h"
 
 #include "cpu/methods.h"
-#include "cpu/pool.h"
+#include "system/pool.h"
 
 typedef struct renumbering {
     gs_matrix output;

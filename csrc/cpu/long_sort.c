@@ -1,7 +1,7 @@
 #include "cpu/long_sort.h"
 
-#include "common/arithmetic.h"
 #include "cpu/merge_path.h"
+#include "system/arithmetic.h"
 
 #include <string.h>
 

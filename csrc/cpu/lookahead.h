@@ -3,7 +3,7 @@
 // it will need next, and the kernels prefetch a little of it between the steps of their work.
 #pragma once
 
-#include "cpu/elements.h"
+#include "common/elements.h"
 
 // Stretches of adjacent elements, `stride` bytes apart.
 typedef struct gs_lines {
@@ -32,7 +32,7 @@ static inline void gs_lookahead_add(gs_lookahead *ahead, const char *data, size_
 // To be called every 30 cycles or so.
 GS_SPECIALIZED void gs_look_ahead(gs_lookahead *ahead) {
     if (ahead->offset >= ahead->size) {
-        if (__builtin_expect(ahead->count == 0, 1)) {
+        if (GS_LIKELY(ahead->count == 0)) {
             return;
         }
         gs_lines *lines = &ahead->list[ahead->count - 1];
@@ -44,7 +44,7 @@ GS_SPECIALIZED void gs_look_ahead(gs_lookahead *ahead) {
         ahead->count -= --lines->count == 0;
     }
     // Into the second level only: the first belongs to the sort.
-    __builtin_prefetch(ahead->line + ahead->offset, 0, 2);
-    __builtin_prefetch(ahead->line + ahead->offset + GS_CACHE_LINE, 0, 2);
+    GS_PREFETCH_TO_SECOND_LEVEL(ahead->line + ahead->offset);
+    GS_PREFETCH_TO_SECOND_LEVEL(ahead->line + ahead->offset + GS_CACHE_LINE);
     ahead->offset += 2 * (size_t)GS_CACHE_LINE;
 }

@@ -2,7 +2,7 @@
 // across the rows through a transposition, and otherwise through a scalar copy.
 #include "cpu/matrix.h"
 
-#include "common/arithmetic.h"
+#include "system/arithmetic.h"
 
 enum {
     MIN_UNFOLD_LENGTH = 1024,

@@ -1,6 +1,6 @@
 #include "cpu/merge_path.h"
 
-#include "common/arithmetic.h"
+#include "system/arithmetic.h"
 
 size_t gs_runs_length(const gs_runs *runs) {
     size_t length = 0;

@@ -1,10 +1,10 @@
 // Sorts one long row: what gs_long_sort reads and writes for each form of plan.
-#include "common/arithmetic.h"
 #include "cpu/long_sort.h"
 #include "cpu/methods.h"
 #include "cpu/placement.h"
 #include "cpu/tallying.h"
 #include "cpu/ties.h"
+#include "system/arithmetic.h"
 
 typedef struct long_row {
     const gs_plan *plan;

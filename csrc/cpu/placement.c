@@ -1,7 +1,7 @@
 #include "cpu/placement.h"
 
-#include "common/arithmetic.h"
 #include "cpu/sizes.h"
+#include "system/arithmetic.h"
 
 enum {
     MIN_LENGTH = GS_CHUNK / 16,

@@ -1,6 +1,6 @@
 #include "cpu/plan.h"
 
-#include "common/arithmetic.h"
+#include "system/arithmetic.h"
 
 // Words of 32 bits sort over twice as fast as words of 64. In longer rows of random floats, the
 // ties between their short prefixes cost more than that saves.

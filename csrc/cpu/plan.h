@@ -1,8 +1,8 @@
 // What is sorted in place of the elements: keys, or words when the order has to be stable.
 #pragma once
 
+#include "common/elements.h"
 #include "common/rows.h"
-#include "cpu/elements.h"
 #include "cpu/kernels.h"
 
 typedef enum gs_form {

@@ -1,8 +1,8 @@
 // Finds the first few of a row's stable order. Vector comparisons with a bound drop nearly every
 // key; the survivors are listed by index, and sorted whenever they are enough to tighten the bound.
-#include "common/arithmetic.h"
 #include "cpu/methods.h"
 #include "cpu/ties.h"
+#include "system/arithmetic.h"
 
 enum {
     MIN_LENGTH = 256,

@@ -1,9 +1,9 @@
 // Chooses a method, and whether threads take rows of their own or share each row.
 #include "cpu/cpu.h"
 
-#include "common/arithmetic.h"
 #include "cpu/methods.h"
-#include "cpu/pool.h"
+#include "system/arithmetic.h"
+#include "system/pool.h"
 
 // Sharing a row is taken to cost a quarter more work, in waiting and in traffic between caches.
 static bool should_share_rows(const gs_rows *rows, unsigned workers) {

@@ -1,7 +1,7 @@
 // What the kernels know about the repeats in a row: a sample's hints, and exact counts.
 #pragma once
 
-#include "common/arithmetic.h"
+#include "system/arithmetic.h"
 
 #include <stdbool.h>
 

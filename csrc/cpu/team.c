@@ -1,9 +1,9 @@
 #include "cpu/team.h"
 
-#include "common/arithmetic.h"
 #include "cpu/kernels.h"
-#include "cpu/pool.h"
 #include "cpu/scratch.h"
+#include "system/arithmetic.h"
+#include "system/pool.h"
 
 enum {
     TASKS_PER_WORKER = 4,
@@ -13,7 +13,7 @@ enum {
 };
 
 static size_t padded(size_t size) {
-    return gs_round_up(size + GS_SLACK, GS_SCRATCH_ALIGNMENT);
+    return gs_round_up(size + GS_SLACK, GS_PAGES_ALIGNMENT);
 }
 
 gs_status gs_team_open(gs_team *team, unsigned size, gs_needs needs, bool share_store,
@@ -22,7 +22,7 @@ gs_status gs_team_open(gs_team *team, unsigned size, gs_needs needs, bool share_
     const size_t buffers_size = 2 * buffer_size * size;
     const size_t store_size = padded(needs.store_size);
     size_t stores_size = 0;
-    const bool overflows = __builtin_mul_overflow(store_size, share_store ? 1 : size, &stores_size);
+    const bool overflows = GS_PRODUCT_OVERFLOWS(store_size, share_store ? 1 : size, &stores_size);
     char *scratch = overflows ? NULL : gs_scratch_acquire(buffers_size + stores_size);
     if (!scratch) {
         return gs_fail(GS_OUT_OF_MEMORY, "unable to allocate %zu bytes of scratch memory",

@@ -2,8 +2,8 @@
 // thread that has a row to itself and many threads that share a row.
 #pragma once
 
-#include "common/cancel.h"
 #include "common/status.h"
+#include "system/cancel.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 #include "cpu/ties.h"
 
-#include "common/arithmetic.h"
 #include "cpu/matrix.h"
+#include "system/arithmetic.h"
 
 enum {
     DENSE_GAP = 16 // Groups at most this many words apart count as dense.

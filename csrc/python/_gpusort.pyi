@@ -2,13 +2,19 @@
 # Axes count from the front, and a device of None is the CPU.
 
 from collections.abc import Callable
-from typing import Any, Self, final
+from typing import Any, Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 __version__: str
 MAX_THREADS: int
+GS_SORT: int
+GS_FILL: int
+GS_COPY: int
+
+# A host array, or a resident one with its shape and dtype.
+Operand: TypeAlias = NDArray[Any] | tuple[Buffer, tuple[int, ...], np.dtype[Any]]
 
 class DeviceError(RuntimeError): ...
 
@@ -22,31 +28,36 @@ def set_cpu_isa(name: str, /) -> None: ...
 def release_cpu_memory() -> None: ...
 def has_kernel(dtype: np.dtype[Any], /) -> bool: ...
 
-# Outputs that are shorter along `axis` receive the first elements of each sorted row.
-# `values` may be the very same view as `a`; nothing else may overlap.
-def sort(
+# Only this thread runs signal handlers during a call.
+def set_main_thread(ident: int | None, /) -> None: ...
+
+# Runs a gs_request. With `is_dry_run` given, the result has the fields of each gs_profile_step.
+def execute(
     device: Device | None,
-    a: NDArray[Any],
-    values: NDArray[Any] | None,
-    indices: NDArray[Any] | None,
-    axis: int,
-    descending: object,
-    stable: object,
+    operation: int,
+    a: Operand,
+    values: Operand | None,
+    indices: Operand | None = None,
+    carried: tuple[Operand, ...] = (),
+    reordered: tuple[Operand, ...] = (),
+    axis: int = 0,
+    descending: object = False,
+    stable: object = False,
+    is_dry_run: bool = ...,
     /,
-) -> None: ...
-def fill(device: Device | None, a: NDArray[Any], value: object, /) -> None: ...
+) -> list[tuple[str, int, int, int, int, float]]: ...
 
-# Takes along an axis on the CPU. The arrays are C-contiguous and of one shape; indices are intp.
-def gather(
-    target: NDArray[Any], source: NDArray[Any], indices: NDArray[np.intp], axis: int, /
-) -> None: ...
-
-# The whole of a call on the CPU, for an exact ndarray of a dtype that has a kernel and, to sort, a
-# small one with a valid axis. For anything else they do nothing and return None or False.
-def try_sort(
-    a: object, axis: object, descending: object, stable: object, wants_indices: bool, /
-) -> NDArray[Any] | None: ...
-def try_fill(a: object, value: object, /) -> bool: ...
+# Takes the arguments of a gpusort._arrays.request.Request, and returns its outputs. It serves a
+# small one on plain ndarrays itself, if its device is in `cpu_first`, and passes others to `serve`.
+def submit(
+    serve: Callable[..., tuple[Any, ...]],
+    cpu_first: tuple[object, ...],
+    writes: int,
+    a: object,
+    axis: object,
+    /,
+    **fields: object,
+) -> tuple[Any, ...]: ...
 
 # Fields of each gs_device_info.
 def list_devices() -> list[dict[str, Any]]: ...
@@ -71,26 +82,3 @@ class Device:
 @final
 class Buffer:
     def __new__(cls, device: Device, size: int, /) -> Self: ...
-    def upload(self, source: NDArray[Any], /) -> None: ...
-    def download(self, target: NDArray[Any], /) -> None: ...
-    def fill(self, element: NDArray[Any], /) -> None: ...
-    # When `profiled`, the result has the fields of each gs_profile_step.
-    def sort(
-        self,
-        dtype: np.dtype[Any],
-        shape: tuple[int, ...],
-        axis: int,
-        keep: int,
-        values: Buffer | None,
-        indices: Buffer | None,
-        index_size: int,
-        descending: object,
-        stable: object,
-        profiled: bool,
-        is_dry_run: bool,
-        /,
-    ) -> list[tuple[str, int, int, int, int, float]]: ...
-    # Writes this buffer. `indices` are 32 bits wide.
-    def gather(
-        self, source: Buffer, indices: Buffer, shape: tuple[int, ...], axis: int, itemsize: int, /
-    ) -> None: ...

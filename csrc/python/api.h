@@ -13,5 +13,18 @@
 #endif
 #include <numpy/arrayobject.h>
 
+#include "gpusort.h"
+
+#include <stdlib.h>
+#include <string.h>
+
 // Python's tables hold functions of every signature under one type.
 #define GS_PY_FUNCTION(function) ((PyCFunction)(void (*)(void))(function))
+
+// Takes over `item`, which is null after a failure. The list is then cleared.
+static inline void gs_py_append(PyObject **list, PyObject *item) {
+    if (!item || PyList_Append(*list, item) < 0) {
+        Py_CLEAR(*list);
+    }
+    Py_XDECREF(item);
+}

@@ -4,3 +4,8 @@
 #include "python/api.h"
 
 int gs_py_buffer_init(PyObject *module);
+
+extern PyObject *gs_py_buffer_type;
+
+// For an instance of that type.
+gs_buffer *gs_py_buffer_of(PyObject *object);

@@ -1,33 +1,16 @@
 #include "python/call.h"
 
-#include <pthread.h>
-
 static PyObject *device_error;
 static PyObject *input_lost_error;
 static unsigned long main_thread;
 
-static void become_main_thread(void) {
-    main_thread = PyThread_get_thread_ident();
-}
-
-static int find_main_thread(void) {
-    PyObject *threading = PyImport_ImportModule("threading");
-    PyObject *thread = threading ? PyObject_CallMethod(threading, "main_thread", NULL) : NULL;
-    PyObject *ident = thread ? PyObject_GetAttrString(thread, "ident") : NULL;
-    if (ident) {
-        main_thread = PyLong_AsUnsignedLong(ident);
-    }
-    Py_XDECREF(ident);
-    Py_XDECREF(thread);
-    Py_XDECREF(threading);
-    return PyErr_Occurred() ? -1 : 0;
+static PyObject *set_main_thread(PyObject *Py_UNUSED(module), PyObject *args) {
+    return gs_py_none_if(PyArg_ParseTuple(args, "k", &main_thread));
 }
 
 int gs_py_call_init(PyObject *module) {
-    if (pthread_atfork(NULL, NULL, become_main_thread) != 0) {
-        PyErr_NoMemory();
-        return -1;
-    }
+    static PyMethodDef functions[] = {{"set_main_thread", set_main_thread, METH_VARARGS, NULL},
+                                      {0}};
     device_error = PyErr_NewExceptionWithDoc("gpusort.DeviceError",
                                              "A device is missing, unusable or has failed.",
                                              PyExc_RuntimeError, NULL);
@@ -38,26 +21,26 @@ int gs_py_call_init(PyObject *module) {
     if (PyModule_AddObjectRef(module, "InputLostError", input_lost_error) < 0) {
         return -1;
     }
-    return find_main_thread();
+    return PyModule_AddFunctions(module, functions);
 }
 
 static bool run_signal_handlers(void *context) {
     gs_py_call *call = context;
     PyEval_RestoreThread(call->thread);
-    const bool raised = PyErr_CheckSignals() < 0;
+    call->was_interrupted = PyErr_CheckSignals() < 0;
     call->thread = PyEval_SaveThread();
-    return raised;
+    return call->was_interrupted;
 }
 
 void gs_py_call_begin(gs_py_call *call, bool brief) {
-    *call = (gs_py_call){.on_signal = {.cancelled = run_signal_handlers, .context = call}};
+    *call = (gs_py_call){0};
     if (brief) {
         return;
     }
     // Only the main thread handles signals. Any other could be ended for taking the lock while the
     // interpreter exits, with workers still reading its stack.
     if (PyThread_get_thread_ident() == main_thread) {
-        call->cancel = &call->on_signal;
+        call->interrupt = (gs_interrupt){run_signal_handlers, call};
     }
     call->thread = PyEval_SaveThread();
 }
@@ -66,7 +49,7 @@ bool gs_py_call_end(gs_py_call *call, gs_status status) {
     if (call->thread) {
         PyEval_RestoreThread(call->thread);
     }
-    return !atomic_load(&call->on_signal.raised) && gs_py_check(status);
+    return !call->was_interrupted && gs_py_check(status);
 }
 
 static PyObject *exception_for(gs_status status) {

@@ -3,15 +3,12 @@
 
 #include "python/api.h"
 
-#include "gpusort.h"
-
 typedef struct gs_py_call {
-    PyThreadState *thread; // Null while the interpreter lock is held.
-    gs_cancel *cancel;     // For the core. Null where no signal handler can run.
-    gs_cancel on_signal;
+    PyThreadState *thread;  // Null while the interpreter lock is held.
+    gs_interrupt interrupt; // For the core. Unset where no signal handler can run.
+    bool was_interrupted;
 } gs_py_call;
 
-// Adds the exception types to the module.
 int gs_py_call_init(PyObject *module);
 
 // Releases the interpreter lock unless the call is `brief`.

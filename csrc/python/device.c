@@ -25,23 +25,17 @@ static PyObject *list_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(a
     if (!gs_py_call_end(&call, gs_device_list(&devices, &count))) {
         return NULL;
     }
-    PyObject *list = PyList_New((Py_ssize_t)count);
+    PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < count; i++) {
-        PyObject *item = describe(&devices[i]);
-        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) < 0) {
-            Py_CLEAR(list);
-        }
+        gs_py_append(&list, describe(&devices[i]));
     }
     return list;
 }
 
 static PyObject *tuning_names(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
-    PyObject *list = PyList_New((Py_ssize_t)gs_tuning_count());
+    PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < gs_tuning_count(); i++) {
-        PyObject *name = PyUnicode_FromString(gs_tuning_name(i));
-        if (!name || PyList_SetItem(list, (Py_ssize_t)i, name) < 0) {
-            Py_CLEAR(list);
-        }
+        gs_py_append(&list, PyUnicode_FromString(gs_tuning_name(i)));
     }
     return list;
 }

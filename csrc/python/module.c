@@ -3,8 +3,8 @@
 #include "python/api.h"
 
 #include "python/buffer.h"
-#include "python/device.h"
-#include "python/host.h"
+#include "python/request.h"
+#include "python/submit.h"
 
 static PyObject *get_thread_count(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
     return PyLong_FromUnsignedLong(gs_thread_count());
@@ -53,8 +53,9 @@ PyMODINIT_FUNC PyInit__gpusort(void) {
     PyObject *module = PyArray_ImportNumPyAPI() < 0 ? NULL : PyModule_Create(&definition);
     if (module && (PyModule_AddStringConstant(module, "__version__", GPUSORT_VERSION) < 0 ||
                    PyModule_AddIntConstant(module, "MAX_THREADS", GS_MAX_THREADS) < 0 ||
-                   gs_py_call_init(module) < 0 || gs_py_host_init(module) < 0 ||
-                   gs_py_device_init(module) < 0 || gs_py_buffer_init(module) < 0)) {
+                   gs_py_call_init(module) < 0 || gs_py_request_init(module) < 0 ||
+                   gs_py_submit_init(module) < 0 || gs_py_device_init(module) < 0 ||
+                   gs_py_buffer_init(module) < 0)) {
         Py_CLEAR(module);
     }
     return module;

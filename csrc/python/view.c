@@ -1,5 +1,7 @@
 #include "python/view.h"
 
+#include "python/buffer.h"
+
 bool gs_py_dtype_from(PyArray_Descr *descr, gs_dtype *dtype) {
     const int type = descr->type_num;
     if (PyTypeNum_ISBOOL(type) || PyTypeNum_ISUNSIGNED(type)) {
@@ -18,30 +20,44 @@ bool gs_py_dtype_from(PyArray_Descr *descr, gs_dtype *dtype) {
     return true;
 }
 
-int gs_py_to_dtype(PyObject *object, void *dtype) {
-    if (!PyArray_DescrCheck(object) || !gs_py_dtype_from((PyArray_Descr *)object, dtype)) {
-        PyErr_Format(PyExc_TypeError, "gpusort has no kernel for %R", object);
-        return 0;
+static PyObject *view_resident(PyObject *operand, gs_array *array, gs_py_layout *layout) {
+    PyObject *buffer = NULL;
+    PyObject *shape = NULL;
+    PyObject *descr = NULL;
+    if (!PyArg_ParseTuple(operand, "O!OO!", gs_py_buffer_type, &buffer, &shape, &PyArrayDescr_Type,
+                          &descr)) {
+        return NULL;
     }
-    return 1;
+    array->buffer = gs_py_buffer_of(buffer);
+    array->ndim = PyArray_IntpFromSequence(shape, layout->shape, GS_MAX_DIMS);
+    return array->ndim < 0 ? NULL : descr;
 }
 
-int gs_py_to_view(PyObject *object, void *view) {
-    gs_py_view *self = view;
-    self->array = (gs_array){.shape = self->shape, .strides = self->strides};
-    if (object == Py_None) {
-        return 1;
+static PyObject *view_host(PyArrayObject *operand, bool is_written, gs_array *array,
+                           gs_py_layout *layout) {
+    if (is_written && PyArray_FailUnlessWriteable(operand, "assignment destination") < 0) {
+        return NULL;
     }
-    if (!PyArray_Check(object)) {
-        PyErr_Format(PyExc_TypeError, "expected a NumPy array, not %R", Py_TYPE(object));
-        return 0;
+    array->data = PyArray_BYTES(operand);
+    array->ndim = PyArray_NDIM(operand);
+    for (int axis = 0; axis < array->ndim; axis++) {
+        layout->shape[axis] = PyArray_DIM(operand, axis);
+        layout->strides[axis] = PyArray_STRIDE(operand, axis);
     }
-    PyArrayObject *array = (PyArrayObject *)object;
-    self->array.data = PyArray_BYTES(array);
-    self->array.ndim = PyArray_NDIM(array);
-    for (int axis = 0; axis < self->array.ndim; axis++) {
-        self->shape[axis] = PyArray_DIM(array, axis);
-        self->strides[axis] = PyArray_STRIDE(array, axis);
+    return (PyObject *)PyArray_DESCR(operand);
+}
+
+bool gs_py_view(PyObject *operand, bool is_written, gs_array *array, gs_py_layout *layout) {
+    *array = (gs_array){.shape = layout->shape, .strides = layout->strides};
+    if (operand == Py_None) {
+        return true;
     }
-    return gs_py_to_dtype((PyObject *)PyArray_DESCR(array), &self->array.dtype);
+    PyObject *descr = PyArray_Check(operand)
+                          ? view_host((PyArrayObject *)operand, is_written, array, layout)
+                          : view_resident(operand, array, layout);
+    if (descr && !gs_py_dtype_from((PyArray_Descr *)descr, &array->dtype)) {
+        PyErr_Format(PyExc_TypeError, "gpusort has no kernel for %R", descr);
+        return false;
+    }
+    return descr != NULL;
 }

@@ -1,20 +1,17 @@
-// NumPy's arrays and dtypes as the core sees them.
+// Python's arrays and dtypes as the core sees them.
 #pragma once
 
 #include "python/api.h"
 
-#include "common/array.h"
-
-// Holds its own shape and strides, as another thread may reshape the array during a call.
-typedef struct gs_py_view {
-    gs_array array;
+// A copy of an array's shape and strides, as another thread may reshape it during a call.
+typedef struct gs_py_layout {
     ptrdiff_t shape[GS_MAX_DIMS];
     ptrdiff_t strides[GS_MAX_DIMS];
-} gs_py_view;
+} gs_py_layout;
 
 // False, with no exception set, for a dtype that has no kernel.
 bool gs_py_dtype_from(PyArray_Descr *descr, gs_dtype *dtype);
 
-// "O&" converters to a gs_dtype and to a gs_py_view. None gives a view with null data.
-int gs_py_to_dtype(PyObject *object, void *dtype);
-int gs_py_to_view(PyObject *object, void *view);
+// Describes an operand of _gpusort.pyi, or None, in `array`, which then points into `layout`.
+// False with an exception set.
+bool gs_py_view(PyObject *operand, bool is_written, gs_array *array, gs_py_layout *layout);

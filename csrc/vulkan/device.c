@@ -1,67 +1,24 @@
 #include "vulkan/device.h"
 
-static gs_status create_device(const gs_adapter *adapter, VkDevice *handle) {
-    const bool fast = adapter->fast_lanes != 0;
-    gs_features features;
-    gs_chain_features(&features, fast);
-    features.v12.bufferDeviceAddress = true;
-    features.base.features.shaderInt64 = fast;
-    features.v11.storageBuffer16BitAccess = fast;
-    features.v12.storageBuffer8BitAccess = fast;
-    features.sizes.subgroupSizeControl = fast;
-    features.sizes.computeFullSubgroups = fast;
-
-    const char *extensions[2];
-    uint32_t extension_count = 0;
-    if (fast) {
-        extensions[extension_count++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
-    }
-    if (adapter->is_portability_subset) {
-        extensions[extension_count++] = GS_PORTABILITY_SUBSET_EXTENSION;
-    }
-
-    const float priority = 1.0F;
-    VkDeviceQueueCreateInfo queues[2];
-    for (int i = 0; i < 2; i++) {
-        queues[i] = (VkDeviceQueueCreateInfo){
-            .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-            .queueFamilyIndex = i == 0 ? adapter->compute_family : adapter->transfer_family,
-            .queueCount = 1,
-            .pQueuePriorities = &priority,
-        };
-    }
-    const VkDeviceCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-        .pNext = &features.base,
-        .queueCreateInfoCount = gs_has_transfer_family(adapter) ? 2 : 1,
-        .pQueueCreateInfos = queues,
-        .enabledExtensionCount = extension_count,
-        .ppEnabledExtensionNames = extensions,
-    };
-    return gs_check(gs_vk.vkCreateDevice(adapter->handle, &info, NULL, handle), "open the device");
-}
-
 gs_status gs_device_open(size_t index, const gs_device_options *options, gs_device **device) {
     const gs_adapter *adapter = NULL;
     GS_TRY(gs_adapter_at(index, &adapter));
-    gs_device *opened = calloc(1, sizeof *opened);
+    gs_device *opened = malloc(sizeof *opened);
     if (!opened) {
         return gs_out_of_host_memory("open the device");
     }
-    gs_status status = create_device(adapter, &opened->handle);
+    *opened = (gs_device){.tuning_lock = GS_MUTEX_INIT, .tuning = gs_default_tuning(adapter)};
+    gs_status status = gs_context_open(&opened->context, adapter);
     if (status != GS_OK) {
         free(opened);
         return status;
     }
 
-    opened->adapter = adapter;
-    opened->tuning = gs_default_tuning(adapter);
-    pthread_mutex_init(&opened->tuning_lock, NULL);
-    gs_queue_init(&opened->compute, opened, adapter->compute_family);
-    gs_queue_init(&opened->transfer, opened, adapter->transfer_family);
-    gs_memory_init_local(&opened->local, opened, options->memory_limit);
-    gs_memory_init_pinned(&opened->pinned, opened);
-    status = gs_pipelines_init(&opened->pipelines, opened, options);
+    status = gs_pipelines_init(&opened->pipelines, &opened->context, options);
+    gs_queue_init(&opened->compute, &opened->pipelines, adapter->compute_family);
+    gs_queue_init(&opened->transfer, &opened->pipelines, adapter->transfer_family);
+    gs_memory_init_local(&opened->local, &opened->context, options->memory_limit);
+    gs_memory_init_pinned(&opened->pinned, &opened->context);
     if (status != GS_OK) {
         gs_device_close(opened);
         return status;
@@ -74,24 +31,10 @@ void gs_device_close(gs_device *device) {
     if (!device || gs_vulkan_is_inherited()) {
         return;
     }
-    gs_queue_destroy(&device->transfer);
-    gs_queue_destroy(&device->compute);
-    gs_memory_destroy(&device->local);
-    gs_memory_destroy(&device->pinned);
+    gs_device_release_memory(device);
     gs_pipelines_destroy(&device->pipelines);
-    gs_vk.vkDestroyDevice(device->handle, NULL);
-    pthread_mutex_destroy(&device->tuning_lock);
+    gs_vk.vkDestroyDevice(device->context.handle, NULL);
     free(device);
-}
-
-gs_status gs_check_device(const gs_device *device) {
-    GS_TRY(gs_check_process());
-    if (atomic_load(&device->lost)) {
-        return gs_fail(GS_DEVICE_FAILURE,
-                       "%s was lost in an earlier call; restart the process to use it again",
-                       device->adapter->info->name);
-    }
-    return GS_OK;
 }
 
 void gs_device_release_memory(gs_device *device) {
@@ -112,4 +55,61 @@ gs_device_usage gs_device_get_usage(gs_device *device) {
         .pinned_bytes = device->pinned.live + device->pinned.spare,
         .pipelines = device->pipelines.count,
     };
+}
+
+gs_status gs_device_export_cache(gs_device *device, void **data, size_t *size) {
+    return gs_pipelines_export(&device->pipelines, data, size);
+}
+
+gs_status gs_buffer_acquire(gs_device *device, size_t size, gs_buffer **buffer) {
+    return gs_memory_acquire(&device->local, size, buffer);
+}
+
+static gs_tuning current_tuning(gs_device *device) {
+    gs_lock(&device->tuning_lock);
+    const gs_tuning tuning = device->tuning;
+    gs_unlock(&device->tuning_lock);
+    return tuning;
+}
+
+void gs_device_get_tuning(gs_device *device, uint32_t *values) {
+    const gs_tuning tuning = gs_vulkan_is_inherited() ? device->tuning : current_tuning(device);
+    gs_tuning_to_list(&tuning, values);
+}
+
+gs_status gs_device_set_tuning(gs_device *device, const uint32_t *values) {
+    GS_TRY(gs_check_process());
+    gs_tuning tuning = {0};
+    GS_TRY(gs_tuning_from_list(&tuning, device->context.adapter, values));
+    gs_lock(&device->tuning_lock);
+    device->tuning = tuning;
+    gs_unlock(&device->tuning_lock);
+    return GS_OK;
+}
+
+gs_status gs_gpu_for_call(gs_device *device, gs_gpu *gpu) {
+    GS_TRY(gs_check_context(&device->context));
+    *gpu = (gs_gpu){device, device->context.adapter, current_tuning(device)};
+    return GS_OK;
+}
+
+gs_status gs_run_kernel(const gs_gpu *gpu, const gs_dispatch *dispatch) {
+    gs_stream *stream = NULL;
+    GS_TRY(gs_stream_open(&gpu->device->compute, gpu->tuning.pacing, &stream));
+    gs_status status = gs_stream_dispatch(stream, dispatch, NULL);
+    status = status ? status : gs_stream_submit(stream);
+    status = status ? status : gs_stream_wait(stream);
+    gs_stream_close(stream);
+    return status;
+}
+
+gs_status gs_confirm_work(const gs_gpu *gpu) {
+    gs_buffer *receipt = NULL;
+    gs_stream *stream = NULL;
+    gs_status status = gs_memory_acquire(&gpu->device->pinned, sizeof(uint32_t), &receipt);
+    status = status ? status : gs_stream_open(&gpu->device->compute, gpu->tuning.pacing, &stream);
+    status = status ? status : gs_stream_confirm(stream, receipt);
+    gs_stream_close(stream);
+    gs_buffer_release(receipt);
+    return status;
 }

@@ -1,8 +1,5 @@
 #include "vulkan/tuning.h"
 
-#include "common/arithmetic.h"
-#include "vulkan/device.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -46,8 +43,8 @@ static const parameter parameters[] = {
     SCALAR(fast_kernels, 0, 1),
     SCALAR(map_memory, 0, 1),
     SCALAR(transfer_queue, 0, 1),
-    SCALAR(spin_microseconds, 0, 20000),
-    SCALAR(submission_items, 1U << 10, 1U << 31),
+    PARAMETER("spin_microseconds", pacing.spin_microseconds, 0, 20000, 1),
+    PARAMETER("submission_items", pacing.submission_items, 1U << 10, 1U << 31, 1),
     PARAMETER("slot_bytes", slot_bytes, 1U << 10, 1U << 25, 16),
     SCALAR(batch_bytes, 1U << 10, 1U << 31),
 };
@@ -74,8 +71,8 @@ gs_tuning gs_default_tuning(const gs_adapter *adapter) {
         .fast_kernels = 1,
         .map_memory = 1,
         .transfer_queue = 1,
-        .spin_microseconds = software ? 0 : 2000,
-        .submission_items = software ? 1U << 17 : 1U << 25,
+        .pacing.spin_microseconds = software ? 0 : 2000,
+        .pacing.submission_items = software ? 1U << 17 : 1U << 25,
         .slot_bytes = 1U << 22,
         .batch_bytes = 1U << 28,
     };
@@ -141,13 +138,6 @@ static gs_status check_limits(const gs_adapter *adapter, const gs_tuning *tuning
     return check_shape(adapter, "fill", tuning->fill, 0);
 }
 
-gs_tuning gs_current_tuning(gs_device *device) {
-    pthread_mutex_lock(&device->tuning_lock);
-    const gs_tuning tuning = device->tuning;
-    pthread_mutex_unlock(&device->tuning_lock);
-    return tuning;
-}
-
 size_t gs_tuning_count(void) {
     return sizeof parameters / sizeof *parameters;
 }
@@ -156,23 +146,17 @@ const char *gs_tuning_name(size_t parameter) {
     return parameters[parameter].name;
 }
 
-void gs_device_get_tuning(gs_device *device, uint32_t *values) {
-    const gs_tuning tuning = gs_vulkan_is_inherited() ? device->tuning : gs_current_tuning(device);
+void gs_tuning_to_list(const gs_tuning *tuning, uint32_t *values) {
     for (size_t i = 0; i < gs_tuning_count(); i++) {
-        memcpy(&values[i], (const char *)&tuning + parameters[i].offset, sizeof *values);
+        memcpy(&values[i], (const char *)tuning + parameters[i].offset, sizeof *values);
     }
 }
 
-gs_status gs_device_set_tuning(gs_device *device, const uint32_t *values) {
-    GS_TRY(gs_check_process());
-    gs_tuning tuning = {0};
+gs_status gs_tuning_from_list(gs_tuning *tuning, const gs_adapter *adapter,
+                              const uint32_t *values) {
     for (size_t i = 0; i < gs_tuning_count(); i++) {
         GS_TRY(check_range(&parameters[i], values[i]));
-        memcpy((char *)&tuning + parameters[i].offset, &values[i], sizeof *values);
+        memcpy((char *)tuning + parameters[i].offset, &values[i], sizeof *values);
     }
-    GS_TRY(check_limits(device->adapter, &tuning));
-    pthread_mutex_lock(&device->tuning_lock);
-    device->tuning = tuning;
-    pthread_mutex_unlock(&device->tuning_lock);
-    return GS_OK;
+    return check_limits(adapter, tuning);
 }

@@ -1,7 +1,7 @@
 // Every number that suits one device better than another. docs/tuning.md describes each.
 #pragma once
 
-#include "vulkan/adapters.h"
+#include "vulkan/driver/stream.h"
 
 enum {
     GS_TILE_SHAPES = 8,
@@ -36,8 +36,7 @@ typedef struct gs_tuning {
     uint32_t fast_kernels;
     uint32_t map_memory;
     uint32_t transfer_queue;
-    uint32_t spin_microseconds;
-    uint32_t submission_items;
+    gs_pacing pacing;
     uint32_t slot_bytes;
     uint32_t batch_bytes;
 } gs_tuning;
@@ -45,9 +44,6 @@ typedef struct gs_tuning {
 // Within what Vulkan guarantees of every device.
 gs_tuning gs_default_tuning(const gs_adapter *adapter);
 
-// A copy that stays as it is while other threads retune the device.
-gs_tuning gs_current_tuning(gs_device *device);
-
-static inline bool gs_uses_fast_kernels(const gs_adapter *adapter, const gs_tuning *tuning) {
-    return tuning->fast_kernels && adapter->fast_lanes != 0;
-}
+// To and from the flat list of gpusort.h. A value outside the adapter's limits is an error.
+void gs_tuning_to_list(const gs_tuning *tuning, uint32_t *values);
+gs_status gs_tuning_from_list(gs_tuning *tuning, const gs_adapter *adapter, const uint32_t *values);

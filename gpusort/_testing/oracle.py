@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .._device_array import DeviceArray, to_device
-from .._devices import DeviceLike
-from .._sorting import argsort, sort
+from .._arrays.device_array import DeviceArray
+from .._devices.listing import DeviceLike
+from .._functions.creation import to_device
+from .._functions.sorting import argsort, sort
 from .inputs import Array, bits_of
 
 

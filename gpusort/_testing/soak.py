@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._devices import DeviceLike, device_name
-from .._family import top_k
-from .._sorting import fill
+from .._devices.listing import DeviceLike, device_name
+from .._functions.family import top_k
+from .._functions.sorting import fill
 from . import inputs, oracle
 
 

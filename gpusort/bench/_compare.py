@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._devices import Device, device_name
-from .._devices import devices as list_devices
+from .._devices.listing import Device, device_name
+from .._devices.listing import devices as list_devices
 from .._extension import core
 from ._cases import Case
 from ._contenders import Contender, Gpusort, Numpy

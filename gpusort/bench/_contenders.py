@@ -9,7 +9,8 @@ import numpy as np
 
 import gpusort
 
-from .._devices import DeviceLike, device_name, open_device
+from .._devices.listing import DeviceLike, device_name
+from .._devices.opening import open_device
 from .._testing.inputs import Array
 from ._cases import FILL_VALUE, QUANTILES, STATISTICS, Case
 

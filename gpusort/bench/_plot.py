@@ -3,7 +3,7 @@
 from itertools import cycle
 from typing import Any
 
-from .._optional import require
+from .._support.optional import require
 from ._cases import Case
 
 

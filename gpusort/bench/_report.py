@@ -9,9 +9,9 @@ from html import escape
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 
-from .._info import as_lines
-from .._optional import require
-from .._table import Table, three_digits
+from .._devices.info import as_lines
+from .._support.optional import require
+from .._support.table import Table, three_digits
 from ._cases import Case
 from ._plot import plot_panels
 

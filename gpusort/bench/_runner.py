@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
 
-from .._info import describe_system
-from .._progress import Progress
-from .._timing import SLOW_SECONDS, median_seconds, time_once, warm_up
+from .._devices.info import describe_system
+from .._support.progress import Progress
+from .._support.timing import SLOW_SECONDS, median_seconds, time_once, warm_up
 from ._cases import Case, forget_inputs
 from ._contenders import Contender, Gpusort, Numpy
 from ._report import Measurement, Report

@@ -124,7 +124,7 @@ static void start_operand(operand *o, gs_dtype dtype, layout where, size_t rows,
         dtype.swapped = true;
     }
     o->allocation = allocate((size_t)(where == BACKWARDS ? offset + size : count * size));
-    o->array = (gs_array){o->allocation + offset, dtype, 2, o->shape, o->strides};
+    o->array = (gs_array){o->allocation + offset, NULL, dtype, 2, o->shape, o->strides};
 }
 
 static unsigned char *byte_at(const operand *o, size_t row, size_t i, int byte) {
@@ -166,10 +166,12 @@ trial *start_trial(sort_case spec, gs_cancel *cancel) {
         const gs_dtype dtype = {GS_SIGNED, spec.index_size, false};
         start_operand(&t->indices, dtype, spec.output_layout, spec.rows, spec.keep);
     }
-    const gs_sort_request request = {
-        t->input.array, t->values.array, t->indices.array, 1, spec.order, cancel,
-    };
-    gs_rows_from_request(&t->rows, &request);
+    const gs_request request = {.input = t->input.array,
+                                .axis = 1,
+                                .order = spec.order,
+                                .values = t->values.array,
+                                .indices = t->indices.array};
+    gs_rows_from_request(&t->rows, &request, cancel);
     return t;
 }
 

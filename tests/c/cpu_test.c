@@ -3,10 +3,10 @@
 // long sort, and with the linker's --wrap, which lets the tests make system calls fail.
 #include "cpu_case.h"
 
-#include "common/arithmetic.h"
 #include "cpu/cpu.h"
-#include "cpu/pool.h"
 #include "cpu/sizes.h"
+#include "system/arithmetic.h"
+#include "system/pool.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -168,7 +168,7 @@ static bool count_down(void *context) {
 }
 
 static size_t sort_in_place_until(sort_case spec, size_t polls) {
-    countdown.cancel = (gs_cancel){.cancelled = count_down};
+    countdown.cancel = (gs_cancel){.interrupt.is_requested = count_down};
     countdown.caller = pthread_self();
     countdown.polls_left = polls;
     trial *t = start_trial(spec, &countdown.cancel);
@@ -253,7 +253,7 @@ static bool never(void *context) {
 }
 
 static void test_input_that_changes_meanwhile(void) {
-    gs_cancel done = {.cancelled = never};
+    gs_cancel done = {.interrupt.is_requested = never};
     const size_t length = long_length() >> random_below(12);
     trial *t = start_trial(random_case(gs_ceil_div(50000, length), length), &done);
     pthread_t scribbler;

@@ -1,6 +1,6 @@
 #include "vulkan_injection.h"
 
-#include "vulkan/loader.h"
+#include "vulkan/driver/loader.h"
 
 #include <errno.h>
 #include <pthread.h>

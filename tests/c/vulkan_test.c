@@ -5,6 +5,7 @@
 #include "gpusort.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -57,14 +58,14 @@ static gs_status sort_on_host(gs_device *device, ptrdiff_t length, bool in_place
     int32_t indices[COUNT] = {0};
     const ptrdiff_t shape[] = {COUNT / length, length};
     const ptrdiff_t strides[] = {length * 4, 4};
-    const gs_sort_request request = {
-        .input = {(char *)input, int32, 2, shape, strides},
-        .values = {(char *)(in_place ? input : values), int32, 2, shape, strides},
-        .indices = {in_place ? NULL : (char *)indices, int32, 2, shape, strides},
+    const gs_request request = {
+        .input = {(char *)input, NULL, int32, 2, shape, strides},
+        .values = {(char *)(in_place ? input : values), NULL, int32, 2, shape, strides},
+        .indices = {in_place ? NULL : (char *)indices, NULL, int32, 2, shape, strides},
         .axis = 1,
     };
     make_input(length);
-    const gs_status status = gs_sort(device, &request);
+    const gs_status status = gs_execute(device, &request);
     if (status == GS_OK) {
         require_sorted(in_place ? input : values, in_place ? NULL : indices, length);
     }
@@ -86,38 +87,52 @@ static gs_status row_in_pieces(gs_device *device) {
     return sort_on_host(device, COUNT, true);
 }
 
-static gs_status fill_on_host(gs_device *device) {
-    const gs_array target = {(char *)input, int32, 1, (ptrdiff_t[]){COUNT}, (ptrdiff_t[]){4}};
-    const int32_t value = -5;
-    make_input(COUNT);
-    GS_TRY(gs_fill(device, &target, &value, NULL));
-    for (size_t i = 0; i < COUNT; i++) {
-        REQUIRE(input[i] == value);
-    }
-    return GS_OK;
+static const ptrdiff_t three_rows[] = {3, COUNT / 3};
+static const ptrdiff_t row_strides[] = {BYTES / 3, 4};
+static const gs_array on_host = {(char *)input, NULL,       {GS_SIGNED, 4, false}, 2,
+                                 three_rows,    row_strides};
+
+static gs_array resident_in(gs_buffer *buffer) {
+    return (gs_array){NULL, buffer, int32, 2, three_rows, NULL};
 }
 
-static gs_status sort_and_gather(gs_buffer *const buffers[3]) {
-    gs_region region;
-    gs_region_start(&region, (char *)input, int32);
-    gs_region_append(&region, COUNT, 4);
+static gs_status fill(gs_device *device, gs_array target, int32_t value) {
+    return gs_execute(device,
+                      &(gs_request){GS_FILL, .input.data = (char *)&value, .values = target});
+}
+
+static gs_status copy(gs_device *device, gs_array source, gs_array target) {
+    return gs_execute(device, &(gs_request){GS_COPY, .input = source, .values = target});
+}
+
+static gs_status fill_on_host(gs_device *device) {
+    make_input(COUNT);
+    const gs_status status = fill(device, on_host, -5);
+    for (size_t i = 0; status == GS_OK && i < COUNT; i++) {
+        REQUIRE(input[i] == -5);
+    }
+    return status;
+}
+
+static gs_status sort_and_gather(gs_device *device, gs_buffer *const buffers[3]) {
     gs_profile profile = {0};
-    const gs_resident_sort sort = {
-        .input = buffers[0],
-        .indices = buffers[1],
-        .dtype = int32,
-        .index_size = 4,
-        .block = {3, COUNT / 3, 1},
-        .keep = COUNT / 3,
+    const gs_carried carried = {resident_in(buffers[0]), resident_in(buffers[2])};
+    const gs_request sort = {
+        .input = carried.input,
+        .axis = 1,
+        .values = resident_in(buffers[1]),
+        .carried = &carried,
+        .carried_count = 1,
         .profile = &profile,
     };
     make_input(COUNT / 3);
-    GS_TRY(gs_buffer_upload(buffers[0], &region, NULL));
-    GS_TRY(gs_buffer_sort(&sort));
-    GS_TRY(gs_buffer_gather(buffers[2], buffers[0], buffers[1], sort.block, 4));
-    GS_TRY(gs_buffer_download(buffers[2], &region, NULL));
-    require_sorted(input, NULL, COUNT / 3);
-    return GS_OK;
+    gs_status status = copy(device, on_host, sort.input);
+    status = status ? status : gs_execute(device, &sort);
+    status = status ? status : copy(device, carried.output, on_host);
+    if (status == GS_OK) {
+        require_sorted(input, NULL, COUNT / 3);
+    }
+    return status;
 }
 
 static gs_status resident(gs_device *device) {
@@ -126,7 +141,7 @@ static gs_status resident(gs_device *device) {
     for (int i = 0; i < 3; i++) {
         status = status ? status : gs_buffer_acquire(device, BYTES, &buffers[i]);
     }
-    status = status ? status : sort_and_gather(buffers);
+    status = status ? status : sort_and_gather(device, buffers);
     for (int i = 0; i < 3; i++) {
         gs_buffer_release(buffers[i]);
     }
@@ -150,7 +165,11 @@ static void tune(gs_device *device, const char *name_ending, uint32_t value) {
 
 // Small tiles, slots and batches make every loop run twice on little data.
 static gs_status open_device(uint64_t memory_limit, gs_device **device) {
-    GS_TRY(gs_device_open(0, &(gs_device_options){.memory_limit = memory_limit}, device));
+    const gs_status status =
+        gs_device_open(0, &(gs_device_options){.memory_limit = memory_limit}, device);
+    if (status != GS_OK) {
+        return status;
+    }
     tune(*device, ".threads", 64);
     tune(*device, ".items", 2);
     tune(*device, ".rank_work", 0);
@@ -208,12 +227,8 @@ static void test_submissions_are_bounded(void) {
     tune(device, "submission_items", 1024);
     REQUIRE(gs_buffer_acquire(device, count * 4, &buffer) == GS_OK);
     const long before = submissions();
-    const gs_resident_sort sort = {.input = buffer,
-                                   .values = buffer,
-                                   .dtype = int32,
-                                   .block = {count / 64, 64, 1},
-                                   .keep = 64};
-    REQUIRE(gs_buffer_sort(&sort) == GS_OK);
+    const gs_array rows = {NULL, buffer, int32, 2, (ptrdiff_t[]){(ptrdiff_t)count / 64, 64}, NULL};
+    REQUIRE(gs_execute(device, &(gs_request){.input = rows, .axis = 1, .values = rows}) == GS_OK);
     REQUIRE(submissions() - before >= (long)count / 1024);
     gs_buffer_release(buffer);
     gs_device_close(device);
@@ -224,9 +239,6 @@ static void test_recent_launches_are_not_recorded_again(void) {
     (void)snprintf(situation, sizeof situation, "kept recordings");
     gs_device *device = NULL;
     gs_buffer *buffer = NULL;
-    gs_region region;
-    gs_region_start(&region, (char *)input, int32);
-    gs_region_append(&region, COUNT, 4);
     REQUIRE(open_device(0, &device) == GS_OK);
     tune(device, "map_memory", 1);
     REQUIRE(gs_buffer_acquire(device, BYTES, &buffer) == GS_OK);
@@ -234,9 +246,9 @@ static void test_recent_launches_are_not_recorded_again(void) {
     const bool is_kept[] = {false, false, true, true, false, false, true, false, true, false};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
         const long before = recorded_dispatches();
-        REQUIRE(gs_buffer_fill(buffer, &values[i], 4) == GS_OK);
+        REQUIRE(fill(device, resident_in(buffer), values[i]) == GS_OK);
         REQUIRE((recorded_dispatches() == before) == is_kept[i]);
-        REQUIRE(gs_buffer_download(buffer, &region, NULL) == GS_OK);
+        REQUIRE(copy(device, resident_in(buffer), on_host) == GS_OK);
         REQUIRE(input[0] == values[i] && input[COUNT - 1] == values[i]);
     }
     gs_buffer_release(buffer);

@@ -12,7 +12,7 @@ import pytest
 
 import gpusort
 from gpusort._cli import main
-from gpusort._tuning import file
+from gpusort._devices.tuning import file
 
 HERE = Path(__file__).parent
 API = json.loads((HERE / "api-0.1.json").read_bytes())

@@ -27,7 +27,7 @@ typedef enum pass_kind {
 GS_SPECIALIZED void run_network(columns c, pass_kind kind, size_t count, size_t low, size_t high,
                                 size_t distance, bool ragged) {
     vec v[FIRST_RUN];
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < count; i++) {
         const size_t position = (i < count / 2 ? low : high) + (i * distance);
         v[i] = ragged && position >= c.height ? vec_broadcast(KEY_MAX)
@@ -40,7 +40,7 @@ GS_SPECIALIZED void run_network(columns c, pass_kind kind, size_t count, size_t 
     } else {
         sort_bitonic_columns(v, count, count);
     }
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < count; i++) {
         const size_t position = (i < count / 2 ? low : high) + (i * distance);
         if (!ragged || position < c.height) {
@@ -54,7 +54,7 @@ GS_SPECIALIZED void run_span(columns c, pass_kind kind, size_t count, size_t sta
     for (size_t i = 0; i < distance; i++) {
         const size_t high = kind == START_MERGE ? distance - 1 - i : i;
         run_network(c, kind, count, start + i, start + high, distance, ragged);
-        UNROLLED
+        GS_UNROLLED
         for (size_t ticks = 0; ticks < count / 8; ticks++) {
             gs_look_ahead(c.ahead);
         }

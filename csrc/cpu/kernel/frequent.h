@@ -21,7 +21,7 @@ static void fill_keys(key *keys, key value, size_t count) {
 GS_SPECIALIZED unsigned count_copies(size_t *copies, const vec *values, vec keys,
                                      unsigned present) {
     unsigned others = present;
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < REMOVED_TOGETHER; i++) {
         const unsigned equal = vec_equal(keys, values[i]) & present;
         copies[i] += count_lanes(equal);
@@ -36,14 +36,14 @@ static size_t remove_values(key *keys, size_t length, const int64_t *removed, si
     const unsigned all_lanes = (unsigned)gs_index_mask(LANES);
     vec values[REMOVED_TOGETHER]; // The last is repeated if they are fewer.
     size_t sums[REMOVED_TOGETHER] = {0};
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < REMOVED_TOGETHER; i++) {
         values[i] = vec_broadcast((key)removed[gs_min(i, count - 1)]);
     }
     size_t kept = 0;
     size_t done = 0;
     while (done + REMOVAL_STEP <= length) {
-        UNROLLED
+        GS_UNROLLED
         for (size_t i = 0; i < REMOVAL_STEP; i += LANES, done += LANES) {
             const vec next = vec_load(keys + done);
             const unsigned others = count_copies(sums, values, next, all_lanes);
@@ -59,7 +59,7 @@ static size_t remove_values(key *keys, size_t length, const int64_t *removed, si
         vec_store_first(keys + kept, vec_compress(next, others), left);
         kept += count_lanes(others);
     }
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < REMOVED_TOGETHER; i++) {
         copies[gs_min(i, count - 1)] = sums[i];
     }

@@ -11,7 +11,7 @@ static size_t find_tie(const void *words, size_t begin, size_t count, size_t dis
         const unsigned ties =
             vec_equal(vec_load(next) | index_mask, vec_load(next + distance) | index_mask);
         if (ties) {
-            const size_t first = i + (size_t)__builtin_ctz(ties);
+            const size_t first = i + (size_t)GS_TRAILING_ZEROS(ties);
             return first + distance < count ? first : count;
         }
     }

@@ -16,9 +16,9 @@ static inline char *line_at(gs_lines lines, size_t line) {
         const char *start = lines.data + ((ptrdiff_t)later * lines.stride);
         const size_t last = gs_min(size, PREFETCH_SIZE) - 1;
         for (size_t offset = 0; offset < last; offset += GS_CACHE_LINE) {
-            __builtin_prefetch(start + offset);
+            GS_PREFETCH(start + offset);
         }
-        __builtin_prefetch(start + last);
+        GS_PREFETCH(start + last);
     }
     return lines.data + ((ptrdiff_t)line * lines.stride);
 }

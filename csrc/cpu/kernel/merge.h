@@ -13,7 +13,7 @@ enum {
 };
 
 GS_SPECIALIZED void load_step(vec *v, const key *keys) {
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < MERGE_VECTORS; i++) {
         v[i] = vec_load(keys + (i * LANES));
     }
@@ -24,7 +24,7 @@ GS_SPECIALIZED void load_padded_step(vec *v, const key *keys, size_t count) {
         load_step(v, keys);
         return;
     }
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < MERGE_VECTORS; i++) {
         const size_t first = gs_min(i * LANES, count);
         v[i] = vec_load_first(keys + first, gs_min(count - first, LANES));
@@ -32,7 +32,7 @@ GS_SPECIALIZED void load_padded_step(vec *v, const key *keys, size_t count) {
 }
 
 GS_SPECIALIZED void store_step(key *keys, const vec *v, size_t count) {
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < MERGE_VECTORS; i++) {
         if ((i + 1) * LANES <= count) {
             vec_store(keys + (i * LANES), v[i]);
@@ -46,7 +46,7 @@ GS_SPECIALIZED void store_step(key *keys, const vec *v, size_t count) {
 // many of the lower half come from `b`, which is also how many of the upper half come from `a`.
 GS_SPECIALIZED size_t split_step(vec *a, const vec *b, bool upper) {
     size_t split = 0;
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < MERGE_VECTORS; i++) {
         const vec opposite = vec_reverse(b[MERGE_VECTORS - 1 - i]);
         const unsigned greater = vec_greater(a[i], opposite);

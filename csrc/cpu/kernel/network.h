@@ -13,7 +13,7 @@ static inline void vec_deal(vec *a, vec *b, size_t distance) {
 #endif
 
 GS_SPECIALIZED size_t log2_of(size_t power_of_two) {
-    return (size_t)__builtin_ctzll(power_of_two);
+    return (size_t)GS_TRAILING_ZEROS(power_of_two);
 }
 
 GS_SPECIALIZED void order(vec *low, vec *high) {
@@ -25,10 +25,10 @@ GS_SPECIALIZED void order(vec *low, vec *high) {
 // Each lane of v[0 .. count) is a column. Sorts every aligned stretch of `span` keys in each
 // column, given that it is bitonic.
 GS_SPECIALIZED void sort_bitonic_columns(vec *v, size_t count, size_t span) {
-    UNROLLED
+    GS_UNROLLED
     for (size_t stage = 1; stage <= log2_of(span); stage++) {
         const size_t distance = span >> stage;
-        UNROLLED
+        GS_UNROLLED
         for (size_t i = 0; i < count; i++) {
             if (!(i & distance)) {
                 order(&v[i], &v[i + distance]);
@@ -39,7 +39,7 @@ GS_SPECIALIZED void sort_bitonic_columns(vec *v, size_t count, size_t span) {
 
 // Merges the two sorted halves of each column.
 GS_SPECIALIZED void merge_column_halves(vec *v, size_t count) {
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < count / 2; i++) {
         order(&v[i], &v[count - 1 - i]);
     }
@@ -48,13 +48,13 @@ GS_SPECIALIZED void merge_column_halves(vec *v, size_t count) {
 
 // Odd-even merge sort, which needs fewer comparisons than the bitonic one.
 GS_SPECIALIZED void sort_short_columns(vec *v, size_t count) {
-    UNROLLED
+    GS_UNROLLED
     for (size_t level = 0; level < log2_of(count); level++) {
         const size_t run = (size_t)1 << level;
-        UNROLLED
+        GS_UNROLLED
         for (size_t stage = 0; stage <= level; stage++) {
             const size_t distance = run >> stage;
-            UNROLLED
+            GS_UNROLLED
             for (size_t i = 0; i < count; i++) {
                 const bool same_merge = i / (2 * run) == (i + distance) / (2 * run);
                 if (same_merge && (stage == 0 || (i & distance))) {
@@ -68,9 +68,9 @@ GS_SPECIALIZED void sort_short_columns(vec *v, size_t count) {
 // Sorts one bitonic sequence that runs through all lanes of v[0 .. MERGE_VECTORS).
 GS_SPECIALIZED void sort_bitonic(vec *v) {
     sort_bitonic_columns(v, MERGE_VECTORS, MERGE_VECTORS);
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < MERGE_VECTORS; i += 2) {
-        UNROLLED
+        GS_UNROLLED
         for (size_t stage = 1; stage <= log2_of(LANES); stage++) {
             vec_deal(&v[i], &v[i + 1], LANES >> stage);
             order(&v[i], &v[i + 1]);

@@ -29,9 +29,8 @@ static void sort_without_frequent(key *keys, key *spare, size_t length, const gs
 
 // Sorts the start of the row, and returns its length: zero, or at least an eighth of the whole.
 // It is not inlined, to keep the table out of its recursive caller's frame.
-__attribute__((noinline)) static size_t sort_start_by_tally(key *keys, key *spare, size_t length,
-                                                            size_t likely_distinct,
-                                                            gs_lookahead *ahead) {
+GS_NOT_INLINED static size_t sort_start_by_tally(key *keys, key *spare, size_t length,
+                                                 size_t likely_distinct, gs_lookahead *ahead) {
     key on_stack[GS_KEYS_PER_SLOT * STACK_SLOTS];
     const size_t wanted = gs_max(likely_distinct * SLOTS_PER_LIKELY_KEY, GS_MIN_TALLY_SLOTS);
     const size_t possible = gs_max(length / GS_KEYS_PER_SLOT, STACK_SLOTS);

@@ -28,14 +28,14 @@ static size_t select_keys(uint64_t *indices, const void *keys, size_t count, int
     for (size_t start = 0; start < count; start += 64) {
         const size_t length = gs_min(count - start, 64);
         uint64_t above = length == 64 ? 0 : UINT64_MAX << length;
-        UNROLLED
+        GS_UNROLLED
         for (size_t i = 0; i < 64; i += LANES) {
             if (i < length) {
                 above |= (uint64_t)vec_greater(vec_load((const key *)keys + start + i), limit) << i;
             }
         }
         for (uint64_t passed = ~above; passed; passed &= passed - 1) {
-            indices[found++] = first_index + start + (size_t)__builtin_ctzll(passed);
+            indices[found++] = first_index + start + (size_t)GS_TRAILING_ZEROS(passed);
         }
     }
     return found;

@@ -19,12 +19,12 @@ static inline size_t leading_copies(const key *keys, size_t length, key value) {
     }
     for (size_t copies = 0;; copies += COUNTED_STEP) {
         uint64_t equal = 0;
-        UNROLLED
+        GS_UNROLLED
         for (size_t i = 0; i < COUNTED_STEP; i += LANES) {
             equal |= (uint64_t)vec_equal(vec_load(keys + copies + i), vec_broadcast(value)) << i;
         }
         if (equal != gs_index_mask(COUNTED_STEP)) {
-            return copies + (size_t)__builtin_ctzll(~equal);
+            return copies + (size_t)GS_TRAILING_ZEROS(~equal);
         }
     }
 }

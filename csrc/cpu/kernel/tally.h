@@ -11,7 +11,7 @@ enum {
     KEYS_PER_PROBE = 4,
 };
 
-typedef struct __attribute__((may_alias)) tally_slot {
+typedef struct GS_MAY_ALIAS tally_slot {
     key value;
     key_bits copies; // Zero in an empty slot.
 } tally_slot;
@@ -54,7 +54,7 @@ static bool is_overloaded(const gs_tally *table) {
            table->probes > (HASHED_BATCH + table->counted) / KEYS_PER_PROBE;
 }
 
-__attribute__((noinline)) static void add_copies(gs_tally *table, key value, size_t copies) {
+GS_NOT_INLINED static void add_copies(gs_tally *table, key value, size_t copies) {
     tally_slot *slot = find_slot(table, value);
     if (slot->copies == 0) {
         slot->value = distinct_keys(table)[table->distinct++] = value;
@@ -62,16 +62,16 @@ __attribute__((noinline)) static void add_copies(gs_tally *table, key value, siz
     slot->copies += (key_bits)copies;
 }
 
-__attribute__((noinline)) static void count_batch(gs_tally *table, const key *keys, size_t count,
-                                                  gs_lookahead *ahead) {
+GS_NOT_INLINED static void count_batch(gs_tally *table, const key *keys, size_t count,
+                                       gs_lookahead *ahead) {
     tally_slot *slots = table->room;
     const unsigned slot_bits = table->slot_bits;
     table->counted += count;
     for (; count >= HASHED_STEP; count -= HASHED_STEP, keys += HASHED_STEP) {
-        UNROLLED
+        GS_UNROLLED
         for (size_t i = 0; i < HASHED_STEP; i++) {
             tally_slot *home = slots + home_slot(keys[i], slot_bits);
-            if (__builtin_expect(home->value == keys[i], 1)) {
+            if (GS_LIKELY(home->value == keys[i])) {
                 home->copies++;
             } else {
                 add_copies(table, keys[i], 1);

@@ -7,22 +7,22 @@
 GS_SPECIALIZED void transpose_square(key *target, size_t target_pitch, const key *source,
                                      size_t source_pitch, size_t rows, size_t columns) {
     vec v[LANES];
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < LANES; i++) {
         v[i] = vec_load(source);
         source += i + 1 < rows ? source_pitch : 0;
     }
-    UNROLLED
+    GS_UNROLLED
     for (size_t stage = 1; stage <= log2_of(LANES); stage++) {
         const size_t distance = LANES >> stage;
-        UNROLLED
+        GS_UNROLLED
         for (size_t i = 0; i < LANES; i++) {
             if (!(i & distance)) {
                 vec_deal(&v[i], &v[i + distance], distance);
             }
         }
     }
-    UNROLLED
+    GS_UNROLLED
     for (size_t i = 0; i < LANES; i++) {
         if (i < columns) {
             vec_store(target + (i * target_pitch), v[i]);

@@ -86,7 +86,7 @@ static void unpack_indices(const gs_lines *target, const void *words, unsigned i
 GS_SPECIALIZED void gather_line(char *restrict elements, size_t size, const char *restrict row,
                                 ptrdiff_t step, const key *restrict words, size_t count,
                                 key_bits index_mask) {
-#pragma GCC unroll 4
+    GS_UNROLLED_BY(4)
     for (size_t i = 0; i < count; i++) {
         const ptrdiff_t index = (ptrdiff_t)((key_bits)words[i] & index_mask);
         memcpy(elements + (i * size), row + (index * step), size);

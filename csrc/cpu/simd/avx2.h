@@ -19,7 +19,7 @@ enum {
     MAX_HEIGHT = 768,
 };
 
-BEGIN_TARGET(FEATURES)
+GS_BEGIN_TARGET(FEATURES)
 
 static inline vec vec_load(const key *keys) {
     return _mm256_loadu_si256((const vec *)keys);
@@ -60,7 +60,7 @@ static inline vec vec_compress(vec v, unsigned bits) {
         return _mm256_permutevar8x32_epi32(v, halves);
     }
     const uint64_t upper = set_bits[bits >> 4] + 0x04040404;
-    const uint64_t lanes = set_bits[bits & 15] | (upper << (8 * __builtin_popcount(bits & 15)));
+    const uint64_t lanes = set_bits[bits & 15] | (upper << (8 * GS_POPCOUNT(bits & 15)));
     return _mm256_permutevar8x32_epi32(v, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)lanes)));
 }
 
@@ -82,4 +82,4 @@ static inline void vec_zip(vec *a, vec *b) {
     vec_deal(a, b, LANES / 2);
 }
 
-END_TARGET
+GS_END_TARGET

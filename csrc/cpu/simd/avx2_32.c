@@ -3,7 +3,7 @@
 #define KERNELS gs_avx2_32
 #include "cpu/simd/avx2.h"
 
-BEGIN_TARGET(FEATURES)
+GS_BEGIN_TARGET(FEATURES)
 
 static inline vec vec_min(vec a, vec b) {
     return _mm256_min_epi32(a, b);
@@ -23,5 +23,5 @@ static inline unsigned vec_equal(vec a, vec b) {
 
 #include "cpu/kernel/table.h"
 
-END_TARGET
+GS_END_TARGET
 #endif

@@ -4,7 +4,7 @@
 #define DOUBLE_KERNELS gs_avx2_doubles
 #include "cpu/simd/avx2.h"
 
-BEGIN_TARGET(FEATURES)
+GS_BEGIN_TARGET(FEATURES)
 
 // There is no 64-bit minimum. Swapping by xor runs on more ports than a pair of blends.
 static inline vec swap_bits(vec a, vec b) {
@@ -29,5 +29,5 @@ static inline unsigned vec_equal(vec a, vec b) {
 
 #include "cpu/kernel/table.h"
 
-END_TARGET
+GS_END_TARGET
 #endif

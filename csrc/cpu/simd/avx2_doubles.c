@@ -4,7 +4,7 @@
 #define KEY_MAX INT64_C(0x7FF0000000000000) // Infinity.
 #include "cpu/simd/avx2.h"
 
-BEGIN_TARGET(FEATURES)
+GS_BEGIN_TARGET(FEATURES)
 
 static inline vec vec_min(vec a, vec b) {
     return (vec)_mm256_min_pd((__m256d)a, (__m256d)b);
@@ -26,5 +26,5 @@ const gs_double_kernels gs_avx2_doubles = {
     .merge = merge,
 };
 
-END_TARGET
+GS_END_TARGET
 #endif

@@ -19,7 +19,7 @@ enum {
     MAX_HEIGHT = 640,
 };
 
-BEGIN_TARGET(FEATURES)
+GS_BEGIN_TARGET(FEATURES)
 
 static inline vec vec_load(const key *keys) {
     return _mm512_loadu_si512(keys);
@@ -77,4 +77,4 @@ static inline vec other_than(vec one, vec a, vec b) {
     return _mm512_ternarylogic_epi32(a, b, one, 0x96);
 }
 
-END_TARGET
+GS_END_TARGET

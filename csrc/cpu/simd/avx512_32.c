@@ -3,7 +3,7 @@
 #define KERNELS gs_avx512_32
 #include "cpu/simd/avx512.h"
 
-BEGIN_TARGET(FEATURES)
+GS_BEGIN_TARGET(FEATURES)
 
 static inline vec vec_reverse(vec v) {
     const vec backwards = _mm512_setr_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
@@ -37,5 +37,5 @@ static inline void vec_zip(vec *a, vec *b) {
 
 #include "cpu/kernel/table.h"
 
-END_TARGET
+GS_END_TARGET
 #endif

@@ -35,7 +35,7 @@ static inline vec vec_broadcast(key value) {
 
 static inline vec vec_load_first(const key *keys, size_t count) {
     vec v = vec_broadcast(KEY_MAX);
-    UNROLLED
+    GS_UNROLLED
     for (size_t lane = 0; lane < LANES; lane++) {
         if (lane < count) {
             v[lane] = keys[lane];
@@ -45,7 +45,7 @@ static inline vec vec_load_first(const key *keys, size_t count) {
 }
 
 static inline void vec_store_first(key *keys, vec v, size_t count) {
-    UNROLLED
+    GS_UNROLLED
     for (size_t lane = 0; lane < LANES; lane++) {
         if (lane < count) {
             keys[lane] = v[lane];

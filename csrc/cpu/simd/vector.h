@@ -22,9 +22,9 @@
 // A set with no 64-bit minimum may also name DOUBLE_KERNELS; see kernel/doubles.h.
 #pragma once
 
-#include "common/arithmetic.h"
-#include "cpu/elements.h"
+#include "common/elements.h"
 #include "cpu/kernels.h"
+#include "system/arithmetic.h"
 
 #if KEY_BITS == 32
 typedef int32_t key;
@@ -38,23 +38,4 @@ typedef uint64_t key_bits;
 #ifndef KEY_MAX
 #define KEY_MAX INT64_MAX
 #endif
-#endif
-
-#define PRAGMA(text) _Pragma(#text)
-
-// Arrays of vectors stay in registers only if every loop over them is unrolled.
-#if defined(__clang__)
-#define UNROLLED PRAGMA(clang loop unroll(full))
-#else
-#define UNROLLED PRAGMA(GCC unroll 16)
-#endif
-
-// Compiles the functions in between for more than the baseline processor.
-#if defined(__clang__)
-#define BEGIN_TARGET(features)                                                                     \
-    PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
-#define END_TARGET PRAGMA(clang attribute pop)
-#else
-#define BEGIN_TARGET(features) PRAGMA(GCC push_options) PRAGMA(GCC target(features))
-#define END_TARGET PRAGMA(GCC pop_options)
 #endif

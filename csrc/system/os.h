@@ -1,0 +1,48 @@
+// What the core asks of the operating system. Each system answers in a file of its own.
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// A monotonic clock.
+uint64_t gs_nanoseconds(void);
+
+// Locks and conditions start from these values, and need no destruction.
+typedef pthread_mutex_t gs_mutex;
+typedef pthread_cond_t gs_condition;
+#define GS_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+#define GS_CONDITION_INIT PTHREAD_COND_INITIALIZER
+
+void gs_lock(gs_mutex *mutex);
+bool gs_try_lock(gs_mutex *mutex);
+void gs_unlock(gs_mutex *mutex);
+
+// Lets go of `mutex` until woken, or for at most `milliseconds` if that is not 0. May return early.
+void gs_wait(gs_condition *condition, gs_mutex *mutex, unsigned milliseconds);
+void gs_wake_all(gs_condition *condition);
+
+// Starts a thread that nothing joins, and that takes none of the application's signals.
+bool gs_start_thread(void *(*run)(void *), void *argument);
+
+// Has `handler` run in every child that this process forks from now on. False if it cannot.
+bool gs_on_fork(void (*handler)(void));
+
+// Makes a forked child end without running the exit handlers that it inherited.
+void gs_skip_inherited_exit_handlers(void);
+
+enum {
+    GS_PAGES_ALIGNMENT = 128
+};
+
+// Working memory, in huge pages if it is large. Null when there is none.
+void *gs_allocate_pages(size_t size);
+void gs_free_pages(void *memory);
+
+// Null if the shared library or its function is missing. The library stays open.
+void *gs_find_in_library(const char *library, const char *function);
+
+// The name of Vulkan's loader here, and how a user gets it and a driver.
+extern const char gs_vulkan_library[];
+extern const char gs_vulkan_install_hint[];

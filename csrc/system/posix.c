@@ -1,0 +1,114 @@
+// Linux and macOS.
+#include "system/os.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const uint64_t second_ns = 1000000000;
+static const size_t huge_page = 2 << 20;
+
+#ifdef __APPLE__
+const char gs_vulkan_library[] = "libvulkan.1.dylib";
+const char gs_vulkan_install_hint[] = "install MoltenVK and the Vulkan loader";
+#else
+const char gs_vulkan_library[] = "libvulkan.so.1";
+const char gs_vulkan_install_hint[] =
+    "install the Vulkan loader and your GPU's driver (on Debian and Ubuntu: libvulkan1, and "
+    "mesa-vulkan-drivers or NVIDIA's driver)";
+#endif
+
+static uint64_t read_clock(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return ((uint64_t)now.tv_sec * second_ns) + (uint64_t)now.tv_nsec;
+}
+
+uint64_t gs_nanoseconds(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+void gs_lock(gs_mutex *mutex) {
+    pthread_mutex_lock(mutex);
+}
+
+bool gs_try_lock(gs_mutex *mutex) {
+    return pthread_mutex_trylock(mutex) == 0;
+}
+
+void gs_unlock(gs_mutex *mutex) {
+    pthread_mutex_unlock(mutex);
+}
+
+void gs_wait(gs_condition *condition, gs_mutex *mutex, unsigned milliseconds) {
+    if (milliseconds == 0) {
+        pthread_cond_wait(condition, mutex);
+        return;
+    }
+    const uint64_t end = read_clock(CLOCK_REALTIME) + (milliseconds * (second_ns / 1000));
+    const struct timespec deadline = {(time_t)(end / second_ns), (int)(end % second_ns)};
+    pthread_cond_timedwait(condition, mutex, &deadline);
+}
+
+void gs_wake_all(gs_condition *condition) {
+    pthread_cond_broadcast(condition);
+}
+
+bool gs_start_thread(void *(*run)(void *), void *argument) {
+    // A new thread inherits the mask.
+    sigset_t blocked;
+    sigset_t previous;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    pthread_t thread;
+    const bool started = pthread_create(&thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return started && pthread_detach(thread) == 0;
+}
+
+bool gs_on_fork(void (*handler)(void)) {
+    return pthread_atfork(NULL, NULL, handler) == 0;
+}
+
+#ifdef __GLIBC__
+static void exit_at_once(int status, void *unused) {
+    (void)unused;
+    (void)fflush(NULL);
+    _exit(status);
+}
+#endif
+
+// Handlers run last first, so a new one comes before those that were inherited.
+void gs_skip_inherited_exit_handlers(void) {
+#ifdef __GLIBC__
+    (void)on_exit(exit_at_once, NULL);
+#endif
+}
+
+void *gs_allocate_pages(size_t size) {
+    const bool is_large = size >= 2 * huge_page;
+    void *memory = NULL;
+    if (posix_memalign(&memory, is_large ? huge_page : GS_PAGES_ALIGNMENT, size) != 0) {
+        return NULL;
+    }
+#ifdef MADV_HUGEPAGE
+    if (is_large) {
+        (void)madvise(memory, size, MADV_HUGEPAGE);
+    }
+#endif
+    return memory;
+}
+
+void gs_free_pages(void *memory) {
+    free(memory);
+}
+
+void *gs_find_in_library(const char *library, const char *function) {
+    void *opened = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    return opened ? dlsym(opened, function) : NULL;
+}

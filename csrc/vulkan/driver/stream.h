@@ -1,0 +1,63 @@
+// Streams: record commands, submit them, wait. Each call takes a stream of its own, so threads
+// meet only at the queue.
+//
+// Work in different submissions is ordered by the host, which waits for one before it submits
+// another that depends on it. The fence and the submission carry the memory dependency.
+#pragma once
+
+#include "system/cancel.h"
+#include "vulkan/driver/memory.h"
+#include "vulkan/driver/pipelines.h"
+
+typedef struct gs_stream gs_stream;
+
+typedef struct gs_queue {
+    gs_context *context;
+    gs_pipelines *pipelines;
+    uint32_t family;
+    VkQueue handle;
+    gs_mutex submitting;
+    gs_mutex lock; // For `idle`.
+    gs_stream *idle;
+} gs_queue;
+
+void gs_queue_init(gs_queue *queue, gs_pipelines *pipelines, uint32_t family);
+void gs_queue_free_streams(gs_queue *queue);
+
+typedef struct gs_pacing {
+    uint32_t spin_microseconds; // How long a wait polls before it sleeps.
+    uint32_t submission_items;  // The work after which a submission ends.
+} gs_pacing;
+
+gs_status gs_stream_open(gs_queue *queue, gs_pacing pacing, gs_stream **stream);
+
+// Waits for what was submitted and drops what was not. Null is ignored.
+void gs_stream_close(gs_stream *stream);
+
+typedef struct gs_dispatch {
+    gs_kernel kernel;
+    size_t groups;
+    size_t items; // Handled by all groups together: a measure of the time taken.
+    const void *constants;
+    uint32_t constants_size;
+} gs_dispatch;
+
+// Records a kernel, to run after all that was recorded before. Much work is cut into several
+// submissions, to stay far below the system's watchdog, and `cancel` is polled between them.
+gs_status gs_stream_dispatch(gs_stream *stream, const gs_dispatch *dispatch, gs_cancel *cancel);
+
+gs_status gs_stream_copy(gs_stream *stream, const gs_buffer *source, const gs_buffer *target,
+                         VkBufferCopy range);
+
+// Records the time at which all earlier commands have ended, unless `pool` is null.
+gs_status gs_stream_timestamp(gs_stream *stream, VkQueryPool pool, uint32_t query);
+
+// Lets the host read, after the next wait, what the commands recorded so far wrote.
+gs_status gs_stream_show_to_host(gs_stream *stream);
+
+gs_status gs_stream_submit(gs_stream *stream);
+gs_status gs_stream_wait(gs_stream *stream);
+
+// A wait on a lost device may report success. This has the device write to `receipt`, a mapped
+// word, which proves that all work waited for so far was done, and shows its results to the host.
+gs_status gs_stream_confirm(gs_stream *stream, const gs_buffer *receipt);

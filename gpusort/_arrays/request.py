@@ -1,0 +1,40 @@
+"""What a public function asks for, whatever kind of array it was given."""
+
+from dataclasses import dataclass
+from typing import Any, SupportsIndex
+
+from numpy.typing import DTypeLike
+
+from .._devices.listing import DeviceLike
+
+# What a request writes. The first two combine. csrc/python/submit.c knows these numbers.
+VALUES = 1
+INDICES = 2
+CONSTANT = 4  # Over all of the input.
+
+
+@dataclass(slots=True)
+class Request:
+    """Its outputs are the values, the indices, then each carried array: those that are wanted.
+
+    None leaves a field without effect, so the binding need know only the fields that it serves.
+    """
+
+    writes: int
+    a: Any
+    axis: SupportsIndex | None = -1  # None flattens.
+    descending: bool | None = None
+    stable: bool | None = None
+    kind: str | None = None  # For NumPy alone; `stable` already says what it means.
+    order: Any = None  # Likewise: the fields to compare.
+    k: SupportsIndex | None = None  # Only the first k of each row are wanted.
+    dtype: DTypeLike | None = None  # Of the indices.
+    out: Any = None  # For a request with one output.
+    carried: tuple[Any, ...] | None = None  # Arrays to put in the same order.
+    constant: Any = None
+    device: DeviceLike = None
+
+    @property
+    def method(self) -> str:
+        """The ndarray method whose rules apply, and which other types may override."""
+        return {INDICES: "argsort", CONSTANT: "fill"}.get(self.writes, "sort")

@@ -1,0 +1,68 @@
+"""The process's one open instance of each Vulkan device."""
+
+import os
+import threading
+
+from .._extension import DeviceError, core
+from .listing import DeviceLike, device_name, find_device
+from .tuning.lookup import apply_tuning
+from .vulkan import DeviceInfo, OpenDevice
+
+_opened: dict[str, OpenDevice] = {}  # By id, and by "vulkan" for the best one.
+_opening = threading.RLock()
+
+
+def release_memory() -> None:
+    """Free the host, pinned and device memory that gpusort keeps for reuse between calls."""
+    core.release_cpu_memory()
+    for device in set(_opened.values()):
+        device.handle.release_memory()
+
+
+def open_device(device: DeviceLike = "vulkan") -> OpenDevice:
+    """The process's tuned instance of a Vulkan device; "auto" means the best one."""
+    if isinstance(device, OpenDevice):
+        return device
+    name = device_name(device)
+    if device is None and name.startswith("vulkan"):
+        try:
+            return open_device(name)
+        except DeviceError as error:
+            raise DeviceError(f"GPUSORT_DEVICE={name!r} cannot be used: {error}") from None
+    if name == "cpu" and device is not None:
+        raise ValueError("a DeviceArray lives on a Vulkan device, not on 'cpu'")
+    if not name.startswith("vulkan"):
+        name = "vulkan"
+    return _opened.get(name) or _open(name)
+
+
+def opened_device() -> OpenDevice | None:
+    """The best Vulkan device if it is open already. This never loads Vulkan."""
+    return _opened.get("vulkan")
+
+
+def _open(name: str) -> OpenDevice:
+    info = find_device(name)
+    with _opening:
+        if info.id not in _opened:
+            device = OpenDevice(info)
+            apply_tuning(device)
+            _opened[info.id] = device
+            if info == find_device("vulkan"):
+                _opened["vulkan"] = device
+        return _opened[info.id]
+
+
+def retune(info: DeviceInfo) -> None:
+    """Look the device's tuning up again, if it is open."""
+    if info.id in _opened:
+        apply_tuning(_opened[info.id])
+
+
+def _forget_devices() -> None:
+    global _opening
+    _opening = threading.RLock()  # The thread that held it may not exist in the child.
+    _opened.clear()
+
+
+os.register_at_fork(after_in_child=_forget_devices)

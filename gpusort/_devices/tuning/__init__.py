@@ -1,0 +1,1 @@
+"""Tuning as data: the file format, the shipped entries, and their lookup."""

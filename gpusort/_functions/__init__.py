@@ -1,0 +1,1 @@
+"""The public functions. Each checks its arguments, makes one request and shapes the result."""

@@ -1,0 +1,71 @@
+"""Says where a call would run, and why."""
+
+from dataclasses import dataclass
+from typing import SupportsIndex
+
+from numpy.typing import ArrayLike
+
+from .._arrays.device_array import DeviceArray
+from .._arrays.kinds import adopt
+from .._arrays.request import CONSTANT, INDICES, VALUES, Request
+from .._devices.listing import DeviceLike
+
+_WRITES = {
+    "sort": VALUES,
+    "argsort": INDICES,
+    "fill": CONSTANT,
+    **dict.fromkeys(("sort_with_indices", "sort_by_key", "top_k"), VALUES | INDICES),
+}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Where a call would run.
+
+    Attributes
+    ----------
+    device : str
+        A device's id.
+    reason : str
+        Why, in words.
+    tuning : str
+        Where a Vulkan device's tuning comes from.
+    """
+
+    device: str
+    reason: str
+    tuning: str = ""
+
+
+def explain(
+    a: ArrayLike | DeviceArray,
+    axis: SupportsIndex | None = -1,
+    *,
+    op: str = "sort",
+    device: DeviceLike = None,
+) -> Explanation:
+    """Say where a call would run now, and why, without making it.
+
+    Parameters
+    ----------
+    a, axis, device
+        As for `sort`.
+    op : {'sort', 'argsort', 'fill', 'sort_with_indices', 'sort_by_key', 'top_k'}, optional
+        The function in question.
+
+    Returns
+    -------
+    Explanation
+        With the id of the device in ``device``, and a sentence in ``reason``.
+
+    Examples
+    --------
+    >>> gpusort.explain([3, 1, 2], device="auto").reason
+    'the array is small'
+    """
+    if op not in _WRITES:
+        raise ValueError(f"op must be one of {', '.join(_WRITES)}, not {op!r}")
+    gpu, reason = adopt(Request(_WRITES[op], a, axis, device=device)).explain()
+    return (
+        Explanation(gpu.info.id, reason, gpu.tuning_source) if gpu else Explanation("cpu", reason)
+    )

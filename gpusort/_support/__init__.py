@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of sorting: settings, files, tables and timers."""

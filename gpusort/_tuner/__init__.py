@@ -1,0 +1,1 @@
+"""The tuner, which searches for the settings that suit a device."""

@@ -1,1 +1,0 @@
-"""Tuning as data: the file format, the lookup, and the tuner that fills both."""

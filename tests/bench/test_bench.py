@@ -1,0 +1,221 @@
+"""The benchmark harness and the command line. No time is judged."""
+
+import csv
+import json
+import re
+import sys
+
+import numpy as np
+import pytest
+
+import gpusort
+from gpusort._cli import main
+from gpusort._support.table import Table, three_digits
+from gpusort._testing import soak
+from gpusort._testing.inputs import make
+from gpusort.bench import Report, _peers, _runner, compare
+from gpusort.bench._cases import OPERATIONS, Case
+from gpusort.bench._contenders import Gpusort
+from gpusort.bench._report import Measurement
+
+
+class HalfRightPeer(_peers.Peer):
+    """A library whose sort is right and whose argsort is wrong."""
+
+    name = "half"
+    version = "1.0"
+
+    def operations(self, case):
+        return {
+            "sort": lambda x: np.sort(x, case.axis),
+            "argsort": lambda x: np.zeros(x.shape, int),
+        }
+
+    def wait(self, result):
+        pass
+
+
+@pytest.fixture
+def report():
+    first, second = Case("sort", (10, 20)), Case("argsort", (30,))
+    measurements = [
+        Measurement(first, "numpy", False, 8e-3),
+        Measurement(first, "torch", False, 4e-3),
+        Measurement(first, "gpusort cpu", False, 2e-3),
+        Measurement(second, "numpy", False, 8e-3),
+        Measurement(second, "gpusort cpu", False, 1e-3),
+        Measurement(second, "gpusort vulkan", True, 5e-4),
+    ]
+    return Report(measurements, {"cpu": "<Chip & Co>"}, ["a <note>"])
+
+
+def libraries(report, resident=False):
+    return {it.library for it in report.measurements if it.resident == resident}
+
+
+def test_every_operation_is_checked_and_timed(device):
+    report = compare((30, 40), axes=[0, 1], ops=OPERATIONS, devices=device, peers=[])
+    times = report.seconds(resident=False)
+    assert len(times) == 2 * len(OPERATIONS)
+    assert all(len(row) >= 2 and min(row.values()) > 0 for row in times.values())
+    assert not report.notes
+    assert bool(libraries(report, resident=True)) == (device == "vulkan")
+
+
+@pytest.mark.vulkan
+def test_a_software_driver_is_labelled():
+    [name] = libraries(compare(100, devices="vulkan", peers=[]), resident=True)
+    best = gpusort.explain([0], device="vulkan").device
+    [kind] = [device.kind for device in gpusort.devices() if device.id == best]
+    assert ("software" in name) == (kind == "software")
+
+
+def test_the_users_array_is_left_alone():
+    a = make((20, 30), "float64", "some_missing", "backwards")
+    before = a.copy()
+    report = compare(a, ops=["fill", "sort", "argsort", "nanmedian"], devices="cpu", peers=[])
+    np.testing.assert_array_equal(a, before)
+    assert "sort float64 20x30 axis 1 given" in str(report)
+
+
+def test_a_wrong_result_from_gpusort_stops_the_run(monkeypatch):
+    monkeypatch.setattr(gpusort, "sort", lambda a, axis, device: a)
+    with pytest.raises(AssertionError, match="gpusort cpu on sort float32 100"):
+        compare(100, devices="cpu", peers=[])
+
+
+def test_a_wrong_peer_is_left_out_with_a_note(monkeypatch):
+    monkeypatch.setitem(_peers.PEERS, "half", HalfRightPeer)
+    report = compare(100, ops=["sort", "argsort"], devices="cpu", peers="half")
+    assert [it.case.op for it in report.measurements if it.library == "half"] == ["sort"]
+    assert [note.partition(":")[0] for note in report.notes] == ["half fails argsort float32 100"]
+    assert report.system["half"] == "1.0"
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"ops": "shuffle"}, ValueError, "'shuffle'"),
+        ({"ops": []}, ValueError, "nothing to compare"),
+        ({"axes": 2}, ValueError, "axis 2"),
+        ({"inputs": (3, 0)}, ValueError, r"\(3, 0\)"),
+        ({"dtypes": complex}, TypeError, "complex128"),
+        ({"peers": "tensorflow"}, ValueError, "'tensorflow'"),
+    ],
+)
+def test_a_bad_argument_is_named(options, error, message):
+    with pytest.raises(error, match=message):
+        compare(**{"inputs": 10, "devices": "cpu", "peers": []} | options)
+
+
+def test_speed_ups_are_over_the_fastest_other_library(report):
+    table = report.table(resident=False)
+    assert table.header == ["case", "numpy", "torch", "gpusort cpu", "cpu speed-up"]
+    assert table.rows == [
+        ["sort float32 10x20 axis 1", "8.00", "4.00", "2.00", "2.00x"],
+        ["argsort float32 30", "8.00", "", "1.00", "8.00x"],
+        ["geometric mean", "", "", "", "4.00x"],
+        ["worst", "", "", "", "2.00x"],
+    ]
+
+
+def test_text_stays_text(report):
+    assert "&lt;Chip &amp; Co&gt;" in report._repr_html_()
+    table = Table("<b>", ["<i>", "n"], [["a|b", "1"]])
+    assert "<b>" not in table._repr_html_()
+    assert "<i>" not in table._repr_html_()
+    assert str(table).splitlines()[2:] == ["| <i>  |   n |", "| ---- | --: |", r"| a\|b |   1 |"]
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_progress_is_drawn_only_in_a_terminal(capsys, monkeypatch, is_terminal):
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    compare([10, 20], devices="cpu", peers=[])
+    assert ("50% sort float32 20" in capsys.readouterr().err) == is_terminal
+
+
+def test_three_digits():
+    numbers = [0.012345, 9.996, 123.4, 12345.6]
+    assert list(map(three_digits, numbers)) == ["0.0123", "10.0", "123", "12,346"]
+
+
+def test_exports_carry_the_system(report):
+    document = json.loads(report.to_json())
+    rows = list(csv.DictReader(report.to_csv().splitlines()))
+    assert document["system"]["cpu"] == rows[5]["cpu"] == "<Chip & Co>"
+    assert document["measurements"][5]["seconds"] == float(rows[5]["seconds"]) == 5e-4
+
+
+def test_pandas(report):
+    pytest.importorskip("pandas")
+    assert report.to_pandas().query("resident").library.tolist() == ["gpusort vulkan"]
+
+
+def test_the_plot_keeps_placements_apart(report):
+    pytest.importorskip("matplotlib").use("agg")
+    assert [len(axes.lines) for axes in report.plot().axes] == [5, 1]
+
+
+def test_a_missing_library_is_named(report, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(ImportError, match="needs pandas, which gpusort's 'bench' extra installs"):
+        report.to_pandas()
+
+
+def test_bench_loads_on_first_use(run_python):
+    code = "print('gpusort.bench' in sys.modules, gpusort.bench.compare.__name__)"
+    assert run_python(code, imports="import gpusort, sys") == "False compare"
+
+
+def test_brief_calls_do_not_put_off_warming_the_gpu(monkeypatch):
+    now = [0]
+    warmed = []
+
+    def take_a_second(call):
+        now[0] += 1
+        return 1e-6
+
+    monkeypatch.setattr(_runner, "perf_counter", lambda: now[0] + 1)
+    monkeypatch.setattr(_runner, "median_seconds", take_a_second)
+    monkeypatch.setattr(_runner, "warm_up", lambda call: warmed.append(now[0]))
+    contender = Gpusort("cpu")
+    contender.on_gpu = True
+    cases = [Case("sort", (length,), 0, "float32") for length in range(1, 6)]
+    _runner.Runner(progress=False).run(cases, [contender])
+    assert warmed == [0, 2, 4]
+
+
+def test_the_info_command(capsys):
+    assert main(["info"]) == 0
+    output = capsys.readouterr().out
+    assert all(device.name in output for device in gpusort.devices())
+
+
+@pytest.mark.vulkan
+def test_the_info_command_gives_the_drivers_version(capsys):
+    assert main(["info"]) == 0
+    assert re.search(r"; driver [^;]*[0-9]", capsys.readouterr().out)
+
+
+def test_the_bench_command(capsys, tmp_path):
+    saved = tmp_path / "times.json"
+    assert main(f"bench --shapes 5x9 --devices cpu --peers --json {saved}".split()) == 0
+    assert "| sort float32 5x9 axis 1 |" in capsys.readouterr().out
+    assert len(json.loads(saved.read_text())["measurements"]) == 2
+
+
+def test_a_command_reports_bad_input_in_one_line(capsys):
+    assert main(["bench", "--devices", "gpu"]) == 1
+    assert capsys.readouterr().err.startswith("gpusort: unknown device 'gpu'")
+
+
+def test_the_selftest_command(capsys, device):
+    assert main(f"selftest --device {device} --trials 20 --elements 30000".split()) == 0
+    assert capsys.readouterr().out.endswith("20 trials of 5 calls each, 0 mismatches\n")
+
+
+def test_the_selftest_reports_a_mismatch(capsys, monkeypatch):
+    monkeypatch.setattr(soak.oracle, "sort", lambda a, **options: np.zeros_like(a))
+    assert main(["selftest", "--device", "cpu", "--trials", "3", "--elements", "1000"]) == 1
+    assert "Mismatch: Trial(shape=" in capsys.readouterr().out

@@ -1,0 +1,73 @@
+"""Listing and naming devices, with and without a Vulkan driver."""
+
+import numpy as np
+import pytest
+
+import gpusort
+from gpusort._devices import listing
+from gpusort._devices.vulkan import DeviceInfo, OpenDevice
+from gpusort._testing.oracle import check
+
+NO_DRIVER = {"VK_DRIVER_FILES": "/nonexistent.json", "VK_ICD_FILENAMES": "/nonexistent.json"}
+
+
+def test_the_cpu_comes_first():
+    cpu = gpusort.devices()[0]
+    assert (cpu.id, cpu.kind, cpu.usable, cpu.reason) == ("cpu", "cpu", True, "")
+    assert cpu.name
+
+
+def test_every_usable_device_sorts_by_object_and_by_id():
+    for device in gpusort.devices():
+        assert device.usable != bool(device.reason)
+        if device.usable:
+            check(np.array([3, 1, 2], "int32"), device)
+            check(np.array([3, 1, 2], "int32"), device.id)
+
+
+@pytest.mark.vulkan
+def test_a_missing_device_is_not_replaced():
+    with pytest.raises(gpusort.DeviceError, match="no vulkan:99, only vulkan:0"):
+        gpusort.sort([2, 1], device="vulkan:99")
+
+
+def test_the_best_device_is_usable_and_not_software(monkeypatch):
+    found = [
+        DeviceInfo(index, "GPU", "1.0", kind, reason, 0, 0, b"", 0, 0)
+        for index, (kind, reason) in enumerate(
+            [("software", ""), ("discrete", "too old"), ("integrated", "")]
+        )
+    ]
+    monkeypatch.setattr(listing, "list_devices", lambda: found)
+    assert listing.find_device("vulkan").id == "vulkan:2"
+    with pytest.raises(gpusort.DeviceError, match=r"vulkan:1 .* too old"):
+        listing.find_device("vulkan:1")
+
+
+def test_without_a_driver_the_cpu_works_and_vulkan_says_what_to_install(run_python):
+    output = run_python(
+        """
+        cpu, vulkan = gpusort.devices()
+        assert not vulkan.usable
+        assert gpusort.sort(np.arange(10**6)[::-1])[0] == 0
+        try:
+            gpusort.sort([2, 1], device="vulkan")
+        except gpusort.DeviceError as error:
+            assert str(error) == vulkan.reason
+            print(error)
+        """,
+        **NO_DRIVER,
+    )
+    assert "install" in output.lower()
+
+
+@pytest.mark.vulkan
+@pytest.mark.parametrize("changes", [{"bogus": 1}, {0: -1}, {0: 2**32}, {0: 1.0}], ids=str)
+def test_bad_tuning_is_named_and_changes_nothing(changes):
+    device = OpenDevice(listing.find_device("vulkan"))
+    before = device.get_tuning()
+    [(name, value)] = changes.items()
+    name = name or next(iter(before))
+    with pytest.raises(ValueError, match=name):
+        device.set_tuning({name: value})
+    assert device.get_tuning() == before

@@ -1,0 +1,49 @@
+"""Includes and imports point down the layers of docs/architecture.md."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+# Lowest first. A file belongs to the longest of these that starts its path.
+C_LAYERS = ["gpusort.h", "system/", "common/", "cpu/", "vulkan/driver/", "vulkan/"]
+C_LAYERS += ["vulkan/algorithms/", "gpusort.c", "python/"]
+PYTHON_LAYERS = ["_extension", "_support", "_devices", "_arrays", "_functions", "_testing"]
+PYTHON_LAYERS += ["_tuner", "bench", "dask", "_cli", "__init__", "__main__"]
+SOURCES = {
+    path.relative_to(ROOT / "csrc").as_posix(): path.read_text("utf-8")
+    for path in ROOT.glob("csrc/**/*.[ch]")
+}
+
+
+def level(name, layers):
+    return layers.index(max((it for it in layers if name.startswith(it)), key=len))
+
+
+def test_includes_point_down():
+    for name, text in SOURCES.items():
+        for header in re.findall(r'#include "(.*\.h)"', text):
+            assert level(header, C_LAYERS) <= level(name, C_LAYERS), (name, header)
+            if name.startswith("python/"):
+                assert header.startswith(("python/", "gpusort.h")), (name, header)
+
+
+def test_imports_point_down():
+    for path in ROOT.glob("gpusort/**/*.py"):
+        parts = path.relative_to(ROOT / "gpusort").parts
+        for module in re.findall(rf"from \.{{{len(parts)}}}(\w+)", path.read_text("utf-8")):
+            assert level(module, PYTHON_LAYERS) <= level(parts[0], PYTHON_LAYERS), (path, module)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        r"__attribute__|__builtin_|_Pragma|#pragma (?!once)",
+        r"pthread|<(unistd|dlfcn|windows)|<sys/",
+    ],
+)
+def test_only_the_system_layer_knows_the_compiler_and_the_system(pattern):
+    found = [name for name, text in SOURCES.items() if re.search(pattern, text)]
+    assert found
+    assert [name for name in found if not name.startswith("system/")] == []
