@@ -1,23 +1,10 @@
-#include "python/buffer.h"
-
-#include "python/device.h"
-
-typedef struct gs_py_buffer {
-    PyObject base;
-    gs_py_device *device; // Kept open for as long as the buffer lives.
-    gs_buffer *core;
-} gs_py_buffer;
-
-PyObject *gs_py_buffer_type;
-
-gs_buffer *gs_py_buffer_of(PyObject *object) {
-    return ((gs_py_buffer *)object)->core;
-}
+// The type that owns a buffer on a Vulkan device.
+#include "python/binding.h"
 
 static PyObject *buffer_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
     gs_py_device *device = NULL;
     PyObject *requested = NULL;
-    if (!PyArg_ParseTuple(args, "O&O!", gs_py_to_device, &device, &PyLong_Type, &requested)) {
+    if (!PyArg_ParseTuple(args, "O!O!", gs_py.device, &device, &PyLong_Type, &requested)) {
         return NULL;
     }
     const Py_ssize_t size = PyLong_AsSsize_t(requested);
@@ -30,14 +17,11 @@ static PyObject *buffer_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
         return NULL;
     }
     self->device = (gs_py_device *)Py_NewRef((PyObject *)device);
-    gs_buffer *core = NULL;
     gs_py_call call;
     gs_py_call_begin(&call, false);
-    if (!gs_py_call_end(&call, gs_buffer_acquire(device->core, (size_t)size, &core))) {
-        Py_DECREF(self);
-        return NULL;
+    if (!gs_py_call_end(&call, gs_buffer_acquire(device->core, (size_t)size, &self->core))) {
+        Py_CLEAR(self);
     }
-    self->core = core;
     return (PyObject *)self;
 }
 
@@ -47,18 +31,7 @@ static void buffer_dealloc(gs_py_buffer *self) {
     gs_py_free((PyObject *)self);
 }
 
-int gs_py_buffer_init(PyObject *module) {
-    static PyType_Slot slots[] = {
-        {Py_tp_new, buffer_new},
-        {Py_tp_dealloc, buffer_dealloc},
-        {0},
-    };
-    static PyType_Spec spec = {
-        .name = "_gpusort.Buffer",
-        .basicsize = sizeof(gs_py_buffer),
-        .flags = Py_TPFLAGS_DEFAULT,
-        .slots = slots,
-    };
-    gs_py_buffer_type = PyType_FromSpec(&spec);
-    return PyModule_AddObjectRef(module, "Buffer", gs_py_buffer_type);
-}
+static PyType_Slot slots[] = {{Py_tp_new, buffer_new}, {Py_tp_dealloc, buffer_dealloc}, {0}};
+
+PyType_Spec gs_py_buffer_spec = {"_gpusort.Buffer", sizeof(gs_py_buffer), 0, Py_TPFLAGS_DEFAULT,
+                                 slots};

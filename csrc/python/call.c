@@ -1,27 +1,10 @@
-#include "python/call.h"
+// One call into the core: the interpreter lock, Ctrl-C, and statuses turned into exceptions.
+#include "python/binding.h"
 
-static PyObject *device_error;
-static PyObject *input_lost_error;
 static unsigned long main_thread;
 
-static PyObject *set_main_thread(PyObject *Py_UNUSED(module), PyObject *args) {
+PyObject *gs_py_set_main_thread(PyObject *Py_UNUSED(module), PyObject *args) {
     return gs_py_none_if(PyArg_ParseTuple(args, "k", &main_thread));
-}
-
-int gs_py_call_init(PyObject *module) {
-    static PyMethodDef functions[] = {{"set_main_thread", set_main_thread, METH_VARARGS, NULL},
-                                      {0}};
-    device_error = PyErr_NewExceptionWithDoc("gpusort.DeviceError",
-                                             "A device is missing, unusable or has failed.",
-                                             PyExc_RuntimeError, NULL);
-    if (PyModule_AddObjectRef(module, "DeviceError", device_error) < 0) {
-        return -1;
-    }
-    input_lost_error = PyErr_NewException("_gpusort.InputLostError", device_error, NULL);
-    if (PyModule_AddObjectRef(module, "InputLostError", input_lost_error) < 0) {
-        return -1;
-    }
-    return PyModule_AddFunctions(module, functions);
 }
 
 static bool run_signal_handlers(void *context) {
@@ -59,9 +42,9 @@ static PyObject *exception_for(gs_status status) {
     case GS_OUT_OF_MEMORY:
         return PyExc_MemoryError;
     case GS_INPUT_LOST:
-        return input_lost_error;
+        return gs_py.input_lost_error;
     default:
-        return device_error;
+        return gs_py.device_error;
     }
 }
 

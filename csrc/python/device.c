@@ -1,6 +1,5 @@
-#include "python/device.h"
-
-static PyObject *device_type;
+// The list of Vulkan devices, and the type of an opened one.
+#include "python/binding.h"
 
 static PyObject *describe(const gs_device_info *info) {
     // clang-format off
@@ -17,7 +16,7 @@ static PyObject *describe(const gs_device_info *info) {
     // clang-format on
 }
 
-static PyObject *list_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+PyObject *gs_py_list_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
     const gs_device_info *devices = NULL;
     size_t count = 0;
     gs_py_call call;
@@ -32,7 +31,7 @@ static PyObject *list_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(a
     return list;
 }
 
-static PyObject *tuning_names(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+PyObject *gs_py_tuning_names(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < gs_tuning_count(); i++) {
         gs_py_append(&list, PyUnicode_FromString(gs_tuning_name(i)));
@@ -59,14 +58,11 @@ static PyObject *device_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
         .pipeline_cache = cache_size ? cache : NULL,
         .pipeline_cache_size = (size_t)cache_size,
     };
-    gs_device *core = NULL;
     gs_py_call call;
     gs_py_call_begin(&call, false);
-    if (!gs_py_call_end(&call, gs_device_open((size_t)index, &options, &core))) {
-        Py_DECREF(self);
-        return NULL;
+    if (!gs_py_call_end(&call, gs_device_open((size_t)index, &options, &self->core))) {
+        Py_CLEAR(self);
     }
-    self->core = core;
     return (PyObject *)self;
 }
 
@@ -116,7 +112,12 @@ static PyObject *device_set_tuning(gs_py_device *self, PyObject *object) {
     return gs_py_none_if(gs_py_call_end(&call, status));
 }
 
-static bool save_pipelines(gs_py_device *device) {
+bool gs_py_save_new_pipelines(gs_py_device *device) {
+    const uint64_t pipelines = gs_device_get_usage(device->core).pipelines;
+    if (pipelines <= device->saved_pipelines || device->save_cache == Py_None) {
+        return true;
+    }
+    device->saved_pipelines = pipelines;
     void *data = NULL;
     size_t size = 0;
     gs_py_call call;
@@ -133,58 +134,16 @@ static bool save_pipelines(gs_py_device *device) {
     return result != NULL;
 }
 
-bool gs_py_device_call_end(gs_py_device *device, gs_py_call *call, gs_status status) {
-    if (!device || status != GS_OK) {
-        return gs_py_call_end(call, status);
-    }
-    const uint64_t pipelines = gs_device_get_usage(device->core).pipelines;
-    if (!gs_py_call_end(call, status)) {
-        return false;
-    }
-    if (pipelines <= device->saved_pipelines || device->save_cache == Py_None) {
-        return true;
-    }
-    device->saved_pipelines = pipelines;
-    return save_pipelines(device);
-}
+static PyMethodDef methods[] = {
+    {"release_memory", GS_PY_FUNCTION(device_release_memory), METH_NOARGS, NULL},
+    {"usage", GS_PY_FUNCTION(device_usage), METH_NOARGS, NULL},
+    {"get_tuning", GS_PY_FUNCTION(device_get_tuning), METH_NOARGS, NULL},
+    {"set_tuning", GS_PY_FUNCTION(device_set_tuning), METH_O, NULL},
+    {0},
+};
 
-int gs_py_to_device(PyObject *object, void *device) {
-    if (object != Py_None && (PyObject *)Py_TYPE(object) != device_type) {
-        PyErr_Format(PyExc_TypeError, "expected a Device, not %R", Py_TYPE(object));
-        return 0;
-    }
-    *(gs_py_device **)device = object == Py_None ? NULL : (gs_py_device *)object;
-    return 1;
-}
+static PyType_Slot slots[] = {
+    {Py_tp_new, device_new}, {Py_tp_dealloc, device_dealloc}, {Py_tp_methods, methods}, {0}};
 
-int gs_py_device_init(PyObject *module) {
-    static PyMethodDef functions[] = {
-        {"list_devices", list_devices, METH_NOARGS, NULL},
-        {"tuning_names", tuning_names, METH_NOARGS, NULL},
-        {0},
-    };
-    static PyMethodDef methods[] = {
-        {"release_memory", GS_PY_FUNCTION(device_release_memory), METH_NOARGS, NULL},
-        {"usage", GS_PY_FUNCTION(device_usage), METH_NOARGS, NULL},
-        {"get_tuning", GS_PY_FUNCTION(device_get_tuning), METH_NOARGS, NULL},
-        {"set_tuning", GS_PY_FUNCTION(device_set_tuning), METH_O, NULL},
-        {0},
-    };
-    static PyType_Slot slots[] = {
-        {Py_tp_new, device_new},
-        {Py_tp_dealloc, device_dealloc},
-        {Py_tp_methods, methods},
-        {0},
-    };
-    static PyType_Spec spec = {
-        .name = "_gpusort.Device",
-        .basicsize = sizeof(gs_py_device),
-        .flags = Py_TPFLAGS_DEFAULT,
-        .slots = slots,
-    };
-    device_type = PyType_FromSpec(&spec);
-    if (PyModule_AddObjectRef(module, "Device", device_type) < 0) {
-        return -1;
-    }
-    return PyModule_AddFunctions(module, functions);
-}
+PyType_Spec gs_py_device_spec = {"_gpusort.Device", sizeof(gs_py_device), 0, Py_TPFLAGS_DEFAULT,
+                                 slots};

@@ -1,10 +1,14 @@
 // The extension's entry point, and the CPU backend's settings.
 #define GS_PY_OWNS_NUMPY_API
-#include "python/api.h"
+#include "python/binding.h"
 
-#include "python/buffer.h"
-#include "python/request.h"
-#include "python/submit.h"
+gs_py_types gs_py;
+
+static PyObject *has_kernel(PyObject *Py_UNUSED(module), PyObject *descr) {
+    gs_dtype dtype;
+    return PyBool_FromLong(PyArray_DescrCheck(descr) &&
+                           gs_py_dtype_from((PyArray_Descr *)descr, &dtype));
+}
 
 static PyObject *get_thread_count(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
     return PyLong_FromUnsignedLong(gs_thread_count());
@@ -33,9 +37,37 @@ static PyObject *release_cpu_memory(PyObject *Py_UNUSED(module), PyObject *Py_UN
     return Py_NewRef(Py_None);
 }
 
+// Keeps the reference to `object`, which is null after a failure.
+static bool add(PyObject *module, const char *name, PyObject **kept, PyObject *object) {
+    *kept = object;
+    return PyModule_AddObjectRef(module, name, object) == 0;
+}
+
+static bool populate(PyObject *module) {
+    const char *const error = "A device is missing, unusable or has failed.";
+    gs_py_intern_field_names();
+    return !PyErr_Occurred() &&
+           add(module, "Device", &gs_py.device, PyType_FromSpec(&gs_py_device_spec)) &&
+           add(module, "Buffer", &gs_py.buffer, PyType_FromSpec(&gs_py_buffer_spec)) &&
+           add(module, "DeviceError", &gs_py.device_error,
+               PyErr_NewExceptionWithDoc("gpusort.DeviceError", error, PyExc_RuntimeError, NULL)) &&
+           add(module, "InputLostError", &gs_py.input_lost_error,
+               PyErr_NewException("_gpusort.InputLostError", gs_py.device_error, NULL)) &&
+           PyModule_AddStringConstant(module, "__version__", GPUSORT_VERSION) == 0 &&
+           PyModule_AddIntConstant(module, "MAX_THREADS", GS_MAX_THREADS) == 0 &&
+           PyModule_AddIntMacro(module, GS_SORT) == 0 &&
+           PyModule_AddIntMacro(module, GS_FILL) == 0 && PyModule_AddIntMacro(module, GS_COPY) == 0;
+}
+
 // NOLINTNEXTLINE(misc-use-internal-linkage): Python looks this name up.
 PyMODINIT_FUNC PyInit__gpusort(void) {
     static PyMethodDef functions[] = {
+        {"submit", GS_PY_FUNCTION(gs_py_submit), METH_FASTCALL | METH_KEYWORDS, NULL},
+        {"execute", gs_py_execute, METH_VARARGS, NULL},
+        {"has_kernel", has_kernel, METH_O, NULL},
+        {"list_devices", gs_py_list_devices, METH_NOARGS, NULL},
+        {"tuning_names", gs_py_tuning_names, METH_NOARGS, NULL},
+        {"set_main_thread", gs_py_set_main_thread, METH_VARARGS, NULL},
         {"get_thread_count", get_thread_count, METH_NOARGS, NULL},
         {"set_thread_count", set_thread_count, METH_VARARGS, NULL},
         {"get_cpu_isa", get_cpu_isa, METH_NOARGS, NULL},
@@ -51,11 +83,7 @@ PyMODINIT_FUNC PyInit__gpusort(void) {
         .m_methods = functions,
     };
     PyObject *module = PyArray_ImportNumPyAPI() < 0 ? NULL : PyModule_Create(&definition);
-    if (module && (PyModule_AddStringConstant(module, "__version__", GPUSORT_VERSION) < 0 ||
-                   PyModule_AddIntConstant(module, "MAX_THREADS", GS_MAX_THREADS) < 0 ||
-                   gs_py_call_init(module) < 0 || gs_py_request_init(module) < 0 ||
-                   gs_py_submit_init(module) < 0 || gs_py_device_init(module) < 0 ||
-                   gs_py_buffer_init(module) < 0)) {
+    if (module && !populate(module)) {
         Py_CLEAR(module);
     }
     return module;

@@ -1,6 +1,5 @@
-#include "python/request.h"
-
-#include "python/view.h"
+// Runs a request whose outputs exist.
+#include "python/binding.h"
 
 typedef struct carried_layouts {
     gs_py_layout input;
@@ -13,16 +12,15 @@ static bool is_brief(const gs_request *request, const gs_py_operands *operands) 
                : PyArray_SIZE((PyArrayObject *)operands->input) <= GS_PY_BRIEF_SORT_ELEMENTS;
 }
 
-bool gs_py_execute(gs_py_device *device, gs_request *request, const gs_py_operands *operands) {
+bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *operands) {
     const Py_ssize_t count = operands->carried ? PyTuple_Size(operands->carried) : 0;
     gs_carried *carried =
         count ? PyMem_Calloc((size_t)count, sizeof *carried + sizeof(carried_layouts)) : NULL;
     gs_py_layout layouts[3];
-    bool is_ready =
-        (carried || !count || PyErr_NoMemory()) &&
-        (!operands->input || gs_py_view(operands->input, false, &request->input, &layouts[0])) &&
-        gs_py_view(operands->values, true, &request->values, &layouts[1]) &&
-        gs_py_view(operands->indices, true, &request->indices, &layouts[2]);
+    bool is_ready = (carried || !count || PyErr_NoMemory()) &&
+                    gs_py_view(operands->input, false, &request->input, &layouts[0]) &&
+                    gs_py_view(operands->values, true, &request->values, &layouts[1]) &&
+                    gs_py_view(operands->indices, true, &request->indices, &layouts[2]);
     for (Py_ssize_t i = 0; is_ready && i < count; i++) {
         carried_layouts *own = (carried_layouts *)(carried + count) + i;
         is_ready = gs_py_view(PyTuple_GetItem(operands->carried, i), false, &carried[i].input,
@@ -36,24 +34,23 @@ bool gs_py_execute(gs_py_device *device, gs_request *request, const gs_py_operan
         request->carried = carried;
         request->carried_count = (size_t)count;
         request->interrupt = call.interrupt;
-        is_ready =
-            gs_py_device_call_end(device, &call, gs_execute(device ? device->core : NULL, request));
+        is_ready = gs_py_call_end(&call, gs_execute(device ? device->core : NULL, request));
     }
     PyMem_Free(carried);
-    return is_ready;
+    return is_ready && (!device || gs_py_save_new_pipelines(device));
 }
 
-static PyObject *execute(PyObject *Py_UNUSED(module), PyObject *args) {
-    gs_py_device *device = NULL;
-    gs_py_operands operands = {.indices = Py_None};
+PyObject *gs_py_execute(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *device = NULL;
+    gs_py_operands operands = {0};
     gs_request request = {0};
     int descending = 0;
     int stable = 0;
     int is_dry_run = -1;
-    if (!PyArg_ParseTuple(args, "O&iOO|OO!O!ippp", gs_py_to_device, &device, &request.operation,
-                          &operands.input, &operands.values, &operands.indices, &PyTuple_Type,
-                          &operands.carried, &PyTuple_Type, &operands.reordered, &request.axis,
-                          &descending, &stable, &is_dry_run)) {
+    if (!PyArg_ParseTuple(args, "OiOO|OO!O!ippp", &device, &request.operation, &operands.input,
+                          &operands.values, &operands.indices, &PyTuple_Type, &operands.carried,
+                          &PyTuple_Type, &operands.reordered, &request.axis, &descending, &stable,
+                          &is_dry_run)) {
         return NULL;
     }
     gs_profile profile;
@@ -61,31 +58,13 @@ static PyObject *execute(PyObject *Py_UNUSED(module), PyObject *args) {
     profile.count = 0;
     request.order = (gs_order){descending, stable};
     request.profile = is_dry_run < 0 ? NULL : &profile;
-    PyObject *steps = gs_py_execute(device, &request, &operands) ? PyList_New(0) : NULL;
+    gs_py_device *gpu =
+        Py_IS_TYPE(device, (PyTypeObject *)gs_py.device) ? (gs_py_device *)device : NULL;
+    PyObject *steps = gs_py_run(gpu, &request, &operands) ? PyList_New(0) : NULL;
     for (const gs_profile_step *it = profile.steps; steps && it < profile.steps + profile.count;
          it++) {
         gs_py_append(&steps, Py_BuildValue("sIIIKd", it->kernel, it->threads, it->items, it->ways,
                                            (unsigned long long)it->bytes, it->seconds));
     }
     return steps;
-}
-
-static PyObject *has_kernel(PyObject *Py_UNUSED(module), PyObject *descr) {
-    gs_dtype dtype;
-    return PyBool_FromLong(PyArray_DescrCheck(descr) &&
-                           gs_py_dtype_from((PyArray_Descr *)descr, &dtype));
-}
-
-int gs_py_request_init(PyObject *module) {
-    static PyMethodDef functions[] = {
-        {"execute", execute, METH_VARARGS, NULL},
-        {"has_kernel", has_kernel, METH_O, NULL},
-        {0},
-    };
-    return PyModule_AddFunctions(module, functions) < 0 ||
-                   PyModule_AddIntMacro(module, GS_SORT) < 0 ||
-                   PyModule_AddIntMacro(module, GS_FILL) < 0 ||
-                   PyModule_AddIntMacro(module, GS_COPY) < 0
-               ? -1
-               : 0;
 }

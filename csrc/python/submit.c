@@ -1,10 +1,7 @@
 // Checking a small call's arguments in Python would take several times as long as its work. So a
 // request on plain ndarrays, with nothing unusual or wrong about it, is served here on the CPU.
 // Python serves all others, and words every complaint.
-#include "python/submit.h"
-
-#include "python/request.h"
-#include "python/view.h"
+#include "python/binding.h"
 
 // As gpusort/_arrays/request.py defines them.
 enum {
@@ -29,6 +26,12 @@ enum {
 static const char *const field_names[FIELDS] = {
     "descending", "stable", "kind", "k", "dtype", "out", "carried", "constant", "device"};
 static PyObject *interned_names[FIELDS];
+
+void gs_py_intern_field_names(void) {
+    for (int field = 0; field < FIELDS; field++) {
+        interned_names[field] = PyUnicode_InternFromString(field_names[field]);
+    }
+}
 
 typedef struct small_request {
     int writes;
@@ -180,7 +183,7 @@ static PyObject *sort(const small_request *r) {
         .axis = r->axis,
         .order = {PyObject_IsTrue(r->fields[DESCENDING]), PyObject_IsTrue(r->fields[STABLE])},
     };
-    if (PyErr_Occurred() || !gs_py_execute(NULL, &request, &operands)) {
+    if (PyErr_Occurred() || !gs_py_run(NULL, &request, &operands)) {
         Py_CLEAR(outputs);
     }
     Py_XDECREF(operands.reordered);
@@ -190,16 +193,16 @@ static PyObject *sort(const small_request *r) {
 static PyObject *fill(const small_request *r) {
     PyArray_Descr *descr = PyArray_DESCR(r->input);
     uint64_t element = 0;
-    const gs_py_operands operands = {.values = (PyObject *)r->input, .indices = Py_None};
+    const gs_py_operands operands = {.values = (PyObject *)r->input};
     gs_request request = {.operation = GS_FILL, .input.data = (char *)&element};
     const bool is_done = PyArray_Pack(descr, &element, r->fields[CONSTANT]) == 0 &&
-                         gs_py_execute(NULL, &request, &operands);
+                         gs_py_run(NULL, &request, &operands);
     return is_done ? PyTuple_New(0) : NULL;
 }
 
 // The arguments are `serve`, `cpu_first`, then the request: `writes`, `a`, `axis` and its fields.
-static PyObject *submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
-                        PyObject *names) {
+PyObject *gs_py_submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
+                       PyObject *names) {
     if (count != 5) {
         return PyErr_Format(PyExc_TypeError, "expected 5 positional arguments, not %zd", count);
     }
@@ -229,15 +232,4 @@ static PyObject *submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_s
     Py_XDECREF(fields);
     Py_XDECREF(request);
     return outputs;
-}
-
-int gs_py_submit_init(PyObject *module) {
-    static PyMethodDef functions[] = {
-        {"submit", GS_PY_FUNCTION(submit), METH_FASTCALL | METH_KEYWORDS, NULL},
-        {0},
-    };
-    for (int field = 0; field < FIELDS; field++) {
-        interned_names[field] = PyUnicode_InternFromString(field_names[field]);
-    }
-    return PyErr_Occurred() ? -1 : PyModule_AddFunctions(module, functions);
 }

@@ -1,6 +1,5 @@
-#include "python/view.h"
-
-#include "python/buffer.h"
+// Python's arrays and dtypes as the core sees them.
+#include "python/binding.h"
 
 bool gs_py_dtype_from(PyArray_Descr *descr, gs_dtype *dtype) {
     const int type = descr->type_num;
@@ -24,11 +23,11 @@ static PyObject *view_resident(PyObject *operand, gs_array *array, gs_py_layout 
     PyObject *buffer = NULL;
     PyObject *shape = NULL;
     PyObject *descr = NULL;
-    if (!PyArg_ParseTuple(operand, "O!OO!", gs_py_buffer_type, &buffer, &shape, &PyArrayDescr_Type,
+    if (!PyArg_ParseTuple(operand, "O!OO!", gs_py.buffer, &buffer, &shape, &PyArrayDescr_Type,
                           &descr)) {
         return NULL;
     }
-    array->buffer = gs_py_buffer_of(buffer);
+    array->buffer = ((gs_py_buffer *)buffer)->core;
     array->ndim = PyArray_IntpFromSequence(shape, layout->shape, GS_MAX_DIMS);
     return array->ndim < 0 ? NULL : descr;
 }
@@ -48,10 +47,10 @@ static PyObject *view_host(PyArrayObject *operand, bool is_written, gs_array *ar
 }
 
 bool gs_py_view(PyObject *operand, bool is_written, gs_array *array, gs_py_layout *layout) {
-    *array = (gs_array){.shape = layout->shape, .strides = layout->strides};
-    if (operand == Py_None) {
+    if (!operand || operand == Py_None) {
         return true;
     }
+    *array = (gs_array){.shape = layout->shape, .strides = layout->strides};
     PyObject *descr = PyArray_Check(operand)
                           ? view_host((PyArrayObject *)operand, is_written, array, layout)
                           : view_resident(operand, array, layout);

@@ -1,6 +1,5 @@
 #include "vulkan/tuning.h"
 
-#include <stdio.h>
 #include <string.h>
 
 typedef struct parameter {
@@ -9,32 +8,33 @@ typedef struct parameter {
     uint32_t least;
     uint32_t most;
     uint32_t multiple; // 0 asks for a power of two.
+    int item_bytes;    // For the second half of a shape, the shared memory for each item; else -1.
 } parameter;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are member names.
-#define PARAMETER(name, member, least, most, multiple)                                             \
-    {name, offsetof(gs_tuning, member), least, most, multiple}
-#define SCALAR(member, least, most) PARAMETER(#member, member, least, most, 1)
-#define SHAPE(name, member)                                                                        \
-    PARAMETER(name ".threads", member.threads, 32, 1024, 32),                                      \
-        PARAMETER(name ".items", member.items, 2, 48, 1)
-#define TILE(name, member, number) SHAPE(name ".tile" #number, member.tiles[number])
-#define SORT(name, member)                                                                         \
-    TILE(name, member, 0), TILE(name, member, 1), TILE(name, member, 2), TILE(name, member, 3),    \
-        TILE(name, member, 4), TILE(name, member, 5), TILE(name, member, 6),                       \
-        TILE(name, member, 7), SHAPE(name ".merge", member.merge),                                 \
-        PARAMETER(name ".merge_ways", member.merge_ways, 2, GS_MAX_WAYS, 0),                       \
-        PARAMETER(name ".rank_work", member.rank_work, 0, 1U << 28, 1)
+#define PARAMETER(name, member, ...) {name, offsetof(gs_tuning, member), __VA_ARGS__}
+#define SCALAR(member, least, most) PARAMETER(#member, member, least, most, 1, -1)
+#define SHAPE(name, member, bytes)                                                                 \
+    PARAMETER(name ".threads", member.threads, 32, 1024, 32, -1),                                  \
+        PARAMETER(name ".items", member.items, 2, 48, 1, bytes)
+#define TILE(name, member, bytes, number) SHAPE(name ".tile" #number, member.tiles[number], bytes)
+#define TILES(...)                                                                                 \
+    TILE(__VA_ARGS__, 0), TILE(__VA_ARGS__, 1), TILE(__VA_ARGS__, 2), TILE(__VA_ARGS__, 3),        \
+        TILE(__VA_ARGS__, 4), TILE(__VA_ARGS__, 5), TILE(__VA_ARGS__, 6), TILE(__VA_ARGS__, 7)
+#define SORT(name, member, bytes)                                                                  \
+    TILES(name, member, bytes), SHAPE(name ".merge", member.merge, bytes),                         \
+        PARAMETER(name ".merge_ways", member.merge_ways, 2, GS_MAX_WAYS, 0, -1),                   \
+        PARAMETER(name ".rank_work", member.rank_work, 0, 1U << 28, 1, -1)
 // NOLINTEND(bugprone-macro-parentheses)
 
 static const parameter parameters[] = {
-    SORT("key32", sorts[0][0]),
-    SORT("key32_index", sorts[0][1]),
-    SORT("key64", sorts[1][0]),
-    SORT("key64_index", sorts[1][1]),
-    PARAMETER("transpose.threads", transpose.threads, 32, 1024, 0),
-    PARAMETER("transpose.items", transpose.items, 2, 32, 0),
-    SHAPE("fill", fill),
+    SORT("key32", sorts[0][0], 4),
+    SORT("key32_index", sorts[0][1], 8),
+    SORT("key64", sorts[1][0], 8),
+    SORT("key64_index", sorts[1][1], 12),
+    PARAMETER("transpose.threads", transpose.threads, 32, 1024, 0, -1),
+    PARAMETER("transpose.items", transpose.items, 2, 32, 0, 8),
+    SHAPE("fill", fill, 0),
     SCALAR(search_work, 0, 1U << 28),
     SCALAR(cores, 1, 4096),
     SCALAR(dispatch_cost, 0, 1U << 24),
@@ -43,13 +43,11 @@ static const parameter parameters[] = {
     SCALAR(fast_kernels, 0, 1),
     SCALAR(map_memory, 0, 1),
     SCALAR(transfer_queue, 0, 1),
-    PARAMETER("spin_microseconds", pacing.spin_microseconds, 0, 20000, 1),
-    PARAMETER("submission_items", pacing.submission_items, 1U << 10, 1U << 31, 1),
-    PARAMETER("slot_bytes", slot_bytes, 1U << 10, 1U << 25, 16),
+    PARAMETER("spin_microseconds", pacing.spin_microseconds, 0, 20000, 1, -1),
+    PARAMETER("submission_items", pacing.submission_items, 1U << 10, 1U << 31, 1, -1),
+    PARAMETER("slot_bytes", slot_bytes, 1U << 10, 1U << 25, 16, -1),
     SCALAR(batch_bytes, 1U << 10, 1U << 31),
 };
-
-static const char *const sort_names[2][2] = {{"key32", "key32_index"}, {"key64", "key64_index"}};
 
 gs_tuning gs_default_tuning(const gs_adapter *adapter) {
     // A software driver is a thousand times slower, and needs the core that waiting would spin on.
@@ -93,49 +91,26 @@ static gs_status check_range(const parameter *p, uint32_t value) {
     return GS_OK;
 }
 
-static gs_status check_shape(const gs_adapter *adapter, const char *name, gs_shape shape,
-                             size_t item_bytes) {
-    const gs_device_info *info = adapter->info;
+// `items` is the parameter for the shape's second half, and follows that for its first.
+static gs_status check_shape(const gs_device_info *info, const parameter *items, gs_shape shape) {
     if (shape.threads > info->max_workgroup_size) {
-        return gs_fail(GS_INVALID_ARGUMENT, "%s.threads is %u, above the device's limit of %u",
-                       name, shape.threads, info->max_workgroup_size);
+        return gs_fail(GS_INVALID_ARGUMENT, "%s is %u, above the device's limit of %u",
+                       items[-1].name, shape.threads, info->max_workgroup_size);
     }
     if (shape.items % 2 == 0 && (shape.items & (shape.items - 1)) != 0) {
-        return gs_fail(GS_INVALID_ARGUMENT, "%s.items is %u, neither odd nor a power of two", name,
+        return gs_fail(GS_INVALID_ARGUMENT, "%s is %u, neither odd nor a power of two", items->name,
                        shape.items);
     }
     // PADDED_TILE of shaders/prelude.glsl.
     const size_t slots = (size_t)shape.threads * shape.items / 32 * 33;
-    const size_t bytes = slots * item_bytes;
+    const size_t bytes = slots * (size_t)items->item_bytes;
     if (bytes > info->shared_memory_size) {
         return gs_fail(GS_INVALID_ARGUMENT,
-                       "%s.items is %u, so %u threads need %zu bytes of shared memory, above the "
+                       "%s is %u, so %u threads need %zu bytes of shared memory, above the "
                        "device's limit of %u",
-                       name, shape.items, shape.threads, bytes, info->shared_memory_size);
+                       items->name, shape.items, shape.threads, bytes, info->shared_memory_size);
     }
     return GS_OK;
-}
-
-static gs_status check_sort(const gs_adapter *adapter, const gs_sort_tuning *sort, const char *name,
-                            size_t item_bytes) {
-    char shape_name[32];
-    for (int i = 0; i < GS_TILE_SHAPES; i++) {
-        (void)snprintf(shape_name, sizeof shape_name, "%s.tile%d", name, i);
-        GS_TRY(check_shape(adapter, shape_name, sort->tiles[i], item_bytes));
-    }
-    (void)snprintf(shape_name, sizeof shape_name, "%s.merge", name);
-    return check_shape(adapter, shape_name, sort->merge, item_bytes);
-}
-
-static gs_status check_limits(const gs_adapter *adapter, const gs_tuning *tuning) {
-    for (size_t wide = 0; wide < 2; wide++) {
-        for (size_t indexed = 0; indexed < 2; indexed++) {
-            GS_TRY(check_sort(adapter, &tuning->sorts[wide][indexed], sort_names[wide][indexed],
-                              4 * (1 + wide + indexed)));
-        }
-    }
-    GS_TRY(check_shape(adapter, "transpose", tuning->transpose, 8));
-    return check_shape(adapter, "fill", tuning->fill, 0);
 }
 
 size_t gs_tuning_count(void) {
@@ -157,6 +132,10 @@ gs_status gs_tuning_from_list(gs_tuning *tuning, const gs_adapter *adapter,
     for (size_t i = 0; i < gs_tuning_count(); i++) {
         GS_TRY(check_range(&parameters[i], values[i]));
         memcpy((char *)tuning + parameters[i].offset, &values[i], sizeof *values);
+        if (parameters[i].item_bytes >= 0) {
+            GS_TRY(
+                check_shape(adapter->info, &parameters[i], (gs_shape){values[i - 1], values[i]}));
+        }
     }
-    return check_limits(adapter, tuning);
+    return GS_OK;
 }

@@ -1,7 +1,7 @@
 """Checks that NumPy arrays and DeviceArrays share. They raise what NumPy would."""
 
 import operator
-from typing import Any, Protocol, SupportsIndex, TypeVar
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
@@ -13,20 +13,7 @@ INTP = np.dtype(np.intp)
 INT32 = np.dtype(np.int32)
 
 
-class Array(Protocol):
-    """What the two kinds of array have in common."""
-
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-    @property
-    def dtype(self) -> np.dtype[Any]: ...
-    def reshape(self, shape: int, /) -> Any: ...
-
-
-ArrayT = TypeVar("ArrayT", bound=Array)
-
-
-def along_axis(a: ArrayT, axis: SupportsIndex | None) -> tuple[ArrayT, int]:
+def along_axis(a: Any, axis: SupportsIndex | None) -> tuple[Any, int]:
     """The array, flattened if `axis` is None, and the axis counted from the front."""
     if axis is None:
         a, axis = a.reshape(-1), -1  # A flattened matrix still has two axes.
@@ -76,7 +63,7 @@ def shortened(shape: tuple[int, ...], axis: int, k: SupportsIndex | None) -> tup
     return (*shape[:axis], operator.index(k), *shape[axis + 1 :])
 
 
-def check_out(out: Array, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+def check_out(out: Any, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
     """Check that `out` has the result's shape and dtype."""
     if out.shape != shape:
         raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -31,17 +32,6 @@ class DeviceInfo:
         return f"vulkan:{self.index}"
 
 
-@dataclass(frozen=True)
-class Usage:
-    """The fields of the core's gs_device_usage."""
-
-    live_bytes: int
-    pooled_bytes: int
-    peak_bytes: int
-    pinned_bytes: int
-    pipelines: int
-
-
 def list_devices() -> list[DeviceInfo]:
     """Load Vulkan and list its devices, or raise DeviceError to say why there are none."""
     return [DeviceInfo(index, **fields) for index, fields in enumerate(core.list_devices())]
@@ -68,9 +58,9 @@ class OpenDevice:
         save = cache.save if cached else None
         self.handle = core.Device(info.index, self.memory_limit, cache.data, save)
 
-    def usage(self) -> Usage:
-        """How much memory the device holds, and how many pipelines it has built."""
-        return Usage(**self.handle.usage())
+    def usage(self) -> SimpleNamespace:
+        """The core's gs_device_usage: the memory held, and the pipelines built."""
+        return SimpleNamespace(**self.handle.usage())
 
     def get_tuning(self) -> dict[str, int]:
         """Every tuning parameter's value, by name."""

@@ -61,12 +61,6 @@ static void cut_into_batches(batching *b, size_t capacity) {
     b->chunk = gs_ceil_div(extent, gs_ceil_div(extent, most_rows / b->rows_per_step));
 }
 
-static gs_block block_of(const batching *b, const batch *part) {
-    const size_t rows = part->steps * b->rows_per_step;
-    const size_t inner = b->cut < b->first_inner ? rows_from_axis(b->rows, b->first_inner) : rows;
-    return (gs_block){rows / inner, b->rows->length, inner};
-}
-
 // Moves the batch's part of one operand.
 static gs_status transfer_batch(const batching *b, const batch *part, const gs_operand *operand,
                                 gs_buffer *buffer) {
@@ -112,18 +106,18 @@ static gs_status start_batch(const batching *b, batch *part) {
                                  &part->indices));
     }
     GS_TRY(transfer_batch(b, part, &rows->input, part->input));
-    const gs_dense_sort sort = {
-        .input = part->input,
-        .values = part->values,
-        .indices = part->indices,
-        .dtype = rows->input.dtype,
-        .index_size = GS_BATCH_INDEX_SIZE,
-        .block = block_of(b, part),
-        .keep = rows->keep,
+    const ptrdiff_t inner =
+        (ptrdiff_t)(b->cut < b->first_inner ? rows_from_axis(rows, b->first_inner) : row_count);
+    const ptrdiff_t whole[] = {(ptrdiff_t)row_count / inner, (ptrdiff_t)rows->length, inner};
+    const ptrdiff_t kept[] = {whole[0], (ptrdiff_t)rows->keep, inner};
+    const gs_request sort = {
+        .input = {NULL, part->input, rows->input.dtype, 3, whole, NULL},
+        .axis = 1,
         .order = rows->order,
-        .cancel = rows->cancel,
+        .values = {NULL, part->values, rows->input.dtype, 3, kept, NULL},
+        .indices = {NULL, part->indices, {GS_SIGNED, GS_BATCH_INDEX_SIZE, false}, 3, kept, NULL},
     };
-    return gs_sort_start(b->gpu, &sort, &part->running);
+    return gs_sort_start(b->gpu, &sort, rows->cancel, &part->running);
 }
 
 static void release_batch(batch *part) {

@@ -23,7 +23,9 @@ typedef struct planes {
 } planes;
 
 typedef struct planner {
-    const gs_dense_sort *sort;
+    const gs_request *sort;
+    gs_block block;
+    size_t keep;
     const gs_adapter *adapter;
     const gs_tuning *tuning;
     const gs_sort_tuning *shapes;
@@ -98,7 +100,7 @@ static size_t choose_lanes(const planner *p, gs_shape shape, size_t team) {
 }
 
 static tiling tile_with(const planner *p, gs_shape shape, size_t inner) {
-    const size_t length = p->sort->block.length;
+    const size_t length = p->block.length;
     tiling t = {.shape = shape, .inner = inner, .width = inner, .slabs = 1};
     t.run = even_part(length, (size_t)shape.threads * shape.items);
     t.team = gs_ceil_div(t.run, shape.items);
@@ -143,7 +145,7 @@ static double memory_cost(const planner *p, size_t items) {
 
 // The extra for touching `width` neighbouring rows at a time.
 static double strided_cost(const planner *p, size_t items, size_t width, size_t inner) {
-    const size_t fetched = gs_min(SECTOR_BYTES / p->sort->dtype.size, inner);
+    const size_t fetched = gs_min(SECTOR_BYTES / p->sort->input.dtype.size, inner);
     const double waste = width >= fetched ? 0 : ((double)fetched / (double)width) - 1;
     return (double)items * waste * p->tuning->strided_cost / 10;
 }
@@ -174,23 +176,23 @@ static double merge_cost(const planner *p, runs source, merging m) {
 }
 
 static double sort_cost(const planner *p, const tiling *t) {
-    const gs_block block = p->sort->block;
+    const gs_block block = p->block;
     const size_t items = p->rows * block.length;
-    const size_t kept = p->rows * p->sort->keep;
+    const size_t kept = p->rows * p->keep;
     double cost = tile_cost(p, t) + strided_cost(p, items + kept, t->width, t->inner);
     if (t->inner != block.inner) {
         cost += (2 * dispatch_cost(p)) + memory_cost(p, items + kept);
     }
-    for (runs r = after_sorting(block.length, t->run, p->sort->keep); r.run < r.length;) {
+    for (runs r = after_sorting(block.length, t->run, p->keep); r.run < r.length;) {
         const merging m = choose_merging(p, r);
         cost += merge_cost(p, r, m);
-        r = after_sorting(r.length, r.run * m.ways, p->sort->keep);
+        r = after_sorting(r.length, r.run * m.ways, p->keep);
     }
     return cost;
 }
 
 static tiling choose_tiling(const planner *p) {
-    const size_t inner = p->sort->block.inner;
+    const size_t inner = p->block.inner;
     tiling best = {0};
     double best_cost = 0;
     for (int transposed = 0; transposed <= (inner > 1); transposed++) {
@@ -256,8 +258,8 @@ static void add_transpose(const planner *p, gs_block block, planes target, bool 
     const size_t count = block.outer * block.length * block.inner;
     const size_t groups =
         block.outer * gs_ceil_div(block.length, tile / width) * gs_ceil_div(block.inner, width);
-    const size_t source_size = of_indices ? 4 : p->sort->dtype.size;
-    const size_t target_size = of_indices ? p->sort->index_size : source_size;
+    const size_t source_size = of_indices ? 4 : p->sort->input.dtype.size;
+    const size_t target_size = of_indices ? p->sort->indices.dtype.size : source_size;
     gs_step *step = add_step(p, &gs_transpose_shader, shape, groups, count);
     step->dispatch.kernel.indexed = of_indices;
     step->dispatch.kernel.element_size = source_size;
@@ -283,27 +285,27 @@ static size_t inner_of(runs result, size_t inner) {
 // Ends a stage whose last step leaves `result`, and returns what the stage reads. The one that
 // leaves a single run writes elements.
 static planes end_stage(planner *p, gs_step *step, gs_target *target, runs result, size_t inner) {
-    const gs_dense_sort *sort = p->sort;
-    const gs_key_map map = gs_key_map_for(sort->dtype, sort->order.descending, 8);
+    const gs_request *sort = p->sort;
+    const gs_key_map map = gs_key_map_for(sort->input.dtype, sort->order.descending, 8);
     const bool decodes = result.run == result.length;
-    const bool is_last_stage = decodes && inner == sort->block.inner;
-    size_t key_size = gs_key_size(sort->dtype);
+    const bool is_last_stage = decodes && inner == p->block.inner;
+    size_t key_size = gs_key_size(sort->input.dtype);
     size_t index_size = p->kernel.indexed ? 4 : 0;
     if (decodes) {
-        key_size = sort->values ? sort->dtype.size : 0;
+        key_size = sort->values.buffer ? sort->input.dtype.size : 0;
         // Indices that are still to be transposed widen then.
-        index_size = is_last_stage ? sort->index_size : 4;
-        index_size = sort->indices ? index_size : 0;
+        index_size = is_last_stage ? sort->indices.dtype.size : 4;
+        index_size = sort->indices.buffer ? index_size : 0;
     }
     *target = (gs_target){
         .flip = map.flip,
         .bias = map.bias,
-        .original_length = sort->block.length,
-        .original_inner = sort->block.inner,
+        .original_length = p->block.length,
+        .original_inner = p->block.inner,
         .inner = inner_of(result, inner),
-        .flags = (sort->dtype.kind == GS_FLOAT ? GS_FLOAT_KEYS : 0) | (decodes ? GS_DECODES : 0) |
-                 (key_size ? GS_WRITES_KEYS : 0) | (index_size ? GS_WRITES_INDICES : 0) |
-                 (index_size == 8 ? GS_WIDE_INDICES : 0),
+        .flags = (sort->input.dtype.kind == GS_FLOAT ? GS_FLOAT_KEYS : 0) |
+                 (decodes ? GS_DECODES : 0) | (key_size ? GS_WRITES_KEYS : 0) |
+                 (index_size ? GS_WRITES_INDICES : 0) | (index_size == 8 ? GS_WIDE_INDICES : 0),
     };
     const size_t items = p->rows * result.length;
     const planes source = p->source;
@@ -317,8 +319,8 @@ static planes end_stage(planner *p, gs_step *step, gs_target *target, runs resul
 }
 
 static runs add_tile(planner *p, const tiling *t) {
-    const runs source = {p->sort->block.length, t->run};
-    const runs target = after_sorting(source.length, t->run, p->sort->keep);
+    const runs source = {p->block.length, t->run};
+    const runs target = after_sorting(source.length, t->run, p->keep);
     gs_step *step = add_step(p, &gs_tile_shader, t->shape, t->groups, p->rows * source.length);
     step->dispatch.kernel.fast = step->dispatch.kernel.shuffles = can_shuffle(p, t->shape);
     gs_tile_constants *tile = &step->constants.tile;
@@ -377,21 +379,24 @@ static void add_rank(planner *p, runs source, runs target, size_t ways, size_t i
     attach_source(p, &rank->source, end_stage(p, step, &rank->target, target, inner));
 }
 
-void gs_plan_sort(gs_kernel_plan *plan, const gs_gpu *gpu, const gs_dense_sort *sort) {
-    const gs_block block = sort->block;
-    const bool indexed = gs_is_indexed(sort->dtype, sort->order, sort->indices != NULL);
+void gs_plan_sort(gs_kernel_plan *plan, const gs_gpu *gpu, const gs_request *sort) {
+    const gs_block block = gs_block_along(&sort->input, sort->axis);
+    const bool indexed =
+        gs_is_indexed(sort->input.dtype, sort->order, sort->indices.buffer != NULL);
     planner p = {
         .sort = sort,
+        .block = block,
+        .keep = (size_t)gs_output_of(sort)->shape[sort->axis],
         .adapter = gpu->adapter,
         .tuning = &gpu->tuning,
-        .shapes = &gpu->tuning.sorts[sort->dtype.size == 8][indexed],
-        .kernel = {.element_size = sort->dtype.size,
+        .shapes = &gpu->tuning.sorts[sort->input.dtype.size == 8][indexed],
+        .kernel = {.element_size = sort->input.dtype.size,
                    .indexed = indexed,
                    .ways = 2,
                    .fast = gs_uses_fast_kernels(gpu)},
         .rows = block.outer * block.inner,
         .plan = plan,
-        .source = {.keys = GS_INPUT, .bytes = sort->input->size},
+        .source = {.keys = GS_INPUT, .bytes = sort->input.buffer->size},
     };
     memset(plan, 0, offsetof(gs_kernel_plan, steps));
 
@@ -403,15 +408,15 @@ void gs_plan_sort(gs_kernel_plan *plan, const gs_gpu *gpu, const gs_dense_sort *
     }
     for (runs sorted = add_tile(&p, &t); sorted.run < sorted.length;) {
         const merging m = choose_merging(&p, sorted);
-        const runs merged = after_sorting(sorted.length, sorted.run * m.ways, sort->keep);
+        const runs merged = after_sorting(sorted.length, sorted.run * m.ways, p.keep);
         (m.by_rank ? add_rank : add_partition_and_merge)(&p, sorted, merged, m.ways, t.inner);
         sorted = merged;
     }
-    const gs_block results = {block.outer, block.inner, sort->keep};
-    if (transposed && sort->values) {
+    const gs_block results = {block.outer, block.inner, p.keep};
+    if (transposed && sort->values.buffer) {
         add_transpose(&p, results, next_planes(&p, true), false);
     }
-    if (transposed && sort->indices) {
+    if (transposed && sort->indices.buffer) {
         add_transpose(&p, results, next_planes(&p, true), true);
     }
 }

@@ -8,20 +8,6 @@
 #include "vulkan/algorithms/algorithms.h"
 #include "vulkan/algorithms/constants.h"
 
-// A sort of whole buffers. Either output may be null, and either may be the input.
-typedef struct gs_dense_sort {
-    gs_buffer *input;
-    gs_buffer *values;
-    gs_buffer *indices;
-    gs_dtype dtype;
-    size_t index_size; // 4 or 8.
-    gs_block block;
-    size_t keep; // The outputs' length along the middle axis.
-    gs_order order;
-    gs_cancel *cancel;   // May be null.
-    gs_profile *profile; // May be null.
-} gs_dense_sort;
-
 // The buffers of a plan. Stages write to the even and the odd pair in turn, and the last to the
 // outputs.
 typedef enum gs_role {
@@ -75,4 +61,4 @@ static inline size_t gs_key_size(gs_dtype dtype) {
 }
 
 // The sort has at least one element to keep, and fewer than 2^32.
-void gs_plan_sort(gs_kernel_plan *plan, const gs_gpu *gpu, const gs_dense_sort *sort);
+void gs_plan_sort(gs_kernel_plan *plan, const gs_gpu *gpu, const gs_request *sort);

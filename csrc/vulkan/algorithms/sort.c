@@ -27,23 +27,25 @@ static uint64_t borrow(room rooms[2], size_t bytes) {
 
 // Indices may not replace the input. Nor may values if the last stage reads it meanwhile: to
 // recover zeros and NaNs, or because narrow elements share words.
-static bool needs_copy_of_input(const gs_dense_sort *sort) {
-    const bool recovers = sort->dtype.kind == GS_FLOAT && (sort->order.stable || sort->indices);
-    return sort->indices == sort->input ||
-           (sort->values == sort->input && (recovers || sort->dtype.size < 4));
+static bool needs_copy_of_input(const gs_request *sort) {
+    const bool recovers =
+        sort->input.dtype.kind == GS_FLOAT && (sort->order.stable || sort->indices.buffer);
+    return sort->indices.buffer == sort->input.buffer ||
+           (sort->values.buffer == sort->input.buffer && (recovers || sort->input.dtype.size < 4));
 }
 
-static gs_status give_buffers(const gs_gpu *gpu, const gs_dense_sort *sort,
-                              const gs_kernel_plan *plan, gs_running_sort *running) {
+static gs_status give_buffers(const gs_gpu *gpu, const gs_request *sort, const gs_kernel_plan *plan,
+                              gs_running_sort *running) {
     uint64_t addresses[GS_ROLES] = {
-        [GS_INPUT] = sort->input->address,
-        [GS_VALUES] = room_in(sort->values).address,
-        [GS_INDICES] = room_in(sort->indices).address,
+        [GS_INPUT] = sort->input.buffer->address,
+        [GS_VALUES] = room_in(sort->values.buffer).address,
+        [GS_INDICES] = room_in(sort->indices.buffer).address,
     };
     gs_buffer **scratch = running->scratch;
     // The outputs are free until the last stage. The input never is.
-    room rooms[2] = {room_in(sort->values == sort->input ? NULL : sort->values),
-                     room_in(sort->indices)};
+    room rooms[2] = {
+        room_in(sort->values.buffer == sort->input.buffer ? NULL : sort->values.buffer),
+        room_in(sort->indices.buffer)};
     for (gs_role role = GS_EVEN_KEYS; role < GS_ROLES; role++) {
         const size_t bytes = plan->bytes[role];
         addresses[role] = plan->read_last[role] ? 0 : borrow(rooms, bytes);
@@ -53,9 +55,9 @@ static gs_status give_buffers(const gs_gpu *gpu, const gs_dense_sort *sort,
         }
     }
     if (needs_copy_of_input(sort)) {
-        const VkBufferCopy all = {.size = sort->input->size};
+        const VkBufferCopy all = {.size = sort->input.buffer->size};
         GS_TRY(gs_buffer_acquire(gpu->device, all.size, &scratch[GS_INPUT]));
-        GS_TRY(gs_stream_copy(running->stream, sort->input, scratch[GS_INPUT], all));
+        GS_TRY(gs_stream_copy(running->stream, sort->input.buffer, scratch[GS_INPUT], all));
         addresses[GS_INPUT] = scratch[GS_INPUT]->address;
     }
     for (size_t i = 0; i < plan->binding_count; i++) {
@@ -64,25 +66,27 @@ static gs_status give_buffers(const gs_gpu *gpu, const gs_dense_sort *sort,
     return GS_OK;
 }
 
-static gs_status submit_plan(const gs_dense_sort *sort, const gs_kernel_plan *plan,
-                             gs_stream *stream, VkQueryPool timestamps) {
+static gs_status submit_plan(const gs_request *sort, const gs_kernel_plan *plan,
+                             const gs_running_sort *running, VkQueryPool timestamps) {
     for (uint32_t i = 0; i < plan->step_count; i++) {
         const gs_step *step = &plan->steps[i];
-        const bool overwrites_input = sort->values == sort->input && step->writes_output;
-        GS_TRY(gs_stream_timestamp(stream, timestamps, i));
-        GS_TRY(gs_stream_dispatch(stream, &step->dispatch, overwrites_input ? NULL : sort->cancel));
+        const bool overwrites_input =
+            sort->values.buffer == sort->input.buffer && step->writes_output;
+        GS_TRY(gs_stream_timestamp(running->stream, timestamps, i));
+        GS_TRY(gs_stream_dispatch(running->stream, &step->dispatch,
+                                  overwrites_input ? NULL : running->cancel));
     }
-    GS_TRY(gs_stream_timestamp(stream, timestamps, plan->step_count));
-    return gs_stream_submit(stream);
+    GS_TRY(gs_stream_timestamp(running->stream, timestamps, plan->step_count));
+    return gs_stream_submit(running->stream);
 }
 
-static gs_status time_plan(const gs_gpu *gpu, const gs_dense_sort *sort, const gs_kernel_plan *plan,
-                           gs_stream *stream) {
+static gs_status time_plan(const gs_gpu *gpu, const gs_request *sort, const gs_kernel_plan *plan,
+                           const gs_running_sort *running) {
     const gs_context *context = &gpu->device->context;
     VkQueryPool timestamps = NULL;
     GS_TRY(gs_timestamps_create(context, sort->profile, &timestamps));
-    gs_status status = submit_plan(sort, plan, stream, timestamps);
-    const gs_status waited = gs_stream_wait(stream);
+    gs_status status = submit_plan(sort, plan, running, timestamps);
+    const gs_status waited = gs_stream_wait(running->stream);
     status = status ? status : waited;
     status = status ? status : gs_confirm_work(gpu);
     status = status ? status : gs_timestamps_read(context, timestamps, sort->profile);
@@ -90,7 +94,9 @@ static gs_status time_plan(const gs_gpu *gpu, const gs_dense_sort *sort, const g
     return status;
 }
 
-gs_status gs_sort_start(const gs_gpu *gpu, const gs_dense_sort *sort, gs_running_sort *running) {
+gs_status gs_sort_start(const gs_gpu *gpu, const gs_request *sort, gs_cancel *cancel,
+                        gs_running_sort *running) {
+    running->cancel = cancel;
     gs_kernel_plan plan;
     gs_plan_sort(&plan, gpu, sort);
     gs_profile *profile = sort->profile;
@@ -108,8 +114,7 @@ gs_status gs_sort_start(const gs_gpu *gpu, const gs_dense_sort *sort, gs_running
     gs_pipelines_prepare(&gpu->device->pipelines, kernels, plan.step_count);
     GS_TRY(gs_stream_open(&gpu->device->compute, gpu->tuning.pacing, &running->stream));
     GS_TRY(give_buffers(gpu, sort, &plan, running));
-    return profile ? time_plan(gpu, sort, &plan, running->stream)
-                   : submit_plan(sort, &plan, running->stream, NULL);
+    return profile ? time_plan(gpu, sort, &plan, running) : submit_plan(sort, &plan, running, NULL);
 }
 
 gs_status gs_sort_finish(gs_running_sort *running) {
@@ -123,20 +128,8 @@ gs_status gs_sort_finish(gs_running_sort *running) {
 }
 
 gs_status gs_resident_sort(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel) {
-    const gs_dense_sort sort = {
-        .input = request->input.buffer,
-        .values = request->values.buffer,
-        .indices = request->indices.buffer,
-        .dtype = request->input.dtype,
-        .index_size = request->indices.dtype.size,
-        .block = gs_block_along(&request->input, request->axis),
-        .keep = (size_t)gs_output_of(request)->shape[request->axis],
-        .order = request->order,
-        .cancel = cancel,
-        .profile = request->profile,
-    };
     gs_running_sort running = {0};
-    const gs_status started = gs_sort_start(gpu, &sort, &running);
+    const gs_status started = gs_sort_start(gpu, request, cancel, &running);
     const gs_status finished = gs_sort_finish(&running);
     return started ? started : finished;
 }

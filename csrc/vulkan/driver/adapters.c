@@ -45,27 +45,16 @@ gs_status gs_check_process(void) {
     return GS_OK;
 }
 
-static const char *kind_name(VkPhysicalDeviceType type) {
-    switch (type) {
-    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
-        return "discrete";
-    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU:
-        return "integrated";
-    case VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU:
-        return "virtual";
-    case VK_PHYSICAL_DEVICE_TYPE_CPU:
-        return "software";
-    default:
-        return "other";
-    }
-}
+// In the order of VkPhysicalDeviceType.
+static const char *const kinds[] = {"other", "integrated", "discrete", "virtual", "software"};
 
 static void read_properties(gs_adapter *adapter, gs_device_info *info,
                             const VkPhysicalDeviceProperties *properties) {
     const VkPhysicalDeviceLimits *limits = &properties->limits;
     memcpy(info->name, properties->deviceName, sizeof info->name);
     memcpy(info->cache_uuid, properties->pipelineCacheUUID, sizeof info->cache_uuid);
-    info->kind = kind_name(properties->deviceType);
+    info->kind =
+        kinds[properties->deviceType <= VK_PHYSICAL_DEVICE_TYPE_CPU ? properties->deviceType : 0];
     info->vendor_id = properties->vendorID;
     info->device_id = properties->deviceID;
     info->shared_memory_size = limits->maxComputeSharedMemorySize;
