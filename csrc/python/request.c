@@ -17,8 +17,11 @@ bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *
     gs_carried *carried =
         count ? PyMem_Calloc((size_t)count, sizeof *carried + sizeof(carried_layouts)) : NULL;
     gs_py_layout layouts[3];
-    bool is_ready = (carried || !count || PyErr_NoMemory()) &&
-                    gs_py_view(operands->input, false, &request->input, &layouts[0]) &&
+    if (count && !carried) {
+        PyErr_NoMemory();
+        return false;
+    }
+    bool is_ready = gs_py_view(operands->input, false, &request->input, &layouts[0]) &&
                     gs_py_view(operands->values, true, &request->values, &layouts[1]) &&
                     gs_py_view(operands->indices, true, &request->indices, &layouts[2]);
     for (Py_ssize_t i = 0; is_ready && i < count; i++) {

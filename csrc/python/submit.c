@@ -224,7 +224,8 @@ PyObject *gs_py_submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
     PyObject *request = PyTuple_Pack(3, args[2], args[3], args[4]);
     PyObject *fields = request ? PyDict_New() : NULL;
     for (Py_ssize_t i = names ? PyTuple_Size(names) : 0; fields && i-- > 0;) {
-        if (PyDict_SetItem(fields, PyTuple_GetItem(names, i), args[count + i]) < 0) {
+        PyObject *value = args[count + i];
+        if (value != Py_None && PyDict_SetItem(fields, PyTuple_GetItem(names, i), value) < 0) {
             Py_CLEAR(fields);
         }
     }

@@ -20,16 +20,17 @@ bool gs_py_dtype_from(PyArray_Descr *descr, gs_dtype *dtype) {
 }
 
 static PyObject *view_resident(PyObject *operand, gs_array *array, gs_py_layout *layout) {
-    PyObject *buffer = NULL;
-    PyObject *shape = NULL;
-    PyObject *descr = NULL;
-    if (!PyArg_ParseTuple(operand, "O!OO!", gs_py.buffer, &buffer, &shape, &PyArrayDescr_Type,
-                          &descr)) {
-        return NULL;
+    PyObject *buffer = PyTuple_GetItem(operand, 0);
+    PyObject *shape = buffer ? PyTuple_GetItem(operand, 1) : NULL;
+    if (!shape || !Py_IS_TYPE(buffer, (PyTypeObject *)gs_py.buffer)) {
+        return PyErr_Format(PyExc_TypeError, "expected an operand, not %R", operand);
     }
     array->buffer = ((gs_py_buffer *)buffer)->core;
-    array->ndim = PyArray_IntpFromSequence(shape, layout->shape, GS_MAX_DIMS);
-    return array->ndim < 0 ? NULL : descr;
+    array->ndim = (int)Py_MIN(PyTuple_Size(shape), GS_MAX_DIMS);
+    for (int axis = 0; axis < array->ndim; axis++) {
+        layout->shape[axis] = PyLong_AsSsize_t(PyTuple_GetItem(shape, axis));
+    }
+    return PyErr_Occurred() ? NULL : PyTuple_GetItem(operand, 2);
 }
 
 static PyObject *view_host(PyArrayObject *operand, bool is_written, gs_array *array,

@@ -57,12 +57,13 @@ class WithKernels(Kind):
         a, axis, carried = rows_of(request)
         shape = shortened(a.shape, axis, request.k)
         values = indices = None
+        outputs = []
         if request.writes & VALUES:
-            values = self.output(a, shape, a.dtype, "K")
+            outputs.append(values := self.output(a, shape, a.dtype, "K"))
         if request.writes & INDICES:
-            indices = self.output(a, shape, index_dtype(request.dtype, a.shape[axis]), "C")
-        reordered = self.run(a, axis, values, indices, carried)
-        return *[it for it in (values, indices) if it is not None], *reordered
+            dtype = index_dtype(request.dtype, a.shape[axis])
+            outputs.append(indices := self.output(a, shape, dtype, "C"))
+        return tuple(outputs + self.run(a, axis, values, indices, carried))
 
     def element(self) -> NDArray[Any]:
         """The request's constant, converted as ``ndarray.fill`` converts it."""

@@ -11,7 +11,7 @@ from .device_array import DeviceArray
 from .host import Host
 from .kind import Kind
 from .no_kernel import NoKernel
-from .request import CONSTANT, Request
+from .request import CONSTANT, METHODS, Request
 from .resident import Resident
 
 
@@ -46,7 +46,7 @@ def adopt(request: Request) -> Kind:
             raise ValueError("values must be on the host, as the keys are, not in a DeviceArray")
         request.a = np.asanyarray(request.a)
         request.carried = tuple(map(np.asanyarray, request.carried))
-    native = as_native(request.a, request.method)
+    native = as_native(request.a, METHODS[request.writes])
     if isinstance(native, str):
         return NoKernel(request, obstacle=native)
     request.a = native

@@ -12,6 +12,9 @@ VALUES = 1
 INDICES = 2
 CONSTANT = 4  # Over all of the input.
 
+# The ndarray method whose rules then apply, and which other types may override.
+METHODS = {VALUES: "sort", INDICES: "argsort", VALUES | INDICES: "sort", CONSTANT: "fill"}
+
 
 @dataclass(slots=True)
 class Request:
@@ -33,8 +36,3 @@ class Request:
     carried: tuple[Any, ...] | None = None  # Arrays to put in the same order.
     constant: Any = None
     device: DeviceLike = None
-
-    @property
-    def method(self) -> str:
-        """The ndarray method whose rules apply, and which other types may override."""
-        return {INDICES: "argsort", CONSTANT: "fill"}.get(self.writes, "sort")

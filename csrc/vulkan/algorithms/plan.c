@@ -234,7 +234,9 @@ static gs_step *add_step(const planner *p, const gs_shader *shader, gs_shape sha
 static void attach(const planner *p, uint64_t *address, gs_role role, size_t bytes) {
     gs_kernel_plan *plan = p->plan;
     gs_step *step = &plan->steps[plan->step_count - 1];
-    plan->bindings[plan->binding_count++] = (gs_binding){address, role};
+    gs_binding *binding = &plan->bindings[plan->binding_count++];
+    binding->address = address;
+    binding->role = role;
     plan->bytes[role] = gs_max(plan->bytes[role], gs_round_up(bytes, 16));
     step->writes_output |= role == GS_VALUES || role == GS_INDICES;
     plan->read_last[role] |= step->writes_output;
