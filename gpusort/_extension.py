@@ -1,6 +1,7 @@
 """The compiled core, checked against this package's version."""
 
 import os
+import sys
 import threading
 
 import _gpusort as core
@@ -18,4 +19,5 @@ if core.__version__ != __version__:
 DeviceError = core.DeviceError
 
 core.set_main_thread(threading.main_thread().ident)
-os.register_at_fork(after_in_child=lambda: core.set_main_thread(threading.get_ident()))
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=lambda: core.set_main_thread(threading.get_ident()))

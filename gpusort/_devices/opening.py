@@ -1,6 +1,7 @@
 """The process's one open instance of each Vulkan device."""
 
 import os
+import sys
 import threading
 
 from .._extension import DeviceError, core
@@ -65,4 +66,5 @@ def _forget_devices() -> None:
     _opened.clear()
 
 
-os.register_at_fork(after_in_child=_forget_devices)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_forget_devices)
