@@ -1,6 +1,9 @@
 // What standard C lacks, and gcc and clang have.
 #pragma once
 
+// Vulkan's handles are declared as pointers, and have 64 bits everywhere.
+_Static_assert(sizeof(void *) == 8, "gpusort can only be built for 64-bit targets");
+
 #define GS_PRAGMA(text) _Pragma(#text)
 
 // For a function whose callers pass constants, so that each gets a loop of its own.

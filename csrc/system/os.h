@@ -1,7 +1,6 @@
-// What the core asks of the operating system. Each system answers in a file of its own.
+// What the core asks of the operating system. posix.c and windows.c answer.
 #pragma once
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -10,10 +9,23 @@
 uint64_t gs_nanoseconds(void);
 
 // Locks and conditions start from these values, and need no destruction.
+#if defined(_WIN32)
+// Each is one pointer there, which spares every other file the macros of windows.h.
+typedef struct gs_mutex {
+    void *state;
+} gs_mutex;
+typedef struct gs_condition {
+    void *state;
+} gs_condition;
+#define GS_MUTEX_INIT {0}
+#define GS_CONDITION_INIT {0}
+#else
+#include <pthread.h>
 typedef pthread_mutex_t gs_mutex;
 typedef pthread_cond_t gs_condition;
 #define GS_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
 #define GS_CONDITION_INIT PTHREAD_COND_INITIALIZER
+#endif
 
 void gs_lock(gs_mutex *mutex);
 bool gs_try_lock(gs_mutex *mutex);
@@ -36,13 +48,9 @@ enum {
     GS_PAGES_ALIGNMENT = 128
 };
 
-// Working memory, in huge pages if it is large. Null when there is none.
+// Working memory, in huge pages if it is large and the system offers them. Null when there is none.
 void *gs_allocate_pages(size_t size);
 void gs_free_pages(void *memory);
 
 // Null if the shared library or its function is missing. The library stays open.
 void *gs_find_in_library(const char *library, const char *function);
-
-// The name of Vulkan's loader here, and how a user gets it and a driver.
-extern const char gs_vulkan_library[];
-extern const char gs_vulkan_install_hint[];

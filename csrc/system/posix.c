@@ -1,25 +1,17 @@
 // Linux and macOS.
 #include "system/os.h"
 
+#if !defined(_WIN32)
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 static const uint64_t second_ns = 1000000000;
 static const size_t huge_page = 2 << 20;
-
-#ifdef __APPLE__
-const char gs_vulkan_library[] = "libvulkan.1.dylib";
-const char gs_vulkan_install_hint[] = "install MoltenVK and the Vulkan loader";
-#else
-const char gs_vulkan_library[] = "libvulkan.so.1";
-const char gs_vulkan_install_hint[] =
-    "install the Vulkan loader and your GPU's driver (on Debian and Ubuntu: libvulkan1, and "
-    "mesa-vulkan-drivers or NVIDIA's driver)";
-#endif
 
 static uint64_t read_clock(clockid_t clock) {
     struct timespec now;
@@ -112,3 +104,4 @@ void *gs_find_in_library(const char *library, const char *function) {
     void *opened = dlopen(library, RTLD_NOW | RTLD_LOCAL);
     return opened ? dlsym(opened, function) : NULL;
 }
+#endif

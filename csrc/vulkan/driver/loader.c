@@ -1,6 +1,6 @@
 #include "vulkan/driver/loader.h"
 
-#include "system/os.h"
+#include "system/vulkan_library.h"
 
 gs_vulkan_functions gs_vk;
 
@@ -48,11 +48,12 @@ static VkResult create_instance(PFN_vkCreateInstance create, VkInstance *instanc
 }
 
 gs_status gs_create_instance(VkInstance *instance) {
+    char tried[GS_MESSAGE_SIZE];
     PFN_vkGetInstanceProcAddr find =
-        (PFN_vkGetInstanceProcAddr)gs_find_in_library(gs_vulkan_library, "vkGetInstanceProcAddr");
+        (PFN_vkGetInstanceProcAddr)gs_find_in_vulkan("vkGetInstanceProcAddr", tried, sizeof tried);
     if (!find) {
-        return gs_fail(GS_DEVICE_FAILURE, "the Vulkan loader (%s) could not be opened: %s",
-                       gs_vulkan_library, gs_vulkan_install_hint);
+        return gs_fail(GS_DEVICE_FAILURE, "the Vulkan loader could not be opened: %s; tried %s",
+                       gs_vulkan_install_hint, tried);
     }
     PFN_vkCreateInstance create = (PFN_vkCreateInstance)find(NULL, "vkCreateInstance");
     GS_TRY(gs_check(create_instance(create, instance), "start"));
