@@ -2,7 +2,12 @@
 #pragma once
 
 #define PY_SSIZE_T_CLEAN
+#ifndef Py_GIL_DISABLED
 #define Py_LIMITED_API 0x030B0000
+#endif
+#ifdef _WIN64
+#define MS_WIN64 // Python 3.11 defines this only for MSVC, and without it has 32-bit sizes.
+#endif
 #include <Python.h>
 
 #define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
@@ -67,8 +72,8 @@ bool gs_py_check(gs_status status);
 typedef struct gs_py_device {
     PyObject base;
     gs_device *core;
-    PyObject *save_cache;     // Called with the pipeline cache's bytes when it has grown.
-    uint64_t saved_pipelines; // How many pipelines had been built by then.
+    PyObject *save_cache;             // Called with the pipeline cache's bytes when it has grown.
+    _Atomic uint64_t saved_pipelines; // How many pipelines had been built by then.
 } gs_py_device;
 
 typedef struct gs_py_buffer {

@@ -86,5 +86,11 @@ PyMODINIT_FUNC PyInit__gpusort(void) {
     if (module && !populate(module)) {
         Py_CLEAR(module);
     }
+#ifdef Py_GIL_DISABLED
+    // The binding's globals are set on import, and the core has its own locks.
+    if (module) {
+        PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED);
+    }
+#endif
     return module;
 }
