@@ -92,12 +92,13 @@ def run_python(tmp_path):
     `status`; where that is not 0, the result is what it wrote to stderr.
     """
     folders = [Path(gpusort.__file__).parent.parent, Path(core.__file__).parent]
+    folders += filter(None, [os.environ.get("PYTHONPATH")])
     inherited = {name: text for name, text in os.environ.items() if not name.startswith("GPUSORT_")}
     inherited["PYTHONPATH"] = os.pathsep.join(map(str, folders))
 
     def run(code, *, imports="import gpusort, numpy as np", status=0, **environment):
         script = tmp_path / "script.py"
-        script.write_text(f"{imports}\n{textwrap.dedent(code)}")
+        script.write_text(f"{imports}\n{textwrap.dedent(code)}", "utf-8")
         done = subprocess.run(
             [sys.executable, script],
             env=inherited | {name: str(value) for name, value in environment.items()},

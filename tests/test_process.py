@@ -15,12 +15,18 @@ from gpusort._testing.inputs import make
 from gpusort._testing.oracle import call, check
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+needs_fork = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
 
 INTERRUPT_SOON = """
-import gpusort, numpy as np, signal
-signal.signal(signal.SIGALRM, signal.default_int_handler)
+import gpusort, numpy as np, os, signal, sys, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def interrupt():
+    if sys.platform == "win32":
+        signal.raise_signal(signal.SIGINT)  # On another thread, as the console does.
+    else:
+        os.kill(os.getpid(), signal.SIGINT)
 def interrupt_soon():
-    signal.setitimer(signal.ITIMER_REAL, 0.02)
+    threading.Timer(0.02, interrupt).start()
 """
 
 
@@ -88,7 +94,7 @@ def test_input_that_changes_meanwhile_does_no_harm(device, dtype):
     check(a, device)
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=needs_fork), "spawn"])
 def test_worker_processes_before_and_after_the_parent_has_sorted(run_python, device, method):
     code = f"""
         import multiprocessing
@@ -110,6 +116,7 @@ def test_worker_processes_before_and_after_the_parent_has_sorted(run_python, dev
     assert run_python(code, GPUSORT_NUM_THREADS=3) == f"True True True\nTrue True {last}"
 
 
+@needs_fork
 @pytest.mark.vulkan
 def test_a_forked_child_refuses_inherited_device_arrays_and_exits_cleanly(run_python):
     code = """

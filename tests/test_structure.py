@@ -47,3 +47,19 @@ def test_only_the_system_layer_knows_the_compiler_and_the_system(pattern):
     found = [name for name, text in SOURCES.items() if re.search(pattern, text)]
     assert found
     assert [name for name in found if not name.startswith("system/")] == []
+
+
+# `long` has 32 bits on Windows and 64 elsewhere, as have its literals and its functions.
+LONG = re.compile(
+    r"(?<!long )\blong\b(?! long| double)|\b(0x[0-9a-fA-F]+|\d+)([uU]?[lL]|[lL][uU])\b"
+    r"|\b(labs|ldiv|atol|strtou?l|lrintf?|lroundf?|U?LONG_M(AX|IN)|PyLong_As(Unsigned)?Long)\b"
+    r"|\b(npy_u?long|atomic_u?long|__builtin_(clz|ctz|ffs|popcount)l)\b"
+)
+
+
+def test_nothing_depends_on_the_width_of_long():
+    for bad in ("long n", "(unsigned long)n", "labs(n)", "1UL << n", "0xFFl", "PyLong_AsLong(n)"):
+        assert LONG.search(bad), bad
+    code = {name: re.sub(r'//.*|"(\\.|[^"\\\n])*"', "", text) for name, text in SOURCES.items()}
+    found = [(name, it) for name in code for it in code[name].splitlines() if LONG.search(it)]
+    assert found == [("python/call.c", "static unsigned long main_thread;")]  # Python's own type.

@@ -1,13 +1,11 @@
 """Lists devices, and says which one a `device=` argument means."""
 
-import platform
-import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeAlias
 
 from .._extension import DeviceError
 from .._support import environment
+from .._support.processors import processor_name
 from .vulkan import DeviceInfo, OpenDevice, list_devices
 
 _KINDS_BEST_FIRST = ("discrete", "integrated", "virtual", "other", "software")
@@ -55,7 +53,7 @@ def devices() -> list[Device]:
     list of Device
         The CPU comes first. Where Vulkan cannot start, one unusable entry says why.
     """
-    cpu = Device("cpu", _cpu_name(), "cpu", usable=True, reason="")
+    cpu = Device("cpu", processor_name(), "cpu", usable=True, reason="")
     try:
         found = list_devices()
     except DeviceError as error:
@@ -64,12 +62,6 @@ def devices() -> list[Device]:
         Device(info.id, info.name, info.kind, not info.unusable_reason, info.unusable_reason)
         for info in found
     ]
-
-
-def _cpu_name() -> str:
-    cpuinfo = Path("/proc/cpuinfo")
-    model = cpuinfo.exists() and re.search(r"model name\s*: (.+)", cpuinfo.read_text())
-    return model[1] if model else platform.machine()
 
 
 def device_name(device: DeviceLike) -> str:

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 
-from .._support.files import cache_folder, write_atomically
+from .._support.files import cache_folder, read_shared, write_atomically
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
@@ -25,7 +25,7 @@ class PipelineCache:
 
     def _load(self) -> bytes:
         try:
-            stored = self.path.read_bytes()
+            stored = read_shared(self.path)
         except OSError:
             return b""
         digest, data = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]

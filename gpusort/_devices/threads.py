@@ -1,14 +1,12 @@
 """How many threads a call may use."""
 
 import contextlib
-import math
 import operator
 import os
-from collections.abc import Iterator
-from pathlib import Path
 
 from .._extension import __version__, core
 from .._support import environment
+from .._support.processors import usable_processors
 
 
 def get_num_threads() -> int:
@@ -30,32 +28,8 @@ def set_num_threads(n: int) -> None:
     core.set_thread_count(operator.index(n))
 
 
-def _words(path: Path) -> list[str]:
-    try:
-        return path.read_text(errors="replace").split()
-    except OSError:
-        return []
-
-
-def cgroup_quotas(root: Path = Path("/")) -> Iterator[int]:
-    """The processors' worth of time allowed by each cgroup, v1 or v2, that holds this process."""
-    mount = root / "sys/fs/cgroup"
-    for membership in _words(root / "proc/self/cgroup"):
-        controllers, _, path = membership.partition(":")[2].partition(":")
-        group = Path(path.lstrip("/"))
-        for ancestor in (group, *group.parents):
-            folder = mount / controllers / ancestor
-            limit = _words(folder / "cpu.max") or (
-                _words(folder / "cpu.cfs_quota_us") + _words(folder / "cpu.cfs_period_us")
-            )
-            if len(limit) == 2 and limit[0].isdecimal():
-                yield math.ceil(int(limit[0]) / int(limit[1]))
-
-
 def _default_thread_count() -> int:
-    limits = [core.MAX_THREADS, os.cpu_count() or 1, *cgroup_quotas()]
-    if hasattr(os, "sched_getaffinity"):
-        limits.append(len(os.sched_getaffinity(0)))
+    limits = [core.MAX_THREADS, usable_processors()]
     # OpenMP takes a list, outermost level first. A malformed one is not ours to reject.
     outermost = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     if outermost.isdecimal() and int(outermost) > 0:

@@ -1,5 +1,7 @@
 """The on-disk pipeline cache saves time, and nothing that befalls it breaks a call."""
 
+import sys
+
 import numpy as np
 import pytest
 
@@ -38,6 +40,7 @@ def test_another_devices_file_is_ignored():
     assert PipelineCache("gpu").data == b""
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows guesses a home for any name")
 def test_a_user_without_a_home_gets_no_stray_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", "~no-such-user/.cache")

@@ -1,11 +1,12 @@
 """Thread counts, environment variables and the version check."""
 
 import os
+import sys
 
 import pytest
 
 import gpusort
-from gpusort._devices.threads import cgroup_quotas
+from gpusort._support.processors import cgroup_quotas
 
 THREADS = "print(gpusort.get_num_threads())"
 
@@ -50,6 +51,7 @@ def test_the_affinity_mask_limits_the_threads(run_python):
     assert run_python(THREADS, imports=pinned, OMP_NUM_THREADS="many") == "1"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has cgroups")
 @pytest.mark.parametrize(
     ("membership", "files", "quotas"),
     [
@@ -58,6 +60,16 @@ def test_the_affinity_mask_limits_the_threads(run_python):
         ("0::/a/b", {"a/cpu.max": "300000 100000", "a/b/cpu.max": "max 100000"}, [3]),
         ("2:cpu:/job", {"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, [1]),
         ("2:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, []),
+        ("0::/my job:1", {"my job:1/cpu.max": "200000 100000"}, [2]),
+        (
+            "5:cpuset:/x\n4:cpuacct,cpu:/x\n1:name=systemd:/x",
+            {
+                "cpuset/x/tasks": "1",
+                "cpu,cpuacct/x/cpu.cfs_quota_us": "300000",
+                "cpu,cpuacct/x/cpu.cfs_period_us": "100000",
+            },
+            [3],
+        ),
     ],
 )
 def test_cgroup_quotas(tmp_path, membership, files, quotas):
