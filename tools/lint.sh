@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 ruff format --check
 ruff check
 mypy
+mypy --platform win32 gpusort
 
 git ls-files -z '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
 
@@ -16,3 +17,6 @@ numpy_headers=$(python -c 'import numpy; print(numpy.get_include())')
 git ls-files -z '*.c' | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- \
     -std=c11 -D_GNU_SOURCE -DGPUSORT_VERSION='""' -Icsrc -I"$embedded" \
     -isystem "$python_headers" -isystem "$numpy_headers"
+windows_headers=$(python -c 'import ziglang; print(*ziglang.__path__)')/lib/libc/include/any-windows-any
+git ls-files -z '*windows*.c' | xargs -0 -I{} clang-tidy --quiet {} -- \
+    -std=c11 --target=x86_64-windows-gnu -Icsrc -isystem "$windows_headers"
