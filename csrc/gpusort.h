@@ -155,11 +155,15 @@ void gs_cpu_release_memory(void);
 
 typedef struct gs_device_info {
     char name[256];
+    char driver_name[256];
     char driver[256];          // Its version, in its own words.
     const char *kind;          // "discrete", "integrated", "virtual", "software" or "other".
-    char unusable_reason[128]; // Empty for a usable device.
+    char unusable_reason[160]; // Empty for a usable device.
     uint32_t vendor_id;
     uint32_t device_id;
+    uint32_t driver_id;     // A VkDriverId.
+    bool ids_name_model;    // Otherwise only `name` tells this model from others.
+    bool lanes_are_assumed; // The fast kernels rely on more than the driver promises.
     uint8_t cache_uuid[16]; // Pipeline caches pass only between devices that agree on this.
     uint32_t subgroup_size;
     uint32_t max_workgroup_size;
@@ -183,6 +187,10 @@ gs_status gs_device_open(size_t index, const gs_device_options *options, gs_devi
 
 // No call may be running on the device, and its buffers must have been released. Null is ignored.
 void gs_device_close(gs_device *device);
+
+// Whether a driver still compiles for a call that was cancelled, or for any other. A process that
+// runs its exit handlers meanwhile may crash.
+bool gs_is_compiling(void);
 
 // Frees the device and pinned memory kept for reuse.
 void gs_device_release_memory(gs_device *device);

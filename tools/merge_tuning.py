@@ -15,7 +15,7 @@ from gpusort._devices.tuning.file import Entry, Value
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "tools" / "tuning_results.json"
-SHIPPED = ROOT / "gpusort" / "_tuning" / "shipped.json"
+SHIPPED = ROOT / "gpusort" / "_devices" / "tuning" / "shipped.json"
 
 # Vendors by their id, and architectures by the range of device ids that they are given.
 FAMILIES = {

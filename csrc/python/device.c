@@ -3,13 +3,17 @@
 
 static PyObject *describe(const gs_device_info *info) {
     // clang-format off
-    return Py_BuildValue("{ss ss ss ss sI sI sy# sI sK}",
+    return Py_BuildValue("{ss ss ss ss ss sI sI sI sN sN sy# sI sK}",
         "name", info->name,
+        "driver_name", info->driver_name,
         "driver", info->driver,
         "kind", info->kind,
         "unusable_reason", info->unusable_reason,
         "vendor_id", info->vendor_id,
         "device_id", info->device_id,
+        "driver_id", info->driver_id,
+        "ids_name_model", PyBool_FromLong(info->ids_name_model),
+        "lanes_are_assumed", PyBool_FromLong(info->lanes_are_assumed),
         "cache_uuid", info->cache_uuid, (Py_ssize_t)sizeof info->cache_uuid,
         "subgroup_size", info->subgroup_size,
         "memory_size", (unsigned long long)info->memory_size);
@@ -112,6 +116,10 @@ static PyObject *device_set_tuning(gs_py_device *self, PyObject *object) {
     return gs_py_none_if(gs_py_call_end(&call, status));
 }
 
+static PyObject *any_is_compiling(PyObject *Py_UNUSED(type), PyObject *Py_UNUSED(args)) {
+    return PyBool_FromLong(gs_is_compiling());
+}
+
 bool gs_py_save_new_pipelines(gs_py_device *device) {
     const uint64_t pipelines = gs_device_get_usage(device->core).pipelines;
     if (pipelines <= device->saved_pipelines || device->save_cache == Py_None) {
@@ -139,6 +147,7 @@ static PyMethodDef methods[] = {
     {"usage", GS_PY_FUNCTION(device_usage), METH_NOARGS, NULL},
     {"get_tuning", GS_PY_FUNCTION(device_get_tuning), METH_NOARGS, NULL},
     {"set_tuning", GS_PY_FUNCTION(device_set_tuning), METH_O, NULL},
+    {"any_is_compiling", any_is_compiling, METH_NOARGS | METH_STATIC, NULL},
     {0},
 };
 

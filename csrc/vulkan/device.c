@@ -1,5 +1,20 @@
 #include "vulkan/device.h"
 
+static gs_status rehearse(gs_device *device, VkPipeline pipeline) {
+    gs_stream *stream = NULL;
+    GS_TRY(gs_stream_open(&device->compute, (gs_pacing){0}, &stream));
+    const gs_status status = gs_stream_rehearse(stream, pipeline);
+    gs_stream_close(stream);
+    return status;
+}
+
+static void destroy(gs_device *device) {
+    gs_device_release_memory(device);
+    gs_pipelines_destroy(&device->pipelines);
+    gs_vk.vkDestroyDevice(device->context.handle, NULL);
+    free(device);
+}
+
 gs_status gs_device_open(size_t index, const gs_device_options *options, gs_device **device) {
     const gs_adapter *adapter = NULL;
     GS_TRY(gs_adapter_at(index, &adapter));
@@ -14,9 +29,11 @@ gs_status gs_device_open(size_t index, const gs_device_options *options, gs_devi
         return status;
     }
 
-    status = gs_pipelines_init(&opened->pipelines, &opened->context, options);
-    gs_queue_init(&opened->compute, &opened->pipelines, adapter->compute_family);
-    gs_queue_init(&opened->transfer, &opened->pipelines, adapter->transfer_family);
+    const bool rehearses = adapter->quirks & GS_COMPILES_AT_FIRST_DISPATCH;
+    const gs_pipeline_hooks hooks = {opened, rehearses ? rehearse : NULL, destroy};
+    status = gs_pipelines_init(&opened->pipelines, &opened->context, options, hooks);
+    gs_queue_init(&opened->compute, &opened->pipelines, &opened->context.compute);
+    gs_queue_init(&opened->transfer, &opened->pipelines, &opened->context.transfer);
     gs_memory_init_local(&opened->local, &opened->context, options->memory_limit);
     gs_memory_init_pinned(&opened->pinned, &opened->context);
     if (status != GS_OK) {
@@ -28,13 +45,9 @@ gs_status gs_device_open(size_t index, const gs_device_options *options, gs_devi
 }
 
 void gs_device_close(gs_device *device) {
-    if (!device || gs_vulkan_is_inherited()) {
-        return;
+    if (device && !gs_vulkan_is_inherited()) {
+        gs_pipelines_abandon(&device->pipelines);
     }
-    gs_device_release_memory(device);
-    gs_pipelines_destroy(&device->pipelines);
-    gs_vk.vkDestroyDevice(device->context.handle, NULL);
-    free(device);
 }
 
 void gs_device_release_memory(gs_device *device) {

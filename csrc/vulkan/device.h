@@ -32,6 +32,15 @@ gs_status gs_run_kernel(const gs_gpu *gpu, const gs_dispatch *dispatch);
 // As gs_stream_confirm.
 gs_status gs_confirm_work(const gs_gpu *gpu);
 
+// Fast kernels that also shuffle need gs_shuffle_lanes.
 static inline bool gs_uses_fast_kernels(const gs_gpu *gpu) {
-    return gpu->tuning.fast_kernels && gpu->adapter->fast_lanes != 0;
+    return gpu->tuning.fast_kernels && gpu->adapter->has_fast_types;
+}
+
+// The subgroup size with which a workgroup of `threads` shuffles, or 0 if it cannot.
+static inline uint32_t gs_shuffle_lanes(const gs_gpu *gpu, uint32_t threads) {
+    const uint32_t lanes = gs_nearest_lanes(gpu->adapter, gpu->tuning.lanes);
+    const bool fits =
+        lanes && threads % lanes == 0 && threads / lanes <= gpu->adapter->max_subgroups;
+    return gs_uses_fast_kernels(gpu) && fits ? lanes : 0;
 }

@@ -34,6 +34,7 @@ typedef struct gs_tuning {
     uint32_t strided_cost; // Of each item's worth of memory that a strided access wastes, likewise.
 
     uint32_t fast_kernels;
+    uint32_t lanes; // Or the nearest subgroup size that the device has.
     uint32_t map_memory;
     uint32_t transfer_queue;
     gs_pacing pacing;

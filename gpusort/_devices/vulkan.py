@@ -1,5 +1,8 @@
 """Vulkan devices as the core reports them, and opened ones."""
 
+import atexit
+import sys
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -18,11 +21,15 @@ class DeviceInfo:
 
     index: int
     name: str
-    driver: str
+    driver_name: str
+    driver: str  # Its version.
     kind: str
     unusable_reason: str
     vendor_id: int
     device_id: int
+    driver_id: int
+    ids_name_model: bool
+    lanes_are_assumed: bool
     cache_uuid: bytes
     subgroup_size: int
     memory_size: int
@@ -35,6 +42,17 @@ class DeviceInfo:
 def list_devices() -> list[DeviceInfo]:
     """Load Vulkan and list its devices, or raise DeviceError to say why there are none."""
     return [DeviceInfo(index, **fields) for index, fields in enumerate(core.list_devices())]
+
+
+@atexit.register
+def _let_compilers_finish() -> None:
+    """A driver may crash if its exit handlers run while it compiles for an interrupted call."""
+    # After an uncaught Ctrl-C, Python ends by that signal and runs no such handler.
+    ends_by_signal = isinstance(getattr(sys, "last_value", None), KeyboardInterrupt)
+    if ends_by_signal and sys.platform != "win32" and not hasattr(sys, "ps1"):
+        return
+    while core.Device.any_is_compiling():
+        time.sleep(0.01)
 
 
 class OpenDevice:

@@ -26,7 +26,7 @@ typedef struct planner {
     const gs_request *sort;
     gs_block block;
     size_t keep;
-    const gs_adapter *adapter;
+    const gs_gpu *gpu;
     const gs_tuning *tuning;
     const gs_sort_tuning *shapes;
     gs_kernel kernel; // What all the kernels have in common.
@@ -81,18 +81,12 @@ static runs after_sorting(size_t length, size_t sorted, size_t keep) {
     return (runs){(length / sorted * run) + gs_min(length % sorted, run), run};
 }
 
-// Shuffles need whole, aligned groups of lanes in a workgroup of whole subgroups.
-static bool can_shuffle(const planner *p, gs_shape shape) {
-    return p->kernel.fast && shape.threads % p->adapter->fast_lanes == 0 &&
-           shape.threads <= p->adapter->max_fast_threads;
-}
-
 // The most lanes that round a team up by no more than a quarter.
 static size_t choose_lanes(const planner *p, gs_shape shape, size_t team) {
-    if (!can_shuffle(p, shape) || shape.items != ceil_power_of_two(shape.items)) {
+    size_t lanes = gs_shuffle_lanes(p->gpu, shape.threads);
+    if (lanes == 0 || shape.items != ceil_power_of_two(shape.items)) {
         return 1;
     }
-    size_t lanes = p->adapter->fast_lanes;
     while (gs_round_up(team, lanes) > team + (team / 4)) {
         lanes /= 2;
     }
@@ -324,7 +318,9 @@ static runs add_tile(planner *p, const tiling *t) {
     const runs source = {p->block.length, t->run};
     const runs target = after_sorting(source.length, t->run, p->keep);
     gs_step *step = add_step(p, &gs_tile_shader, t->shape, t->groups, p->rows * source.length);
-    step->dispatch.kernel.fast = step->dispatch.kernel.shuffles = can_shuffle(p, t->shape);
+    gs_kernel *kernel = &step->dispatch.kernel;
+    kernel->lanes = gs_shuffle_lanes(p->gpu, t->shape.threads);
+    kernel->fast = kernel->shuffles = kernel->lanes != 0;
     gs_tile_constants *tile = &step->constants.tile;
     *tile = (gs_tile_constants){
         .pass = pass_of(p, source, target, gs_ceil_div(source.length, t->run)),
@@ -389,7 +385,7 @@ void gs_plan_sort(gs_kernel_plan *plan, const gs_gpu *gpu, const gs_request *sor
         .sort = sort,
         .block = block,
         .keep = (size_t)gs_output_of(sort)->shape[sort->axis],
-        .adapter = gpu->adapter,
+        .gpu = gpu,
         .tuning = &gpu->tuning,
         .shapes = &gpu->tuning.sorts[sort->input.dtype.size == 8][indexed],
         .kernel = {.element_size = sort->input.dtype.size,

@@ -111,7 +111,7 @@ gs_status gs_sort_start(const gs_gpu *gpu, const gs_request *sort, gs_cancel *ca
     if (profile && profile->is_dry_run) {
         return GS_OK;
     }
-    gs_pipelines_prepare(&gpu->device->pipelines, kernels, plan.step_count);
+    GS_TRY(gs_pipelines_require(&gpu->device->pipelines, kernels, plan.step_count, cancel));
     GS_TRY(gs_stream_open(&gpu->device->compute, gpu->tuning.pacing, &running->stream));
     GS_TRY(give_buffers(gpu, sort, &plan, running));
     return profile ? time_plan(gpu, sort, &plan, running) : submit_plan(sort, &plan, running, NULL);

@@ -82,12 +82,17 @@ static gs_status copy_on_host(const lane *l, size_t piece, char *dense) {
     return GS_OK;
 }
 
+static size_t piece_bytes(const lane *l, size_t piece) {
+    return (piece_begin(l, piece + 1) - piece_begin(l, piece)) * l->shared->transfer->element_size;
+}
+
 static gs_status start_copy_on_device(const lane *l, size_t piece) {
     const gs_transfer *t = l->shared->transfer;
     const slot *s = &l->slots[piece % SLOTS];
     const size_t offset = piece_begin(l, piece) * t->element_size;
-    const size_t size = (piece_begin(l, piece + 1) * t->element_size) - offset;
+    const size_t size = piece_bytes(l, piece);
     if (t->uploads) {
+        GS_TRY(gs_buffer_flush(s->pinned, size));
         GS_TRY(gs_stream_copy(s->stream, s->pinned, t->buffer, (VkBufferCopy){0, offset, size}));
     } else {
         GS_TRY(gs_stream_copy(s->stream, t->buffer, s->pinned, (VkBufferCopy){offset, 0, size}));
@@ -117,6 +122,7 @@ static gs_status download(const lane *l) {
         if (piece + 1 < piece_count(l)) {
             GS_TRY(start_copy_on_device(l, piece + 1));
         }
+        GS_TRY(gs_buffer_invalidate(s->pinned, piece_bytes(l, piece)));
         GS_TRY(copy_on_host(l, piece, s->pinned->mapped));
     }
     return GS_OK;
@@ -180,9 +186,14 @@ gs_status gs_run_transfer(const gs_gpu *gpu, const gs_transfer *transfer) {
 
     if (!transfer->uploads && shared.direct) {
         GS_TRY(gs_confirm_work(gpu));
+        GS_TRY(gs_buffer_invalidate(transfer->buffer, transfer->count * size));
     }
     const bool completed = gs_parallel_for(gs_ceil_div(transfer->count, shared.lane_length), lanes,
                                            run_lane, &shared, transfer->cancel);
+    if (transfer->uploads && shared.direct) {
+        // After a failure too, or the host's cache could later overwrite the next user's data.
+        GS_TRY(gs_buffer_flush(transfer->buffer, transfer->count * size));
+    }
     if (shared.failed) {
         return gs_fail(shared.status, "%s", shared.message);
     }

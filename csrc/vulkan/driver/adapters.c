@@ -10,7 +10,6 @@
 enum {
     MAX_ADAPTERS = 64,
     MAX_QUEUE_FAMILIES = 32,
-    PREFERRED_LANES = 32,
 };
 
 // Kernels count a buffer's bytes in 32 bits, with room to step a tile past its end.
@@ -66,13 +65,15 @@ static void read_properties(gs_adapter *adapter, gs_device_info *info,
         adapter->is_software || properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
     adapter->max_groups = limits->maxComputeWorkGroupCount[0];
     adapter->max_allocations = limits->maxMemoryAllocationCount;
+    adapter->atom_bytes = limits->nonCoherentAtomSize;
     adapter->timestamp_seconds = limits->timestampPeriod * 1e-9;
 
     gs_vk.vkGetPhysicalDeviceMemoryProperties(adapter->handle, &adapter->memory);
     for (uint32_t i = 0; i < adapter->memory.memoryHeapCount; i++) {
         const VkMemoryHeap *heap = &adapter->memory.memoryHeaps[i];
-        if (heap->flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) {
-            info->memory_size = gs_max(info->memory_size, heap->size);
+        if ((heap->flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) && heap->size > info->memory_size) {
+            info->memory_size = heap->size;
+            adapter->local_heap = i;
         }
     }
 }
@@ -104,7 +105,13 @@ static bool choose_queue_families(gs_adapter *adapter) {
     return true;
 }
 
-static gs_status read_extensions(gs_adapter *adapter, bool *has_size_control) {
+// The extensions that add to what read_capabilities may ask.
+typedef struct questions {
+    bool subgroup_sizes;
+    bool buffer_size;
+} questions;
+
+static gs_status read_extensions(gs_adapter *adapter, questions *allowed) {
     uint32_t count = 0;
     const char *const action = "list a device's extensions";
     GS_TRY(gs_check(gs_vk.vkEnumerateDeviceExtensionProperties(adapter->handle, NULL, &count, NULL),
@@ -117,17 +124,40 @@ static gs_status read_extensions(gs_adapter *adapter, bool *has_size_control) {
         gs_vk.vkEnumerateDeviceExtensionProperties(adapter->handle, NULL, &count, extensions);
     for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
         const char *name = extensions[i].extensionName;
-        *has_size_control |= strcmp(name, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME) == 0;
+        allowed->subgroup_sizes |= strcmp(name, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME) == 0;
+        allowed->buffer_size |= strcmp(name, VK_KHR_MAINTENANCE_4_EXTENSION_NAME) == 0;
+        adapter->reports_budget |= strcmp(name, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME) == 0;
         adapter->is_portability_subset |= strcmp(name, GS_PORTABILITY_SUBSET_EXTENSION) == 0;
     }
     free(extensions);
     return gs_check(result, action);
 }
 
+// Shuffles need whole subgroups of a size that is known when the sort is planned.
+static void read_lanes(gs_adapter *adapter, const gs_features *features,
+                       const VkPhysicalDeviceSubgroupSizeControlProperties *sizes) {
+    const gs_device_info *info = adapter->info;
+    adapter->takes_subgroup_size =
+        features->sizes.subgroupSizeControl &&
+        (sizes->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT);
+    if (adapter->takes_subgroup_size) {
+        adapter->least_lanes = sizes->minSubgroupSize;
+        adapter->most_lanes = sizes->maxSubgroupSize;
+    } else if (sizes->minSubgroupSize == sizes->maxSubgroupSize ||
+               (adapter->quirks & GS_RUNS_WIDEST_SUBGROUPS)) {
+        adapter->least_lanes = adapter->most_lanes = info->subgroup_size;
+    }
+    adapter->fast_lanes =
+        gs_nearest_lanes(adapter, adapter->quirks & GS_PREFERS_16_LANES ? 16 : 32);
+    adapter->max_subgroups = sizes->maxComputeWorkgroupSubgroups;
+    adapter->max_fast_threads =
+        gs_min(info->max_workgroup_size, (size_t)adapter->fast_lanes * adapter->max_subgroups);
+}
+
 // False if the device lacks buffer device addresses.
-static bool read_capabilities(gs_adapter *adapter, gs_device_info *info, bool has_size_control) {
+static bool read_capabilities(gs_adapter *adapter, gs_device_info *info, questions allowed) {
     gs_features features;
-    gs_chain_features(&features, has_size_control);
+    gs_chain_features(&features, allowed.subgroup_sizes);
     gs_vk.vkGetPhysicalDeviceFeatures2(adapter->handle, &features.base);
 
     VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
@@ -135,34 +165,39 @@ static bool read_capabilities(gs_adapter *adapter, gs_device_info *info, bool ha
     };
     VkPhysicalDeviceVulkan11Properties properties = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES,
-        .pNext = has_size_control ? &sizes : NULL,
+        .pNext = allowed.subgroup_sizes ? &sizes : NULL,
+    };
+    VkPhysicalDeviceMaintenance4Properties buffers = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES,
+        .pNext = &properties,
+        .maxBufferSize = max_addressable_size,
     };
     VkPhysicalDeviceDriverProperties driver = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
-        .pNext = &properties,
+        .pNext = allowed.buffer_size ? (void *)&buffers : &properties,
     };
     VkPhysicalDeviceProperties2 chain = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
         .pNext = &driver,
     };
     gs_vk.vkGetPhysicalDeviceProperties2(adapter->handle, &chain);
+    adapter->quirks = gs_quirks_of(&chain.properties, driver.driverID);
     memcpy(info->driver, driver.driverInfo, sizeof info->driver);
+    memcpy(info->driver_name, driver.driverName, sizeof info->driver_name);
+    info->driver_id = (uint32_t)driver.driverID;
+    info->ids_name_model = !(adapter->quirks & GS_IDS_NAME_NO_MODEL);
+    info->lanes_are_assumed = adapter->quirks & GS_RUNS_WIDEST_SUBGROUPS;
     info->subgroup_size = properties.subgroupSize;
-    info->max_allocation_size =
-        gs_min(properties.maxMemoryAllocationSize, max_addressable_size) & ~(size_t)0xFFF;
+    const size_t largest = gs_min(properties.maxMemoryAllocationSize, buffers.maxBufferSize);
+    info->max_allocation_size = gs_min(largest, max_addressable_size) & ~(size_t)0xFFF;
 
-    const bool runs_fast_kernels =
-        features.base.features.shaderInt64 && features.v11.storageBuffer16BitAccess &&
-        features.v12.storageBuffer8BitAccess && features.sizes.subgroupSizeControl &&
-        features.sizes.computeFullSubgroups &&
-        (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) &&
-        (properties.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT);
-    if (runs_fast_kernels) {
-        const size_t lanes =
-            gs_min(gs_max(PREFERRED_LANES, sizes.minSubgroupSize), sizes.maxSubgroupSize);
-        adapter->fast_lanes = lanes;
-        adapter->max_fast_threads =
-            gs_min(info->max_workgroup_size, lanes * sizes.maxComputeWorkgroupSubgroups);
+    adapter->has_fast_types = features.base.features.shaderInt64 &&
+                              features.v11.storageBuffer16BitAccess &&
+                              features.v12.storageBuffer8BitAccess;
+    const VkFlags operations = VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
+    if (adapter->has_fast_types && features.sizes.computeFullSubgroups &&
+        (properties.subgroupSupportedOperations & operations) == operations) {
+        read_lanes(adapter, &features, &sizes);
     }
     return features.v12.bufferDeviceAddress;
 }
@@ -184,14 +219,16 @@ static gs_status inspect(VkPhysicalDevice handle, gs_adapter *adapter, gs_device
     VkPhysicalDeviceProperties properties;
     gs_vk.vkGetPhysicalDeviceProperties(handle, &properties);
     read_properties(adapter, info, &properties);
-    bool has_size_control = false;
-    GS_TRY(read_extensions(adapter, &has_size_control));
+    questions allowed = {0};
+    GS_TRY(read_extensions(adapter, &allowed));
 
     const char *lack = NULL;
     if (properties.apiVersion < VK_API_VERSION_1_2) {
         lack = "Vulkan 1.2";
-    } else if (!read_capabilities(adapter, info, has_size_control)) {
+    } else if (!read_capabilities(adapter, info, allowed)) {
         lack = "the bufferDeviceAddress feature";
+    } else if (adapter->quirks & GS_IGNORES_SPECIALIZED_SIZES) {
+        lack = "arrays sized by specialization constants (MoltenVK 1.3.0 added them)";
     } else if (!choose_queue_families(adapter)) {
         lack = "a compute queue";
     }

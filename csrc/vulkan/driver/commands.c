@@ -107,7 +107,8 @@ static bool are_equal(const gs_launch_list *a, const gs_launch_list *b) {
 }
 
 gs_status gs_commands_finish(gs_commands *commands, VkCommandBuffer *buffer) {
-    if (commands->single_use_is_open || commands->listed.count == 0) {
+    if (commands->single_use_is_open || commands->listed.count == 0 ||
+        (commands->context->adapter->quirks & GS_CANNOT_REPLAY)) {
         GS_TRY(gs_commands_open(commands, buffer));
         return end_buffer(*buffer);
     }

@@ -12,7 +12,7 @@ enum {
     GS_KEPT_RECORDINGS = 4,
 };
 
-// It names memory by address alone, so it stays valid when buffers are destroyed.
+// It names memory by address alone, so by Vulkan's rules it stays valid when buffers are destroyed.
 typedef struct gs_launch {
     VkPipeline pipeline;
     uint32_t groups;

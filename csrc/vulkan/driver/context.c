@@ -1,20 +1,26 @@
 #include "vulkan/driver/context.h"
 
+static void find_queue(const gs_context *context, uint32_t family, gs_device_queue *queue) {
+    *queue = (gs_device_queue){.family = family, .lock = GS_MUTEX_INIT};
+    gs_vk.vkGetDeviceQueue(context->handle, family, 0, &queue->handle);
+}
+
 gs_status gs_context_open(gs_context *context, const gs_adapter *adapter) {
     context->adapter = adapter;
-    const bool fast = adapter->fast_lanes != 0;
+    const bool fast = adapter->has_fast_types;
+    const bool shuffles = adapter->fast_lanes != 0;
     gs_features features;
-    gs_chain_features(&features, fast);
+    gs_chain_features(&features, shuffles);
     features.v12.bufferDeviceAddress = true;
     features.base.features.shaderInt64 = fast;
     features.v11.storageBuffer16BitAccess = fast;
     features.v12.storageBuffer8BitAccess = fast;
-    features.sizes.subgroupSizeControl = fast;
-    features.sizes.computeFullSubgroups = fast;
+    features.sizes.subgroupSizeControl = adapter->takes_subgroup_size;
+    features.sizes.computeFullSubgroups = shuffles;
 
     const char *extensions[2];
     uint32_t extension_count = 0;
-    if (fast) {
+    if (shuffles) {
         extensions[extension_count++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
     }
     if (adapter->is_portability_subset) {
@@ -39,8 +45,11 @@ gs_status gs_context_open(gs_context *context, const gs_adapter *adapter) {
         .enabledExtensionCount = extension_count,
         .ppEnabledExtensionNames = extensions,
     };
-    return gs_check(gs_vk.vkCreateDevice(adapter->handle, &info, NULL, &context->handle),
-                    "open the device");
+    GS_TRY(gs_check(gs_vk.vkCreateDevice(adapter->handle, &info, NULL, &context->handle),
+                    "open the device"));
+    find_queue(context, adapter->compute_family, &context->compute);
+    find_queue(context, adapter->transfer_family, &context->transfer);
+    return GS_OK;
 }
 
 gs_status gs_check_context(const gs_context *context) {

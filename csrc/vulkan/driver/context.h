@@ -6,9 +6,18 @@
 
 #include <stdatomic.h>
 
+// Vulkan lets one thread at a time use a queue.
+typedef struct gs_device_queue {
+    uint32_t family;
+    VkQueue handle;
+    gs_mutex lock;
+} gs_device_queue;
+
 typedef struct gs_context {
     const gs_adapter *adapter;
     VkDevice handle;
+    gs_device_queue compute;
+    gs_device_queue transfer; // Unused where the adapter has no family for it.
     atomic_bool lost;
     atomic_uint allocations;
 } gs_context;

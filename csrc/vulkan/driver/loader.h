@@ -39,6 +39,7 @@
     X(vkEndCommandBuffer)                                                                          \
     X(vkEnumerateDeviceExtensionProperties)                                                        \
     X(vkEnumeratePhysicalDevices)                                                                  \
+    X(vkFlushMappedMemoryRanges)                                                                   \
     X(vkFreeMemory)                                                                                \
     X(vkGetBufferDeviceAddress)                                                                    \
     X(vkGetBufferMemoryRequirements)                                                               \
@@ -46,13 +47,16 @@
     X(vkGetFenceStatus)                                                                            \
     X(vkGetPhysicalDeviceFeatures2)                                                                \
     X(vkGetPhysicalDeviceMemoryProperties)                                                         \
+    X(vkGetPhysicalDeviceMemoryProperties2)                                                        \
     X(vkGetPhysicalDeviceProperties)                                                               \
     X(vkGetPhysicalDeviceProperties2)                                                              \
     X(vkGetPhysicalDeviceQueueFamilyProperties)                                                    \
     X(vkGetPipelineCacheData)                                                                      \
     X(vkGetQueryPoolResults)                                                                       \
+    X(vkInvalidateMappedMemoryRanges)                                                              \
     X(vkMapMemory)                                                                                 \
     X(vkQueueSubmit)                                                                               \
+    X(vkQueueWaitIdle)                                                                             \
     X(vkResetCommandBuffer)                                                                        \
     X(vkResetFences)                                                                               \
     X(vkWaitForFences)

@@ -5,139 +5,68 @@
 enum {
     MAX_SPARES = 256,
     SMALLEST_CAPACITY = 256,
+    LEAST_ADVISED_ROOM = 1 << 20,    // Smaller batches are slower than going over the advice.
+    ADVICE_NANOSECONDS = 1000000000, // Asking is a call into the system, so an answer is kept.
 };
 
-static const VkMemoryPropertyFlags host_coherent =
-    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-
 void gs_memory_init_local(gs_memory *memory, gs_context *context, uint64_t limit) {
-    const gs_adapter *adapter = context->adapter;
-    const size_t size = adapter->info->memory_size;
+    const size_t size = context->adapter->info->memory_size;
     *memory = (gs_memory){
         .context = context,
-        .lock = GS_MUTEX_INIT,
-        .required = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
-        .preferred =
-            adapter->shares_host_memory ? host_coherent | VK_MEMORY_PROPERTY_HOST_CACHED_BIT : 0,
+        .placement = GS_LOCAL,
         .limit = limit ? gs_min(limit, size) : size,
         .spare_limit = size / 4,
+        .lock = GS_MUTEX_INIT,
+        .advised = SIZE_MAX,
     };
 }
 
 void gs_memory_init_pinned(gs_memory *memory, gs_context *context) {
     *memory = (gs_memory){
         .context = context,
-        .lock = GS_MUTEX_INIT,
-        .required = host_coherent,
-        // Reading uncached memory is many times slower.
-        .preferred = VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+        .placement = GS_PINNED,
         .limit = SIZE_MAX,
         .spare_limit = GS_PINNED_BYTES_KEPT,
+        .lock = GS_MUTEX_INIT,
+        .advised = SIZE_MAX,
     };
 }
 
-static void destroy_buffer(gs_buffer *buffer) {
-    gs_context *context = buffer->memory->context;
-    gs_vk.vkDestroyBuffer(context->handle, buffer->handle, NULL);
-    gs_vk.vkFreeMemory(context->handle, buffer->allocation, NULL);
-    context->allocations--;
-    free(buffer);
-}
-
-// Drivers list the types with fewer properties, and the faster ones, first.
-static int find_memory_type(const gs_adapter *adapter, uint32_t allowed,
-                            VkMemoryPropertyFlags properties) {
-    for (uint32_t type = 0; type < adapter->memory.memoryTypeCount; type++) {
-        const VkMemoryPropertyFlags present = adapter->memory.memoryTypes[type].propertyFlags;
-        if ((allowed >> type & 1U) && (present & properties) == properties) {
-            return (int)type;
-        }
-    }
-    return -1;
-}
-
-static gs_status create_handle(gs_buffer *buffer) {
-    const gs_context *context = buffer->memory->context;
-    const gs_adapter *adapter = context->adapter;
-    const uint32_t families[] = {adapter->compute_family, adapter->transfer_family};
-    const VkBufferCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = buffer->capacity,
-        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
-        .sharingMode = gs_has_transfer_family(adapter) ? VK_SHARING_MODE_CONCURRENT
-                                                       : VK_SHARING_MODE_EXCLUSIVE,
-        .queueFamilyIndexCount = 2,
-        .pQueueFamilyIndices = families,
-    };
-    VkBuffer handle = NULL;
-    GS_TRY(
-        gs_check(gs_vk.vkCreateBuffer(context->handle, &info, NULL, &handle), "create a buffer"));
-    buffer->handle = handle;
-    return GS_OK;
-}
-
-static gs_status attach_memory(gs_buffer *buffer) {
-    const gs_memory *memory = buffer->memory;
+// Other programs take their share of the heap. Past what is left, allocations may fail or be slow.
+static void renew_advice(gs_memory *memory) {
     const gs_adapter *adapter = memory->context->adapter;
-    VkDevice device = memory->context->handle;
-    VkMemoryRequirements needs;
-    gs_vk.vkGetBufferMemoryRequirements(device, buffer->handle, &needs);
-    VkMemoryPropertyFlags properties = memory->required | memory->preferred;
-    if (find_memory_type(adapter, needs.memoryTypeBits, properties) < 0) {
-        properties = memory->required; // Vulkan promises such a type for every buffer.
+    const uint64_t now = gs_nanoseconds();
+    if (memory->placement != GS_LOCAL || !adapter->reports_budget ||
+        (memory->advised_at && now - memory->advised_at < ADVICE_NANOSECONDS)) {
+        return;
     }
-
-    const VkMemoryAllocateFlagsInfo flags = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT heaps = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT,
     };
-    const VkMemoryAllocateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-        .pNext = &flags,
-        .allocationSize = needs.size,
-        .memoryTypeIndex = (uint32_t)find_memory_type(adapter, needs.memoryTypeBits, properties),
+    VkPhysicalDeviceMemoryProperties2 chain = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+        .pNext = &heaps,
     };
-    VkDeviceMemory allocation = NULL;
-    GS_TRY(gs_check(gs_vk.vkAllocateMemory(device, &info, NULL, &allocation), "allocate a buffer"));
-    buffer->allocation = allocation;
-    GS_TRY(
-        gs_check(gs_vk.vkBindBufferMemory(device, buffer->handle, allocation, 0), "bind a buffer"));
-
-    const VkBufferDeviceAddressInfo address = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-        .buffer = buffer->handle,
-    };
-    buffer->address = gs_vk.vkGetBufferDeviceAddress(device, &address);
-    void *mapped = NULL;
-    if (properties & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) {
-        GS_TRY(gs_check(gs_vk.vkMapMemory(device, allocation, 0, buffer->capacity, 0, &mapped),
-                        "map a buffer"));
-    }
-    buffer->mapped = mapped;
-    return GS_OK;
+    gs_vk.vkGetPhysicalDeviceMemoryProperties2(adapter->handle, &chain);
+    const size_t budget = heaps.heapBudget[adapter->local_heap];
+    const size_t used = heaps.heapUsage[adapter->local_heap];
+    const size_t used_by_others = used - gs_min(used, memory->live + memory->spare);
+    memory->advised = budget - gs_min(budget, used_by_others);
+    memory->advised_at = now;
 }
 
-static gs_status create_buffer(gs_memory *memory, size_t capacity, gs_buffer **buffer) {
-    gs_context *context = memory->context;
-    gs_buffer *created = malloc(sizeof *created);
-    if (!created) {
-        return gs_out_of_host_memory("create a buffer");
-    }
-    *created = (gs_buffer){.memory = memory, .capacity = capacity};
-    gs_status status = GS_OK;
-    if (context->allocations++ >= context->adapter->max_allocations) {
-        status = gs_fail(GS_OUT_OF_MEMORY, "the device's driver allows only %u allocations at once",
-                         context->adapter->max_allocations);
-    }
-    status = status ? status : create_handle(created);
-    status = status ? status : attach_memory(created);
-    if (status != GS_OK) {
-        destroy_buffer(created);
-        return status;
-    }
-    *buffer = created;
-    return GS_OK;
+// What more may be live, within both the limit and the advice. The caller holds the lock.
+static size_t advised_room(gs_memory *memory) {
+    renew_advice(memory);
+    const size_t room = memory->advised - gs_min(memory->advised, memory->live);
+    return gs_min(gs_max(room, LEAST_ADVISED_ROOM), memory->limit - memory->live);
+}
+
+size_t gs_memory_budget(gs_memory *memory) {
+    gs_lock(&memory->lock);
+    const size_t room = advised_room(memory);
+    gs_unlock(&memory->lock);
+    return room / 4 * 3;
 }
 
 // Keeps the most recently released spares that fit in `bytes`. The caller holds the lock.
@@ -152,7 +81,7 @@ static void trim_spares(gs_memory *memory, size_t bytes) {
             link = &spare->next_spare;
         } else {
             *link = spare->next_spare;
-            destroy_buffer(spare);
+            gs_buffer_destroy(spare);
         }
     }
     memory->spare = kept_bytes;
@@ -191,14 +120,15 @@ static gs_status acquire_locked(gs_memory *memory, size_t size, gs_buffer **buff
     }
     *buffer = take_spare(memory, capacity);
     if (!*buffer) {
-        trim_spares(memory, room - capacity);
-        gs_status status = create_buffer(memory, capacity, buffer);
+        trim_spares(memory, gs_max(advised_room(memory), capacity) - capacity);
+        gs_status status = gs_buffer_create(memory->context, memory->placement, capacity, buffer);
         if (status == GS_OUT_OF_MEMORY && memory->spares) {
             trim_spares(memory, 0);
-            status = create_buffer(memory, capacity, buffer);
+            status = gs_buffer_create(memory->context, memory->placement, capacity, buffer);
         }
         GS_TRY(status);
     }
+    (*buffer)->memory = memory;
     (*buffer)->size = size;
     memory->live += capacity;
     memory->peak = gs_max(memory->peak, memory->live);
@@ -229,7 +159,8 @@ void gs_buffer_release(gs_buffer *buffer) {
     memory->live -= buffer->capacity;
     buffer->next_spare = memory->spares;
     memory->spares = buffer;
-    trim_spares(memory, memory->spare_limit);
+    trim_spares(memory,
+                gs_min(memory->spare_limit, gs_max(memory->advised, memory->live) - memory->live));
     gs_unlock(&memory->lock);
 }
 

@@ -1,7 +1,7 @@
-// Buffers, and the bounded pools that keep them for reuse: allocating costs more than sorting.
+// The bounded pools that keep buffers for reuse: allocating costs more than sorting.
 #pragma once
 
-#include "vulkan/driver/context.h"
+#include "vulkan/driver/buffer.h"
 
 enum {
     GS_PINNED_BYTES_KEPT = 256 << 20
@@ -10,8 +10,7 @@ enum {
 // One kind of memory. The counts of bytes change under the lock and may be read without it.
 typedef struct gs_memory {
     gs_context *context;
-    VkMemoryPropertyFlags required;
-    VkMemoryPropertyFlags preferred;
+    gs_placement placement;
     size_t limit;       // On live and spare bytes together.
     size_t spare_limit; // On spare bytes alone.
 
@@ -20,19 +19,9 @@ typedef struct gs_memory {
     atomic_size_t live;
     atomic_size_t spare;
     atomic_size_t peak;
+    size_t advised; // What the driver lately said that live and spare bytes should stay within.
+    uint64_t advised_at;
 } gs_memory;
-
-// Each buffer is an allocation of its own.
-struct gs_buffer {
-    gs_memory *memory;
-    VkBuffer handle;
-    VkDeviceMemory allocation;
-    uint64_t address;
-    char *mapped;    // Coherent, or null if the host has no fast way in.
-    size_t size;     // As asked for.
-    size_t capacity; // A multiple of 16.
-    gs_buffer *next_spare;
-};
 
 void gs_memory_init_local(gs_memory *memory, gs_context *context, uint64_t limit);
 void gs_memory_init_pinned(gs_memory *memory, gs_context *context);
@@ -43,6 +32,4 @@ gs_status gs_memory_acquire(gs_memory *memory, size_t size, gs_buffer **buffer);
 void gs_memory_free_spares(gs_memory *memory);
 
 // How many bytes one call may plan to hold, leaving some for rounding and for other callers.
-static inline size_t gs_memory_budget(const gs_memory *memory) {
-    return (memory->limit - memory->live) / 4 * 3;
-}
+size_t gs_memory_budget(gs_memory *memory);

@@ -1,22 +1,38 @@
 #include "vulkan/driver/pipelines.h"
 
-#include "system/pool.h"
-
+#include <stdio.h>
 #include <string.h>
 
 enum {
-    CONSTANT_COUNT = offsetof(gs_kernel, fast) / sizeof(uint32_t),
+    POLL_MILLISECONDS = 20
 };
 
-typedef struct gs_pipeline {
+typedef enum entry_state {
+    MISSING,
+    QUEUED,
+    COMPILING,
+    READY,
+} entry_state;
+
+typedef struct gs_pipeline_entry {
     gs_kernel kernel;
-    VkPipeline handle; // Null until it has been compiled.
-    struct gs_pipeline *next;
-} gs_pipeline;
+    gs_pipeline pipeline;
+    entry_state state;
+    gs_status failure; // Of the latest attempt.
+    gs_pipelines *owner;
+    struct gs_pipeline_entry *next;
+} entry;
+
+static atomic_uint compilers_in_process;
+
+bool gs_is_compiling(void) {
+    return compilers_in_process > 0 && !gs_vulkan_is_inherited();
+}
 
 gs_status gs_pipelines_init(gs_pipelines *pipelines, gs_context *context,
-                            const gs_device_options *options) {
-    *pipelines = (gs_pipelines){.context = context, .lock = GS_MUTEX_INIT};
+                            const gs_device_options *options, gs_pipeline_hooks hooks) {
+    *pipelines = (gs_pipelines){
+        .context = context, .hooks = hooks, .lock = GS_MUTEX_INIT, .progress = GS_CONDITION_INIT};
 
     const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, GS_PUSH_CONSTANT_BYTES};
     const VkPipelineLayoutCreateInfo layout_info = {
@@ -41,127 +57,181 @@ gs_status gs_pipelines_init(gs_pipelines *pipelines, gs_context *context,
     return GS_OK;
 }
 
+void gs_pipelines_abandon(gs_pipelines *pipelines) {
+    gs_lock(&pipelines->lock);
+    pipelines->is_abandoned = true;
+    const bool is_idle = pipelines->compilers == 0;
+    gs_unlock(&pipelines->lock);
+    if (is_idle) {
+        pipelines->hooks.destroy(pipelines->hooks.device);
+    }
+}
+
 void gs_pipelines_destroy(gs_pipelines *pipelines) {
     VkDevice device = pipelines->context->handle;
     while (pipelines->entries) {
-        gs_pipeline *pipeline = pipelines->entries;
-        pipelines->entries = pipeline->next;
-        gs_vk.vkDestroyPipeline(device, pipeline->handle, NULL);
-        free(pipeline);
+        entry *first = pipelines->entries;
+        pipelines->entries = first->next;
+        gs_vk.vkDestroyPipeline(device, first->pipeline.handle, NULL);
+        free(first);
     }
     gs_vk.vkDestroyPipelineCache(device, pipelines->cache, NULL);
     gs_vk.vkDestroyPipelineLayout(device, pipelines->layout, NULL);
 }
 
-static gs_status compile(const gs_pipelines *pipelines, const gs_kernel *kernel,
-                         VkPipeline *pipeline) {
-    const gs_context *context = pipelines->context;
-    const VkShaderModuleCreateInfo code = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-        .codeSize = kernel->shader->bytes[kernel->fast],
-        .pCode = kernel->shader->words[kernel->fast],
-    };
-    VkShaderModule module = NULL;
-    GS_TRY(gs_check(gs_vk.vkCreateShaderModule(context->handle, &code, NULL, &module),
-                    "load a shader"));
+// The compilers
 
-    VkSpecializationMapEntry constants[CONSTANT_COUNT];
-    for (uint32_t id = 0; id < CONSTANT_COUNT; id++) {
-        constants[id] = (VkSpecializationMapEntry){id, id * sizeof(uint32_t), sizeof(uint32_t)};
+static gs_status build(entry *wanted) {
+    const gs_pipelines *pipelines = wanted->owner;
+    if (!wanted->pipeline.handle) { // Otherwise only its rehearsal failed.
+        VkPipeline handle = NULL;
+        GS_TRY(gs_compile(pipelines->context, pipelines->layout, pipelines->cache, &wanted->kernel,
+                          &handle));
+        wanted->pipeline.handle = handle;
     }
-    const VkSpecializationInfo specialization = {CONSTANT_COUNT, constants, sizeof *kernel, kernel};
-    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo lanes = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
-        .requiredSubgroupSize = context->adapter->fast_lanes,
-    };
-    const bool shuffles = kernel->shuffles;
-    const VkComputePipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage =
-            {
-                .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                .pNext = shuffles ? &lanes : NULL,
-                .flags = shuffles ? VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT : 0,
-                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                .module = module,
-                .pName = "main",
-                .pSpecializationInfo = &specialization,
-            },
-        .layout = pipelines->layout,
-    };
-    const VkResult result =
-        gs_vk.vkCreateComputePipelines(context->handle, pipelines->cache, 1, &info, NULL, pipeline);
-    gs_vk.vkDestroyShaderModule(context->handle, module, NULL);
-    return gs_check(result, "compile a shader");
+    const gs_pipeline_hooks hooks = pipelines->hooks;
+    return hooks.rehearse ? hooks.rehearse(hooks.device, wanted->pipeline.handle) : GS_OK;
 }
 
-// Adds an entry if there is none. Null means that memory ran out. The caller holds the lock.
-static gs_pipeline *entry_for(gs_pipelines *pipelines, const gs_kernel *kernel) {
-    gs_pipeline **link = &pipelines->entries;
+// Returns the entry that the compiler is to build next, if any. The caller holds the lock.
+static entry *finish(entry *built, gs_status status) {
+    gs_pipelines *pipelines = built->owner;
+    built->state = status == GS_OK ? READY : MISSING;
+    built->failure = status;
+    if (status == GS_OK) {
+        pipelines->count++;
+    } else {
+        (void)snprintf(pipelines->failure, sizeof pipelines->failure, "%s", gs_last_error());
+    }
+    gs_wake_all(&pipelines->progress);
+    for (entry *next = pipelines->entries; next; next = next->next) {
+        if (next->state == QUEUED) {
+            next->state = COMPILING;
+            return next;
+        }
+    }
+    pipelines->compilers--;
+    return NULL;
+}
+
+static void *run_compiler(void *first) {
+    for (entry *current = first; current;) {
+        gs_pipelines *pipelines = current->owner;
+        const gs_status status = build(current);
+        gs_lock(&pipelines->lock);
+        current = finish(current, status);
+        const bool is_last_out = pipelines->is_abandoned && pipelines->compilers == 0;
+        gs_unlock(&pipelines->lock);
+        if (is_last_out) {
+            pipelines->hooks.destroy(pipelines->hooks.device);
+        }
+    }
+    compilers_in_process--;
+    return NULL;
+}
+
+// The callers. They hold the lock in the static functions.
+
+// Adds an entry if there is none. Null means that memory ran out.
+static entry *entry_for(gs_pipelines *pipelines, const gs_kernel *kernel) {
+    entry **link = &pipelines->entries;
     while (*link && memcmp(&(*link)->kernel, kernel, sizeof *kernel) != 0) {
         link = &(*link)->next;
     }
-    gs_pipeline *entry = *link ? *link : calloc(1, sizeof *entry);
-    if (entry) {
-        // At the front it is found as quickly among the tuner's hundreds as among a few.
-        *link = entry->next;
-        *entry = (gs_pipeline){*kernel, entry->handle, pipelines->entries};
-        pipelines->entries = entry;
+    entry *found = *link;
+    if (found) {
+        *link = found->next;
+    } else {
+        found = malloc(sizeof *found);
+        if (!found) {
+            return NULL;
+        }
+        *found = (entry){.kernel = *kernel, .owner = pipelines};
     }
-    return entry;
+    // At the front it is found as quickly among the tuner's hundreds as among a few.
+    found->next = pipelines->entries;
+    pipelines->entries = found;
+    return found;
 }
 
-static gs_status build(gs_pipelines *pipelines, gs_pipeline *entry) {
-    if (!entry) {
-        return gs_out_of_host_memory("compile a shader");
+static void request(gs_pipelines *pipelines, entry *missing) {
+    const bool is_serial = pipelines->context->adapter->quirks & GS_COMPILES_ONE_AT_A_TIME;
+    missing->failure = GS_OK;
+    if (pipelines->compilers >= (is_serial ? 1 : gs_thread_count())) {
+        missing->state = QUEUED;
+        return;
     }
-    if (!entry->handle) {
-        VkPipeline handle = NULL;
-        GS_TRY(compile(pipelines, &entry->kernel, &handle));
-        entry->handle = handle;
-        pipelines->count++;
+    missing->state = COMPILING;
+    pipelines->compilers++;
+    compilers_in_process++;
+    if (!gs_start_thread(run_compiler, missing)) {
+        gs_unlock(&pipelines->lock);
+        run_compiler(missing);
+        gs_lock(&pipelines->lock);
+    }
+}
+
+// Other calls that wait for these ask for them again.
+static void drop_queued(const gs_pipelines *pipelines) {
+    for (entry *it = pipelines->entries; it; it = it->next) {
+        it->state = it->state == QUEUED ? MISSING : it->state;
+    }
+}
+
+static gs_status wait_until_ready(gs_pipelines *pipelines, entry *wanted, gs_cancel *cancel) {
+    for (bool is_first_look = true; wanted->state != READY; is_first_look = false) {
+        if (wanted->state == MISSING) {
+            if (wanted->failure != GS_OK && !is_first_look) {
+                return gs_fail(wanted->failure, "%s", pipelines->failure);
+            }
+            request(pipelines, wanted);
+            continue;
+        }
+        gs_wait(&pipelines->progress, &pipelines->lock, POLL_MILLISECONDS);
+        gs_unlock(&pipelines->lock);
+        const bool stops = gs_should_stop(cancel, 0);
+        gs_lock(&pipelines->lock);
+        if (stops) {
+            drop_queued(pipelines);
+            return GS_CANCELLED;
+        }
     }
     return GS_OK;
 }
 
-gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, VkPipeline *pipeline) {
+void gs_pipelines_prepare(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count) {
     gs_lock(&pipelines->lock);
-    gs_pipeline *entry = entry_for(pipelines, kernel);
-    const gs_status status = build(pipelines, entry);
-    *pipeline = status == GS_OK ? entry->handle : NULL;
+    for (size_t i = 0; i < count; i++) {
+        entry *wanted = entry_for(pipelines, &kernels[i]);
+        if (wanted && wanted->state == MISSING) {
+            request(pipelines, wanted);
+        }
+    }
     gs_unlock(&pipelines->lock);
+}
+
+gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, gs_cancel *cancel,
+                          gs_pipeline **pipeline) {
+    gs_lock(&pipelines->lock);
+    entry *wanted = entry_for(pipelines, kernel);
+    const gs_status status = wanted ? wait_until_ready(pipelines, wanted, cancel)
+                                    : gs_out_of_host_memory("compile a shader");
+    gs_unlock(&pipelines->lock);
+    *pipeline = wanted ? &wanted->pipeline : NULL;
     return status;
 }
 
-typedef struct missing_pipelines {
-    gs_pipelines *pipelines;
-    size_t count;
-    gs_pipeline *entries[GS_MAX_STEPS];
-} missing_pipelines;
-
-static void build_missing(void *list, size_t number, unsigned worker) {
-    (void)worker;
-    const missing_pipelines *missing = list;
-    (void)build(missing->pipelines, missing->entries[number]);
-}
-
-void gs_pipelines_prepare(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count) {
-    missing_pipelines missing = {.pipelines = pipelines};
-    gs_lock(&pipelines->lock);
-    for (size_t i = 0; i < count; i++) {
-        gs_pipeline *entry = entry_for(pipelines, &kernels[i]);
-        bool is_needed = entry && !entry->handle;
-        for (size_t earlier = 0; earlier < missing.count; earlier++) {
-            is_needed = is_needed && missing.entries[earlier] != entry;
-        }
-        if (is_needed) {
-            missing.entries[missing.count++] = entry;
-        }
+gs_status gs_pipelines_require(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count,
+                               gs_cancel *cancel) {
+    gs_pipelines_prepare(pipelines, kernels, count);
+    gs_status status = GS_OK;
+    // After a failure too, so that only a cancelled call leaves compilers behind.
+    for (size_t i = 0; i < count && status != GS_CANCELLED; i++) {
+        gs_pipeline *pipeline = NULL;
+        const gs_status latest = gs_pipeline_for(pipelines, &kernels[i], cancel, &pipeline);
+        status = latest ? latest : status;
     }
-    if (missing.count > 1) {
-        (void)gs_parallel_for(missing.count, gs_thread_count(), build_missing, &missing, NULL);
-    }
-    gs_unlock(&pipelines->lock);
+    return status;
 }
 
 static VkResult read_cache(const gs_pipelines *pipelines, void **data, size_t *size) {
@@ -181,7 +251,7 @@ gs_status gs_pipelines_export(gs_pipelines *pipelines, void **data, size_t *size
     *data = NULL;
     // The lock keeps the cache from growing between the two questions.
     gs_lock(&pipelines->lock);
-    const VkResult result = read_cache(pipelines, data, size);
+    const VkResult result = pipelines->compilers ? VK_NOT_READY : read_cache(pipelines, data, size);
     gs_unlock(&pipelines->lock);
     if (result != VK_SUCCESS) {
         free(*data);

@@ -1,51 +1,63 @@
 // Compute pipelines, each compiled when a call first needs it.
+//
+// A driver's compiler takes seconds and cannot be interrupted. So it runs on threads of its own,
+// and a call that is cancelled leaves them to finish.
 #pragma once
 
-#include "vulkan/driver/context.h"
+#include "system/cancel.h"
+#include "vulkan/driver/compile.h"
 
 enum {
     GS_PUSH_CONSTANT_BYTES = 128 // All that Vulkan guarantees.
 };
 
-// SPIR-V: the baseline module, then the fast one.
-typedef struct gs_shader {
-    const char *name;
-    const uint32_t *words[2];
-    size_t bytes[2];
-} gs_shader;
+typedef struct gs_pipeline {
+    VkPipeline handle;
+    atomic_size_t paced_items; // For pacing.c.
+} gs_pipeline;
 
-// A shader, its variant, and the specialization constants of shaders/prelude.glsl.
-// It has no padding, so it is compared by its bytes.
-typedef struct gs_kernel {
-    uint32_t threads;
-    uint32_t items;
-    uint32_t element_size;
-    uint32_t indexed;
-    uint32_t ways;
-    uint16_t fast;
-    uint16_t shuffles; // Whether it needs whole subgroups of the adapter's `fast_lanes`.
-    const gs_shader *shader;
-} gs_kernel;
+// What the compilers' threads do for the device.
+typedef struct gs_pipeline_hooks {
+    gs_device *device;
+    gs_status (*rehearse)(gs_device *device, VkPipeline pipeline); // After compiling. Optional.
+    void (*destroy)(gs_device *device);                            // See gs_pipelines_abandon.
+} gs_pipeline_hooks;
 
 typedef struct gs_pipelines {
     gs_context *context;
+    gs_pipeline_hooks hooks;
     VkPipelineLayout layout; // Push constants only.
     VkPipelineCache cache;
-    gs_mutex lock;
-    struct gs_pipeline *entries;
     atomic_size_t count; // Of those compiled.
+
+    gs_mutex lock;
+    gs_condition progress;
+    struct gs_pipeline_entry *entries;
+    unsigned compilers; // Each is at work on one entry.
+    bool is_abandoned;
+    char failure[GS_MESSAGE_SIZE]; // The latest.
 } gs_pipelines;
 
-// gs_pipelines_destroy must follow, after a failure too.
+// gs_pipelines_abandon must follow, after a failure too.
 gs_status gs_pipelines_init(gs_pipelines *pipelines, gs_context *context,
-                            const gs_device_options *options);
+                            const gs_device_options *options, gs_pipeline_hooks hooks);
+
+// Has the `destroy` hook called, at once or by the last compiler to finish.
+void gs_pipelines_abandon(gs_pipelines *pipelines);
+
+// For that hook.
 void gs_pipelines_destroy(gs_pipelines *pipelines);
 
-gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, VkPipeline *pipeline);
-
-// Compiles those of a plan's kernels that need it, side by side. A failure here recurs, and is
-// reported, in gs_pipeline_for.
+// Starts to compile those of a plan's kernels that need it, side by side.
 void gs_pipelines_prepare(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count);
 
-// The cache's bytes, which the caller frees.
+// Waits until the kernel is compiled. The pipeline lasts as long as the device.
+gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, gs_cancel *cancel,
+                          gs_pipeline **pipeline);
+
+// Both of those, for all the kernels.
+gs_status gs_pipelines_require(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count,
+                               gs_cancel *cancel);
+
+// The cache's bytes, which the caller frees. Fails while anything is being compiled.
 gs_status gs_pipelines_export(gs_pipelines *pipelines, void **data, size_t *size);

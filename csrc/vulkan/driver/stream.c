@@ -17,19 +17,17 @@ struct gs_stream {
     VkFence fence;
 
     stream_state state;
-    size_t recorded_items;
-    size_t submission_items;
-    uint64_t spin_nanoseconds;
+    gs_pacing pacing;
+    gs_load load;
+    bool has_written; // Whether a command recorded so far writes to a buffer.
     gs_stream *next_idle;
 };
 
-void gs_queue_init(gs_queue *queue, gs_pipelines *pipelines, uint32_t family) {
+void gs_queue_init(gs_queue *queue, gs_pipelines *pipelines, gs_device_queue *target) {
     *queue = (gs_queue){.context = pipelines->context,
                         .pipelines = pipelines,
-                        .family = family,
-                        .submitting = GS_MUTEX_INIT,
+                        .target = target,
                         .lock = GS_MUTEX_INIT};
-    gs_vk.vkGetDeviceQueue(queue->context->handle, family, 0, &queue->handle);
 }
 
 static void destroy_stream(gs_stream *stream) {
@@ -54,7 +52,8 @@ void gs_queue_free_streams(gs_queue *queue) {
 
 static gs_status equip_stream(gs_stream *stream) {
     gs_context *context = stream->queue->context;
-    GS_TRY(gs_commands_init(&stream->commands, stream->queue->pipelines, stream->queue->family));
+    GS_TRY(gs_commands_init(&stream->commands, stream->queue->pipelines,
+                            stream->queue->target->family));
     const VkFenceCreateInfo fence_info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     VkFence fence = NULL;
     GS_TRY(gs_check(gs_vk.vkCreateFence(context->handle, &fence_info, NULL, &fence),
@@ -83,8 +82,7 @@ gs_status gs_stream_open(gs_queue *queue, gs_pacing pacing, gs_stream **stream) 
     if (!*stream) {
         GS_TRY(create_stream(queue, stream));
     }
-    (*stream)->submission_items = pacing.submission_items;
-    (*stream)->spin_nanoseconds = pacing.spin_microseconds * UINT64_C(1000);
+    (*stream)->pacing = pacing;
     return GS_OK;
 }
 
@@ -111,7 +109,8 @@ static gs_status start_recording(gs_stream *stream) {
     GS_TRY(gs_check(gs_vk.vkResetFences(context->handle, 1, &stream->fence), "reset a fence"));
     gs_commands_clear(&stream->commands);
     stream->state = RECORDING;
-    stream->recorded_items = 0;
+    stream->load = (gs_load){0};
+    stream->has_written = false;
     return GS_OK;
 }
 
@@ -122,28 +121,42 @@ static gs_status command_buffer(gs_stream *stream, VkCommandBuffer *buffer) {
 
 gs_status gs_stream_dispatch(gs_stream *stream, const gs_dispatch *dispatch, gs_cancel *cancel) {
     gs_context *context = stream->queue->context;
-    gs_launch launch = {0};
-    GS_TRY(gs_pipeline_for(stream->queue->pipelines, &dispatch->kernel, &launch.pipeline));
+    gs_pipeline *pipeline = NULL;
+    GS_TRY(gs_pipeline_for(stream->queue->pipelines, &dispatch->kernel, cancel, &pipeline));
+    gs_launch launch = {.pipeline = pipeline->handle};
     memcpy(launch.constants.kernels_own, dispatch->constants, dispatch->constants_size);
     const size_t group_items = gs_ceil_div(dispatch->items, dispatch->groups);
-    const size_t slice =
-        gs_min(gs_ceil_div(stream->submission_items, group_items), context->adapter->max_groups);
 
-    for (size_t first = 0; first < dispatch->groups; first += slice) {
-        if (stream->state == RECORDING && stream->recorded_items >= stream->submission_items) {
+    for (size_t first = 0; first < dispatch->groups; first += launch.groups) {
+        const size_t paced_items = gs_paced_items(stream->pacing, pipeline);
+        const size_t most_groups =
+            gs_min(gs_max(paced_items / group_items, 1), context->adapter->max_groups);
+        launch.groups = gs_min(most_groups, dispatch->groups - first);
+        const size_t items = launch.groups * group_items;
+        const double share = (double)items / (double)paced_items;
+        if (stream->state == RECORDING && stream->has_written && stream->load.share + share > 1) {
             GS_TRY(gs_stream_submit(stream));
             if (gs_should_stop(cancel, 0)) {
                 return GS_CANCELLED;
             }
         }
         GS_TRY(start_recording(stream));
-        launch.groups = gs_min(slice, dispatch->groups - first);
-        launch.follows_barrier = first == 0 && stream->recorded_items > 0;
+        launch.follows_barrier = first == 0 && stream->has_written;
         launch.constants.first_group = first;
         GS_TRY(gs_commands_launch(&stream->commands, &launch));
-        stream->recorded_items += launch.groups * group_items;
+        gs_load_add(&stream->load, pipeline, items, share);
+        stream->has_written = true;
     }
     return GS_OK;
+}
+
+gs_status gs_stream_rehearse(gs_stream *stream, VkPipeline pipeline) {
+    GS_TRY(start_recording(stream));
+    GS_TRY(gs_commands_launch(&stream->commands, &(gs_launch){.pipeline = pipeline}));
+    VkCommandBuffer single_use = NULL; // So that it displaces no kept recording.
+    GS_TRY(gs_commands_open(&stream->commands, &single_use));
+    GS_TRY(gs_stream_submit(stream));
+    return gs_stream_wait(stream);
 }
 
 gs_status gs_stream_copy(gs_stream *stream, const gs_buffer *source, const gs_buffer *target,
@@ -151,7 +164,7 @@ gs_status gs_stream_copy(gs_stream *stream, const gs_buffer *source, const gs_bu
     VkCommandBuffer buffer = NULL;
     GS_TRY(command_buffer(stream, &buffer));
     gs_vk.vkCmdCopyBuffer(buffer, source->handle, target->handle, 1, &range);
-    stream->recorded_items += gs_ceil_div(range.size, sizeof(uint32_t));
+    stream->has_written = true;
     return GS_OK;
 }
 
@@ -173,12 +186,16 @@ gs_status gs_stream_show_to_host(gs_stream *stream) {
     return GS_OK;
 }
 
+static uint64_t end_of_spinning(const gs_stream *stream) {
+    return gs_nanoseconds() + (stream->pacing.spin_microseconds * UINT64_C(1000));
+}
+
 // Threads that sleep for the queue wake one after another, which takes longer than their turns do.
 static void lock_queue(const gs_stream *stream) {
-    const uint64_t deadline = gs_nanoseconds() + stream->spin_nanoseconds;
-    while (!gs_try_lock(&stream->queue->submitting)) {
+    const uint64_t deadline = end_of_spinning(stream);
+    while (!gs_try_lock(&stream->queue->target->lock)) {
         if (gs_nanoseconds() >= deadline) {
-            gs_lock(&stream->queue->submitting);
+            gs_lock(&stream->queue->target->lock);
             return;
         }
     }
@@ -196,8 +213,9 @@ gs_status gs_stream_submit(gs_stream *stream) {
         .pCommandBuffers = &buffer,
     };
     lock_queue(stream);
-    const VkResult result = gs_vk.vkQueueSubmit(queue->handle, 1, &info, stream->fence);
-    gs_unlock(&queue->submitting);
+    stream->load.submitted_at = gs_nanoseconds();
+    const VkResult result = gs_vk.vkQueueSubmit(queue->target->handle, 1, &info, stream->fence);
+    gs_unlock(&queue->target->lock);
     if (result == VK_ERROR_DEVICE_LOST) {
         queue->context->lost = true;
     }
@@ -209,7 +227,7 @@ gs_status gs_stream_submit(gs_stream *stream) {
 // Waking a sleeping thread takes longer than a small sort, so the wait starts by polling.
 static VkResult wait_for_fence(const gs_stream *stream) {
     VkDevice device = stream->queue->context->handle;
-    const uint64_t deadline = gs_nanoseconds() + stream->spin_nanoseconds;
+    const uint64_t deadline = end_of_spinning(stream);
     VkResult result = VK_NOT_READY;
     while (result == VK_NOT_READY && gs_nanoseconds() < deadline) {
         result = gs_vk.vkGetFenceStatus(device, stream->fence);
@@ -232,17 +250,24 @@ gs_status gs_stream_wait(gs_stream *stream) {
         return GS_OK;
     }
     stream->state = IDLE;
-    return wait_for_fence(stream) == VK_SUCCESS ? GS_OK : give_up_device(stream);
+    const uint64_t since = gs_nanoseconds();
+    if (wait_for_fence(stream) != VK_SUCCESS) {
+        return give_up_device(stream);
+    }
+    gs_load_ended(&stream->load, since);
+    return GS_OK;
 }
 
 gs_status gs_stream_confirm(gs_stream *stream, const gs_buffer *receipt) {
     volatile uint32_t *written = (volatile uint32_t *)receipt->mapped;
     *written = 0;
+    GS_TRY(gs_buffer_flush(receipt, sizeof *written));
     VkCommandBuffer buffer = NULL;
     GS_TRY(command_buffer(stream, &buffer));
     gs_vk.vkCmdFillBuffer(buffer, receipt->handle, 0, sizeof *written, 1);
     GS_TRY(gs_stream_show_to_host(stream));
     GS_TRY(gs_stream_submit(stream));
     GS_TRY(gs_stream_wait(stream));
+    GS_TRY(gs_buffer_invalidate(receipt, sizeof *written));
     return *written ? GS_OK : give_up_device(stream);
 }

@@ -5,29 +5,21 @@
 // another that depends on it. The fence and the submission carry the memory dependency.
 #pragma once
 
-#include "system/cancel.h"
 #include "vulkan/driver/memory.h"
-#include "vulkan/driver/pipelines.h"
+#include "vulkan/driver/pacing.h"
 
 typedef struct gs_stream gs_stream;
 
 typedef struct gs_queue {
     gs_context *context;
     gs_pipelines *pipelines;
-    uint32_t family;
-    VkQueue handle;
-    gs_mutex submitting;
+    gs_device_queue *target;
     gs_mutex lock; // For `idle`.
     gs_stream *idle;
 } gs_queue;
 
-void gs_queue_init(gs_queue *queue, gs_pipelines *pipelines, uint32_t family);
+void gs_queue_init(gs_queue *queue, gs_pipelines *pipelines, gs_device_queue *target);
 void gs_queue_free_streams(gs_queue *queue);
-
-typedef struct gs_pacing {
-    uint32_t spin_microseconds; // How long a wait polls before it sleeps.
-    uint32_t submission_items;  // The work after which a submission ends.
-} gs_pacing;
 
 gs_status gs_stream_open(gs_queue *queue, gs_pacing pacing, gs_stream **stream);
 
@@ -43,8 +35,11 @@ typedef struct gs_dispatch {
 } gs_dispatch;
 
 // Records a kernel, to run after all that was recorded before. Much work is cut into several
-// submissions, to stay far below the system's watchdog, and `cancel` is polled between them.
+// submissions. `cancel` is polled between them, and while the kernel is compiled.
 gs_status gs_stream_dispatch(gs_stream *stream, const gs_dispatch *dispatch, gs_cancel *cancel);
+
+// Runs the pipeline with no workgroups, and waits.
+gs_status gs_stream_rehearse(gs_stream *stream, VkPipeline pipeline);
 
 gs_status gs_stream_copy(gs_stream *stream, const gs_buffer *source, const gs_buffer *target,
                          VkBufferCopy range);

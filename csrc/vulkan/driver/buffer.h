@@ -1,0 +1,33 @@
+// One buffer, with an allocation of its own.
+#pragma once
+
+#include "vulkan/driver/context.h"
+
+typedef enum gs_placement {
+    GS_LOCAL,  // For shaders.
+    GS_PINNED, // On the host, for copies to and from local buffers.
+} gs_placement;
+
+struct gs_buffer {
+    gs_context *context;
+    gs_placement placement;
+    VkBuffer handle;
+    VkDeviceMemory allocation;
+    uint64_t address; // Of a local buffer.
+    char *mapped;     // Null if the host has no fast way in.
+    bool is_coherent;
+    size_t capacity; // A multiple of 16.
+
+    // For memory.c.
+    struct gs_memory *memory;
+    size_t size; // As asked for.
+    gs_buffer *next_spare;
+};
+
+gs_status gs_buffer_create(gs_context *context, gs_placement placement, size_t capacity,
+                           gs_buffer **buffer);
+void gs_buffer_destroy(gs_buffer *buffer);
+
+// The host flushes the first `bytes` after it writes to them, and invalidates them before it reads.
+gs_status gs_buffer_flush(const gs_buffer *buffer, size_t bytes);
+gs_status gs_buffer_invalidate(const gs_buffer *buffer, size_t bytes);
