@@ -12,6 +12,8 @@
 
 static const uint64_t second_ns = 1000000000;
 static const size_t huge_page = 2 << 20;
+// As glibc gives. Drivers compile on these threads, and macOS would give 512 KiB.
+static const size_t stack_size = 8 << 20;
 
 static uint64_t read_clock(clockid_t clock) {
     struct timespec now;
@@ -50,6 +52,11 @@ void gs_wake_all(gs_condition *condition) {
 }
 
 bool gs_start_thread(void *(*run)(void *), void *argument) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0) {
+        return false;
+    }
+    pthread_attr_setstacksize(&attributes, stack_size);
     // A new thread inherits the mask.
     sigset_t blocked;
     sigset_t previous;
@@ -58,8 +65,9 @@ bool gs_start_thread(void *(*run)(void *), void *argument) {
     sigdelset(&blocked, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
     pthread_t thread;
-    const bool started = pthread_create(&thread, NULL, run, argument) == 0;
+    const bool started = pthread_create(&thread, &attributes, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_attr_destroy(&attributes);
     return started && pthread_detach(thread) == 0;
 }
 

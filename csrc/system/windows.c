@@ -46,16 +46,16 @@ void gs_wake_all(gs_condition *condition) {
     WakeAllConditionVariable((CONDITION_VARIABLE *)condition);
 }
 
+static atomic_uint running_threads;
+
 // Processors come in groups of up to 64, and before Windows 11 a thread stays in its creator's.
 // So once that group has a thread for each processor, new ones fill the next group, and so on.
-static void move_to_free_group(HANDLE thread) {
-    static atomic_uint started;
+static void move_to_free_group(HANDLE thread, unsigned number) {
     GROUP_AFFINITY home;
     if (!GetThreadGroupAffinity(thread, &home)) {
         return;
     }
-    DWORD place =
-        (atomic_fetch_add(&started, 1) + 1) % GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
+    DWORD place = number % GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
     WORD group = home.Group;
     while (place >= GetActiveProcessorCount(group)) {
         place -= GetActiveProcessorCount(group);
@@ -77,6 +77,7 @@ static unsigned __stdcall enter_thread(void *allocated) {
     const thread_start start = *(thread_start *)allocated;
     free(allocated);
     start.run(start.argument);
+    running_threads--;
     return 0;
 }
 
@@ -86,13 +87,15 @@ bool gs_start_thread(void *(*run)(void *), void *argument) {
         return false;
     }
     *start = (thread_start){run, argument};
+    const unsigned number = ++running_threads;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives the handle as an integer.
     HANDLE thread = (HANDLE)_beginthreadex(NULL, 0, enter_thread, start, 0, NULL);
     if (!thread) {
+        running_threads--;
         free(start);
         return false;
     }
-    move_to_free_group(thread);
+    move_to_free_group(thread, number);
     CloseHandle(thread);
     return true;
 }

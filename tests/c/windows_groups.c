@@ -34,12 +34,17 @@ static void set_group(const GROUP_AFFINITY *affinity) {
 #define SetThreadGroupAffinity(thread, affinity, previous) set_group(affinity)
 #include "system/windows.c" // NOLINT(bugprone-suspicious-include)
 
-static void *do_nothing(void *unused) {
+static void *pass(void *unused) {
+    return unused;
+}
+
+static void *stay(void *unused) {
+    Sleep(INFINITE);
     return unused;
 }
 
 static bool after_starting(int threads, DWORD in_first_group, DWORD in_second_group) {
-    while (threads > 0 && gs_start_thread(do_nothing, NULL)) {
+    while (threads > 0 && gs_start_thread(stay, NULL)) {
         threads--;
     }
     return threads == 0 && masks_are_whole && moved_to[0] == in_first_group &&
@@ -48,6 +53,11 @@ static bool after_starting(int threads, DWORD in_first_group, DWORD in_second_gr
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): the rig looks this name up.
 __declspec(dllexport) int threads_fill_each_group_in_turn(void) {
+    // A thread that has ended gives up its place.
+    gs_start_thread(pass, NULL);
+    for (int wait = 0; wait < 10000 && running_threads > 0; wait++) {
+        Sleep(1);
+    }
     return after_starting(63, 0, 0) && after_starting(64, 64, 0) && after_starting(40, 64, 40) &&
            after_starting(64, 64, 40) && after_starting(1, 65, 40);
 }

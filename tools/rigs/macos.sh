@@ -12,7 +12,7 @@ zig=$(python3 -c 'import ziglang; print(*ziglang.__path__)')
 # build TARGET KERNELS
 build() {
     local cc=("$zig/zig" cc -target "$1") library=$1/_gpusort.abi3.so
-    # A new thread's stack has only 512 KiB on macOS.
+    # A caller's thread may have only 512 KiB of stack on macOS.
     cross_compile "$1" "${cc[@]}" -O3 -Wframe-larger-than=65536 \
         -isystem "$rig/macos-python/include/python3.11" \
         -isystem "$rig/macos-packages/numpy/_core/include"
