@@ -1,11 +1,13 @@
 """Listing and naming devices, with and without a Vulkan driver."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import gpusort
 from gpusort._devices import listing
-from gpusort._devices.vulkan import DeviceInfo, OpenDevice
+from gpusort._devices.vulkan import OpenDevice
 from gpusort._testing.oracle import check
 
 NO_DRIVER = {"VK_DRIVER_FILES": "/nonexistent.json", "VK_ICD_FILENAMES": "/nonexistent.json"}
@@ -33,7 +35,7 @@ def test_a_missing_device_is_not_replaced():
 
 def test_the_best_device_is_usable_and_not_software(monkeypatch):
     found = [
-        DeviceInfo(index, "GPU", "1.0", kind, reason, 0, 0, b"", 0, 0)
+        SimpleNamespace(id=f"vulkan:{index}", name="GPU", kind=kind, unusable_reason=reason)
         for index, (kind, reason) in enumerate(
             [("software", ""), ("discrete", "too old"), ("integrated", "")]
         )

@@ -33,6 +33,14 @@ def test_a_damaged_file_is_ignored(damage):
     assert PipelineCache("gpu").data == b""
 
 
+def test_a_file_that_another_program_keeps_open_breaks_nothing():
+    cache = PipelineCache("gpu")
+    cache.save(b"old")
+    with cache.path.open("rb"):
+        cache.save(b"new")
+    assert PipelineCache("gpu").data == (b"old" if sys.platform == "win32" else b"new")
+
+
 def test_another_devices_file_is_ignored():
     theirs = PipelineCache("other")
     theirs.save(b"pipelines")

@@ -31,6 +31,7 @@ check_devices() {
     WINEDLLOVERRIDES+=";vulkan-1=d" expect_info "includes Vulkan; tried vulkan-1.dll" windows "$1"
 }
 
-# Wine does not pass a Windows process's variables to the Vulkan loader; check_devices stands in.
-export PYTEST_ADDOPTS="-q --require-vulkan -p no:cacheprovider --deselect \
-tests/devices/test_devices.py::test_without_a_driver_the_cpu_works_and_vulkan_says_what_to_install"
+# These two set variables for a child's Vulkan, which Wine does not pass on.
+export PYTEST_ADDOPTS="-q --require-vulkan -p no:cacheprovider \
+--deselect tests/devices/test_devices.py::test_without_a_driver \
+--deselect tests/vulkan/test_vulkan_kernels.py::test_lavapipe_subgroup_sizes"
