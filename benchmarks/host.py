@@ -1,8 +1,11 @@
 """NumPy array in, NumPy array out: round trips through the GPU, and the automatic choice."""
 
+import statistics
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import product
+from itertools import cycle, product
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -12,7 +15,7 @@ from session import Session, main, show
 import gpusort
 from gpusort._devices.opening import open_device
 from gpusort._support.table import Table, three_digits
-from gpusort._support.timing import median_seconds
+from gpusort._support.timing import SLOW_SECONDS, median_seconds, time_once
 from gpusort.bench._contenders import Contender, Gpusort, Numpy
 from gpusort.bench._report import SpeedUp
 
@@ -64,19 +67,50 @@ def copies(session: Session) -> None:
     show(Table(title, ["case", "ms", "relative to the copies"], rows))
 
 
+def interleaved_medians(*calls: Callable[[], object]) -> list[float]:
+    """The median times of three calls, which take turns for at least 5 rounds.
+
+    Each follows each other equally often. A brief call is made five times a turn, since the first
+    pays for what its predecessor did to the caches. Only the last call is kept on when it is slow
+    and far behind.
+    """
+    samples: list[list[float]] = [[] for _ in calls]
+    end = perf_counter() + 0.2
+    for done, order in enumerate(cycle([(0, 1, 2), (0, 2, 1)])):
+        if done >= 5 and perf_counter() > end:
+            break
+        best = [min(it, default=0) for it in samples]
+        for number in order:
+            if number == 2 or best[number] < max(2 * min(best), SLOW_SECONDS):
+                repeats = 5 if 0 < best[number] < 0.005 else 1
+                samples[number] += [time_once(calls[number])[0] for _ in range(repeats)]
+    return list(map(statistics.median, samples))
+
+
 def auto(session: Session) -> None:
-    sizes = [10, *(10**power for power in range(3, 9))]
-    rows_of_1000 = [(max(size // 1000, 1), min(size, 1000)) for size in sizes]
-    cases = [session.case(op, shape) for shape in rows_of_1000 for op in ("sort", "argsort")]
-    cases += [session.case("sort", (size,)) for size in sizes[3:]]
-    cases.append(session.case("sort", (1000, 10**4), 0))
-    contenders, speed_ups = [], []
-    for threads in sorted({gpusort.get_num_threads(), 4, 1}, reverse=True):
-        *named, chosen = (Gpusort(it, threads=threads) for it in ("cpu", session.device, "auto"))
-        contenders += [*named, chosen]
-        speed_ups.append(SpeedUp(f"auto on {threads}", chosen.name, [it.name for it in named]))
-    title = '"auto" against the faster named device, by thread count'
-    show(session.run(cases, contenders).table(False, speed_ups, title))
+    """Every call of "auto" counts, also those with which it learns."""
+    sizes = [10**4, 3 * 10**4, *(10**power for power in range(5, 9))]
+    shapes = [shape for size in sizes for shape in [(1, size), (size // 300, 300)]]
+    before = gpusort.get_num_threads()
+    counts = sorted({min(it, before) for it in (1, 2, 4, 16)})
+    rows, speeds = [], []
+    for shape, op in product(shapes, ("sort", "argsort")):
+        case = session.case(op, shape)
+        function = partial(getattr(gpusort, op), case.input())
+        calls = [partial(function, device=it) for it in ("cpu", session.device, "auto")]
+        calls[1]()  # Opens the GPU, and compiles.
+        rows.append([case.label])
+        for threads in counts:
+            gpusort.set_num_threads(threads)
+            cpu, gpu, chosen = interleaved_medians(*calls)
+            speeds.append(min(cpu, gpu) / chosen)
+            rows[-1].append(f"{speeds[-1]:.2f} of {'CPU' if cpu < gpu else 'GPU'}")
+    gpusort.set_num_threads(before)
+    title = (
+        'Speed of "auto" relative to the faster named device, by thread count: '
+        f"mean {statistics.mean(speeds):.3f}, worst {min(speeds):.2f}"
+    )
+    show(Table(title, ["case", *map(str, counts)], rows))
 
 
 def growth(session: Session) -> None:

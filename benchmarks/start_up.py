@@ -14,6 +14,8 @@ from unittest import mock
 from session import Session, main, show
 
 import gpusort
+from gpusort._devices.opening import open_device
+from gpusort._devices.self_check import sorts_rightly
 from gpusort._support.table import Table, three_digits
 from gpusort._support.timing import median_seconds, time_once, warm_up
 from gpusort.bench._cases import Case
@@ -40,6 +42,19 @@ def first_sort(session: Session) -> None:
     show(Table("The first sort in a new process (s)", ["case", "no cache", "cached"], rows))
 
 
+def time_check(device: str) -> tuple[float, float]:
+    opening, opened = time_once(partial(open_device, device))
+    return opening, time_once(partial(sorts_rightly, opened))[0]
+
+
+def check(session: Session) -> None:
+    """The sort with which "auto" checks a GPU. The first process fills the cache."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as new:
+        _, *times = new.map(time_check, [session.device] * 3)
+    rows = [list(map(three_digits, seconds)) for seconds in times]
+    show(Table("In new processes, with a warm cache (s)", ["opening", "the check"], rows))
+
+
 def idle(session: Session) -> None:
     case = session.case("sort", (10**4, 10**4))
     rows = []
@@ -60,4 +75,4 @@ def idle(session: Session) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, first_sort, idle)
+    main(__doc__, first_sort, check, idle)

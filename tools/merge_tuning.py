@@ -12,6 +12,7 @@ from pathlib import Path
 
 from gpusort._devices.tuning import file
 from gpusort._devices.tuning.file import Entry, Value
+from gpusort._devices.tuning.target import Target
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "tools" / "tuning_results.json"
@@ -52,7 +53,7 @@ def derive(target: str, devices: Sequence[Entry]) -> Entry:
             taken.add((kernel, values[0]))
     # A vendor's devices differ too much in speed to share costs, and the fastest one's submission
     # could set off the watchdog on the slowest.
-    if file.tier_of(target) == "vendor":
+    if Target.parse(target).tier == "vendor":
         entry.settings.pop("submission_items", None)
     else:
         for name in devices[0].costs:
@@ -64,7 +65,8 @@ def shipped_entries(default: Entry, results: Mapping[str, Entry]) -> dict[str, E
     """Everything that the package ships, in the order of the targets."""
     entries = {target: replace(entry, times={}) for target, entry in results.items()}
     for family in FAMILIES:
-        if devices := [entry for it, entry in results.items() if file.covers(family, it)]:
+        covers = Target.parse(family).covers
+        if devices := [entry for it, entry in results.items() if covers(Target.parse(it))]:
             entries[family] = derive(family, devices)
     return dict(sorted(({"*": default} | entries).items()))
 
@@ -76,7 +78,7 @@ def main() -> None:
     try:
         for path in parser.parse_args().files:
             for target, entry in file.read(path).items():
-                if file.tier_of(target) != "device" or not entry.times:
+                if Target.parse(target).tier != "device" or not entry.times:
                     raise ValueError(f'entries["{target}"] of {path} is not a tuner\'s result')
                 results[target] = entry
     except ValueError as error:

@@ -9,9 +9,9 @@ from .._devices import auto
 from .._devices.costs import Work
 from .._devices.listing import device_name
 from .._devices.opening import open_device
-from .._devices.vulkan import OpenDevice
+from .._devices.vulkan import ListedDevice
 from .._extension import core
-from .checks import INTP, check_host_out, rows_of
+from .checks import INTP, check_host_out, rows_of, shortened
 from .device_array import DeviceArray
 from .kind import WithKernels
 from .request import CONSTANT, VALUES
@@ -46,10 +46,12 @@ class Host(WithKernels):
             arrays = a, values, indices, plain, reordered
             core.execute(handle, core.GS_SORT, *arrays, axis, request.descending, request.stable)
 
-        if device_name(request.device) == "auto":
-            auto.run(self._work(a, axis), sort_on)
-        else:
+        if device_name(request.device) != "auto":
             sort_on(self._named_handle())
+        elif auto.is_small(a.size, request.writes != VALUES or bool(carried)):
+            sort_on(None)
+        else:
+            auto.run(self._work(a, axis), sort_on)
         done = iter(reordered)
         return [
             next(done) if _is_plain(other) else np.take_along_axis(other, indices, axis)
@@ -59,16 +61,15 @@ class Host(WithKernels):
     def fill(self) -> None:
         core.execute(self._named_handle(), core.GS_FILL, self.element(), self.request.a)
 
-    def explain(self) -> tuple[OpenDevice | None, str]:
+    def explain(self) -> tuple[ListedDevice | None, str]:
         device, name = self.request.device, device_name(self.request.device)
         work = None if self.request.writes == CONSTANT else self._work(*rows_of(self.request)[:2])
         if name != "auto":
             who = "GPUSORT_DEVICE is" if device is None else "the call names"
-            return None if name == "cpu" else open_device(device), f"{who} {name!r}"
+            return None if name == "cpu" else open_device(device, for_work=False), f"{who} {name!r}"
         if work is None:
             return None, "a fill costs less than a transfer"
-        choice = auto.choose(work)
-        return open_device(device) if choice.on_gpu else None, choice.reason
+        return auto.foresee(work)
 
     def to_device(self) -> DeviceArray:
         a, device = self.request.a, open_device(self.request.device)
@@ -80,8 +81,11 @@ class Host(WithKernels):
         return self.request.a
 
     def _work(self, a: NDArray[Any], axis: int) -> Work:
-        with_indices = self.request.writes != VALUES or bool(self.request.carried)
-        return Work.of(a, axis, with_indices)
+        request = self.request
+        with_indices = request.writes != VALUES or bool(request.carried)
+        kept = 0 if request.k is None else max(shortened(a.shape, axis, request.k)[axis], 1)
+        outputs = request.writes.bit_count() + len(request.carried or ())
+        return Work.of(a, axis, with_indices, kept, outputs)
 
     def _named_handle(self) -> core.Device | None:
         device = self.request.device

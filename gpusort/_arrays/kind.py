@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._devices.vulkan import OpenDevice
+from .._devices.vulkan import ListedDevice
 from .checks import index_dtype, rows_of, shortened
 from .device_array import DeviceArray
 from .request import INDICES, VALUES, Request
@@ -27,7 +27,7 @@ class Kind(ABC):
         """Set every element of the input to the request's constant."""
 
     @abstractmethod
-    def explain(self) -> tuple[OpenDevice | None, str]:
+    def explain(self) -> tuple[ListedDevice | None, str]:
         """The device that would do the work, None for the CPU, and why."""
 
     @abstractmethod

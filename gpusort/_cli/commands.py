@@ -3,8 +3,9 @@
 import argparse
 from itertools import islice
 
-from .._devices.info import as_lines, describe_system
+from .._devices.info import as_lines, describe_driver, describe_system
 from .._devices.listing import device_name, find_device
+from .._extension import DeviceError
 from .._support.optional import require
 from .._support.progress import Progress
 from .._testing.soak import Trial, trials
@@ -45,17 +46,42 @@ def run_selftest(args: argparse.Namespace) -> int:
     name = device_name(args.device)
     print(f"Testing {find_device(name).name if name.startswith('vulkan') else name}")
     mismatches: list[Trial] = []
-    with Progress() as progress:
-        for done, trial in enumerate(islice(trials(args.seed, args.elements), args.trials)):
-            progress.show(done / args.trials, f"{len(mismatches)} mismatches")
-            try:
-                trial.run(name)
-            except AssertionError:
-                mismatches.append(trial)
-    for trial in mismatches:
-        print(f"Mismatch: {trial}")
-    print(f"{args.trials} trials of 5 calls each, {len(mismatches)} mismatches")
+    done, ending = 0, ""
+    try:
+        with Progress() as progress:
+            for trial in islice(trials(args.seed, args.elements), args.trials):
+                progress.show(done / args.trials, f"{len(mismatches)} mismatches")
+                try:
+                    trial.run(name)
+                except AssertionError:
+                    mismatches.append(trial)
+                done += 1
+    except (DeviceError, MemoryError) as error:
+        ending = f"{error}, in {trial}"
+        raise
+    except KeyboardInterrupt:
+        ending = "Ctrl-C"
+        raise
+    finally:
+        for trial in mismatches:
+            print(f"Mismatch: {trial}")
+        _print_report(args, done, mismatches, ending)
     return 1 if mismatches else 0
+
+
+def _print_report(args: argparse.Namespace, done: int, wrong: list[Trial], ending: str) -> None:
+    name = device_name(args.device)
+    flags = f"--device {name} --trials {args.trials} --elements {args.elements} --seed {args.seed}"
+    fields = {
+        **describe_system(),
+        **(describe_driver(find_device(name)) if name.startswith("vulkan") else {}),
+        "command": f"gpusort selftest {flags}",
+        "first mismatch": str(wrong[0]) if wrong else "",
+        "stopped by": ending,
+        "result": f"{done} trials of 5 calls each, {len(wrong)} mismatches",
+    }
+    print("\nTo paste into a bug report:\n")
+    print(as_lines({label: text for label, text in fields.items() if text}))
 
 
 def run_tune(args: argparse.Namespace) -> int:

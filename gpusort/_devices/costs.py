@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 _ISA_SLOWNESS = {"avx512": 1.0, "avx2": 1.7, "neon": 2.5, "scalar": 8.0}
 _CACHED_LEVELS = 18
+_CANDIDATES = 8  # The elements that the CPU's top-k sorts for each that it keeps.
 # The fewest elements that repay another thread.
 _SORTING_SHARE = 1 << 15
 _COPYING_SHARE = 1 << 19
@@ -21,12 +22,21 @@ class Work(NamedTuple):
     itemsize: int
     with_indices: bool
     strided: bool  # Whether a row's elements are apart in memory.
+    kept: int = 0  # Of each row, if only its first are wanted.
+    outputs: int = 1
 
     @classmethod
-    def of(cls, a: NDArray[Any], axis: int, with_indices: bool) -> Self:
+    def of(
+        cls, a: NDArray[Any], axis: int, with_indices: bool, kept: int = 0, outputs: int = 1
+    ) -> Self:
         """The work of sorting `a` along `axis`."""
         strided = abs(a.strides[axis]) > a.itemsize
-        return cls(a.size, a.shape[axis], a.itemsize, with_indices, strided)
+        return cls(a.size, a.shape[axis], a.itemsize, with_indices, strided, kept, outputs)
+
+    @property
+    def kept_share(self) -> float:
+        """Of the elements."""
+        return min(self.kept / self.length, 1) if self.kept else 1
 
     @property
     def key_bytes(self) -> int:
@@ -50,6 +60,7 @@ class Costs:
     # One thread of the CPU, with AVX-512.
     cpu_per_element: float = 1.1e-9
     cpu_per_strided_element: float = 1.9e-9
+    cpu_per_dropped_element: float = 0.2e-9  # One that top-k only has to look at.
     cpu_per_byte_level: float = 0.04e-9
     cpu_per_uncached_byte_level: float = 0.15e-9  # On top, once the runs outgrow the cache.
     copy_per_byte: float = 0.14e-9  # To or from pinned memory.
@@ -76,6 +87,9 @@ class Costs:
             per_byte = self.cpu_per_byte_level * _ISA_SLOWNESS[isa] * work.levels
             per_byte += self.cpu_per_uncached_byte_level * max(work.levels - _CACHED_LEVELS, 0)
             per_element += per_byte * min(work.key_bytes, 8)  # An index is packed into its key.
+        sorted_share = min(_CANDIDATES * work.kept_share, 1)
+        per_dropped = self.cpu_per_strided_element if work.strided else self.cpu_per_dropped_element
+        per_element = sorted_share * per_element + (1 - sorted_share) * per_dropped
         return work.elements * per_element / _speed_up(threads, work.elements / _SORTING_SHARE)
 
     def selection_seconds(self, work: Work, ignore_nan: bool) -> float:
@@ -89,8 +103,9 @@ class Costs:
 
     def gpu_seconds(self, work: Work, threads: int) -> float:
         """The expected time of a GPU that is already open, transfers included."""
-        host_bytes = work.itemsize + (8 if work.with_indices else work.itemsize)
-        link_bytes = work.itemsize + (4 if work.with_indices else work.itemsize)
+        value_bytes = work.itemsize * (work.outputs - work.with_indices)
+        host_bytes = work.itemsize + work.kept_share * (value_bytes + 8 * work.with_indices)
+        link_bytes = work.itemsize + work.kept_share * (value_bytes + 4 * work.with_indices)
         per_element = (
             self.host_copy_per_byte(work.elements, threads) * host_bytes
             + self.link_per_byte * link_bytes

@@ -8,6 +8,8 @@ from .._extension import DeviceError, __version__, core
 from .._support import environment
 from .listing import Device, devices
 from .opening import open_device
+from .tuning.target import key_of
+from .vulkan import DeviceInfo
 
 
 def describe_system() -> dict[str, str]:
@@ -33,8 +35,17 @@ def _describe(device: Device) -> str:
     except DeviceError as error:
         return f"{device.name} fails to open: {error}"
     memory = f"{opened.info.memory_size / 2**30:.0f} GiB"
-    driver = f"driver {opened.info.driver}"
+    driver = f"driver {opened.info.driver or opened.info.driver_name}"
     return f"{device.name}; {kind}; {memory}; {driver}; tuning: {opened.tuning_source}"
+
+
+def describe_driver(info: DeviceInfo) -> dict[str, str]:
+    """What tells a device and its driver from others, for a bug report."""
+    return {
+        "driver": f"{info.driver_name} {info.driver}".strip(),
+        "tuning key": key_of(info),
+        "subgroup size": str(info.subgroup_size),
+    }
 
 
 def as_lines(fields: dict[str, str]) -> str:

@@ -6,63 +6,77 @@ import threading
 
 from .._extension import DeviceError, core
 from .listing import DeviceLike, device_name, find_device
+from .self_check import sorts_rightly
 from .tuning.lookup import apply_tuning
 from .vulkan import DeviceInfo, OpenDevice
 
-_opened: dict[str, OpenDevice] = {}  # By id, and by "vulkan" for the best one.
+_instances: dict[str, OpenDevice] = {}  # By id.
+_opened: dict[str, OpenDevice] = {}  # Those opened for work, and by "vulkan" the best of all.
 _opening = threading.RLock()
 
 
 def release_memory() -> None:
     """Free the host, pinned and device memory that gpusort keeps for reuse between calls."""
     core.release_cpu_memory()
-    for device in set(_opened.values()):
+    for device in _instances.copy().values():
         device.handle.release_memory()
 
 
-def open_device(device: DeviceLike = "vulkan") -> OpenDevice:
-    """The process's tuned instance of a Vulkan device; "auto" means the best one."""
+def open_device(device: DeviceLike = "vulkan", for_work: bool = True) -> OpenDevice:
+    """The process's tuned instance of a Vulkan device; "auto" means the best one.
+
+    Unless it is `for_work`, "auto" goes on as if it were closed.
+    """
     if isinstance(device, OpenDevice):
         return device
     name = device_name(device)
     if device is None and name.startswith("vulkan"):
         try:
-            return open_device(name)
+            return open_device(name, for_work)
         except DeviceError as error:
             raise DeviceError(f"GPUSORT_DEVICE={name!r} cannot be used: {error}") from None
     if name == "cpu" and device is not None:
         raise ValueError("a DeviceArray lives on a Vulkan device, not on 'cpu'")
     if not name.startswith("vulkan"):
         name = "vulkan"
-    return _opened.get(name) or _open(name)
+    return _opened.get(name) or _open(name, for_work)
 
 
 def opened_device() -> OpenDevice | None:
-    """The best Vulkan device if it is open already. This never loads Vulkan."""
+    """The best Vulkan device if it is open for work already. This never loads Vulkan."""
     return _opened.get("vulkan")
 
 
-def _open(name: str) -> OpenDevice:
+def _open(name: str, for_work: bool) -> OpenDevice:
     info = find_device(name)
     with _opening:
-        if info.id not in _opened:
-            device = OpenDevice(info)
-            apply_tuning(device)
+        if info.id not in _instances:
+            _instances[info.id] = _tuned(OpenDevice(info))
+        device = _instances[info.id]
+        if for_work:
             _opened[info.id] = device
             if info == find_device("vulkan"):
                 _opened["vulkan"] = device
-        return _opened[info.id]
+        return device
+
+
+def _tuned(device: OpenDevice) -> OpenDevice:
+    apply_tuning(device)
+    if device.info.lanes_are_assumed and not sorts_rightly(device):
+        device.set_tuning({"fast_kernels": 0})
+    return device
 
 
 def retune(info: DeviceInfo) -> None:
     """Look the device's tuning up again, if it is open."""
-    if info.id in _opened:
-        apply_tuning(_opened[info.id])
+    if info.id in _instances:
+        _tuned(_instances[info.id])
 
 
 def _forget_devices() -> None:
     global _opening
     _opening = threading.RLock()  # The thread that held it may not exist in the child.
+    _instances.clear()
     _opened.clear()
 
 

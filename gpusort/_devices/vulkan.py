@@ -21,18 +21,18 @@ class DeviceInfo:
 
     index: int
     name: str
-    driver_name: str
     driver: str  # Its version.
     kind: str
     unusable_reason: str
     vendor_id: int
     device_id: int
-    driver_id: int
-    ids_name_model: bool
-    lanes_are_assumed: bool
     cache_uuid: bytes
     subgroup_size: int
     memory_size: int
+    driver_name: str = ""
+    driver_id: int = 0
+    ids_name_model: bool = True
+    lanes_are_assumed: bool = False
 
     @property
     def id(self) -> str:
@@ -55,7 +55,19 @@ def _let_compilers_finish() -> None:
         time.sleep(0.01)
 
 
-class OpenDevice:
+class ListedDevice:
+    """A device, and what its tuning says of it."""
+
+    def __init__(self, info: DeviceInfo) -> None:
+        self.info = info
+        self.costs = Costs.untuned(info.kind)
+        self.tuning_source = "the built-in default"
+
+    def set_tuning(self, changes: Mapping[str, int]) -> None:
+        """Only an open device has settings."""
+
+
+class OpenDevice(ListedDevice):
     """A logical device with its own memory pool and the core's default tuning.
 
     It closes once nothing refers to it or to an array on it. Unless `cached`, the pipelines that it
@@ -69,9 +81,7 @@ class OpenDevice:
         cached: bool = True,
     ) -> None:
         cache = PipelineCache(f"{info.vendor_id:x}-{info.device_id:x}-{info.cache_uuid.hex()}")
-        self.info = info
-        self.costs = Costs.untuned(info.kind)
-        self.tuning_source = "the built-in default"
+        super().__init__(info)
         self.memory_limit = min(memory_limit or info.memory_size, info.memory_size)
         save = cache.save if cached else None
         self.handle = core.Device(info.index, self.memory_limit, cache.data, save)

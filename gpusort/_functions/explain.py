@@ -42,9 +42,10 @@ def explain(
     axis: SupportsIndex | None = -1,
     *,
     op: str = "sort",
+    k: SupportsIndex | None = None,
     device: DeviceLike = None,
 ) -> Explanation:
-    """Say where a call would run now, and why, without making it.
+    """Say where a call would run now, and why, without making it or changing any later choice.
 
     Parameters
     ----------
@@ -52,6 +53,8 @@ def explain(
         As for `sort`.
     op : {'sort', 'argsort', 'fill', 'sort_with_indices', 'sort_by_key', 'top_k'}, optional
         The function in question.
+    k : int, optional
+        For ``'top_k'``. By default, the whole row.
 
     Returns
     -------
@@ -65,7 +68,9 @@ def explain(
     """
     if op not in _WRITES:
         raise ValueError(f"op must be one of {', '.join(_WRITES)}, not {op!r}")
-    gpu, reason = adopt(Request(_WRITES[op], a, axis, device=device)).explain()
+    if k is not None and op != "top_k":
+        raise ValueError(f"k is for op='top_k', not for {op!r}")
+    gpu, reason = adopt(Request(_WRITES[op], a, axis, k=k, device=device)).explain()
     return (
         Explanation(gpu.info.id, reason, gpu.tuning_source) if gpu else Explanation("cpu", reason)
     )

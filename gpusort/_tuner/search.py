@@ -17,6 +17,7 @@ from .._devices.threads import get_num_threads
 from .._devices.tuning import file
 from .._devices.tuning.file import Entry, Value
 from .._devices.tuning.lookup import apply_shipped
+from .._devices.tuning.target import key_of
 from .._devices.vulkan import DeviceInfo, OpenDevice
 from .._functions.creation import to_device
 from .._functions.sorting import sort
@@ -69,7 +70,7 @@ def tune(device: DeviceLike = "vulkan", *, seconds: float = 120.0) -> Path:
     search.run(end)
     entry = Entry(info.name, search.settings, search.measure_costs(), search.times)
     print(search.before_and_after())
-    file.write(path, (file.read(path) if path.exists() else {}) | {file.target_of(info): entry})
+    file.write(path, (file.read(path) if path.exists() else {}) | {key_of(info): entry})
     retune(info)
     print(f"\nSaved to {path}")
     return path

@@ -16,7 +16,7 @@ ITEM_CLASSES: dict[str, tuple[Literal["sort", "argsort"], str]] = {
 
 
 # The settings that change a job's time without changing the plan of a sort.
-UNPLANNED = ("submission_items", "spin_microseconds", "fill", "slot_bytes")
+UNPLANNED = ("submission_items", "spin_microseconds", "lanes", "fill", "slot_bytes")
 LARGEST_SCALE = 10
 SIZE_CLASSES = 8
 
@@ -132,6 +132,7 @@ def choices(items_per_second: float) -> list[Choice]:
     return [
         Choice("submission_items", submissions[-1:], longest),
         Choice("cores", [cores], _small_arrays("key32")),
+        Choice("lanes", (8, 16, 32, 64), _jobs("key32", (100, 1000, 10**6))),
         Choice("spin_microseconds", (0, 2000, 20_000), longest),
         # These two have too few jobs for their noise to average out.
         Choice("fill", _shapes((128, 256, 1024), (2, 4, 8)), fills, rounds=20),

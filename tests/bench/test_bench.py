@@ -218,4 +218,19 @@ def test_the_selftest_command(capsys, device):
 def test_the_selftest_reports_a_mismatch(capsys, monkeypatch):
     monkeypatch.setattr(soak.oracle, "sort", lambda a, **options: np.zeros_like(a))
     assert main(["selftest", "--device", "cpu", "--trials", "3", "--elements", "1000"]) == 1
-    assert "Mismatch: Trial(shape=" in capsys.readouterr().out
+    listed, report = capsys.readouterr().out.split("To paste into a bug report:")
+    assert "Mismatch: Trial(shape=" in listed
+    assert "first mismatch  Trial(shape=" in report
+    assert "gpusort selftest --device cpu --trials 3 --elements 1000 --seed 0" in report
+
+
+@pytest.mark.vulkan
+def test_the_selftest_reports_a_device_that_fails(capsys, monkeypatch):
+    def fail(trial, device):
+        raise gpusort.DeviceError("on fire")
+
+    monkeypatch.setattr(soak.Trial, "run", fail)
+    assert main(["selftest"]) == 1
+    report = capsys.readouterr().out.split("To paste into a bug report:")[1]
+    for part in ("on fire, in Trial(", "tuning key", "driver", gpusort.__version__, " 0 trials"):
+        assert part in report

@@ -1,4 +1,4 @@
-"""device="auto" and explain(), with a pretend GPU that can fail."""
+"""device="auto" and explain(), with a pretend GPU that can fail, on a pretend clock."""
 
 from dataclasses import replace
 from types import SimpleNamespace
@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import gpusort
-from gpusort._arrays import host
 from gpusort._devices import auto
 from gpusort._devices.costs import Costs, Work
 from gpusort._extension import core
@@ -19,18 +18,22 @@ COSTS = Costs(cpu_per_element=1 / A.size, start_up=2.5)
 
 
 class PretendGpu:
-    """Stands where the best Vulkan device would, and sorts on the CPU."""
+    """Stands where the best Vulkan device would, and sorts on the CPU. It is the clock too."""
 
     costs = COSTS
     tuning_source = "pretend"
 
     def __init__(self):
-        self.info = SimpleNamespace(id="vulkan:0", kind="discrete")
+        self.info = SimpleNamespace(id="vulkan:0", name="A GPU", kind="discrete")
         self.handle = self
         self.is_open = False
         self.sorts = 0
         self.failure = None
         self.real_sort = core.execute
+        self.now = 0.0
+        self.seconds = {"cpu": 1.0, "gpu": 0.001}
+        self.compiles = 0  # This many more sorts take a minute to build a pipeline.
+        self.pipelines = 0
 
     def open(self, device):
         if self.failure and not self.is_open:
@@ -38,24 +41,43 @@ class PretendGpu:
         self.is_open = True
         return self
 
+    def usage(self):
+        return {"pipelines": self.pipelines}
+
     def sort(self, handle, *args):
         self.sorts += handle is self
         if handle is self and self.failure:
             raise self.failure
+        self.now += self.seconds["gpu" if handle else "cpu"]
+        if handle and self.pipelines < self.compiles:
+            self.pipelines += 1
+            self.now += 60
         self.real_sort(None, *args)
+
+    def count_sorts(self, calls, shape=lambda call: A.shape):
+        """How many of that many calls come here. They sort nothing."""
+        before = self.sorts
+        self.real_sort = lambda *args: None
+        for call in range(calls):
+            gpusort.sort(np.empty(shape(call), A.dtype), device="auto")
+        return self.sorts - before
 
 
 @pytest.fixture
 def gpu(monkeypatch, set_threads):
     pretend = PretendGpu()
     set_threads(1)
+    clock = SimpleNamespace(perf_counter=lambda: pretend.now, monotonic=lambda: pretend.now)
     monkeypatch.setattr(core, "execute", pretend.sort)
-    monkeypatch.setattr(auto, "_history", auto._History())
+    monkeypatch.setattr(auto, "time", clock)
     monkeypatch.setattr(auto, "_DEFAULT_COSTS", COSTS)
+    monkeypatch.setattr(auto, "_history", auto._History())
     monkeypatch.setattr(auto, "find_device", lambda name: pretend.info)
     monkeypatch.setattr(auto, "opened_device", lambda: pretend if pretend.is_open else None)
     monkeypatch.setattr(auto, "open_device", pretend.open)
-    monkeypatch.setattr(host, "open_device", pretend.open)
+    monkeypatch.setattr(auto, "ListedDevice", lambda info: pretend)
+    monkeypatch.setattr(auto, "apply_tuning", lambda device: None)
+    monkeypatch.setattr(auto, "sorts_rightly", lambda device: True)
     return pretend
 
 
@@ -123,6 +145,83 @@ def test_a_gpu_that_fails_to_open_gives_one_warning(gpu):
     sort_and_check()
 
 
+def test_after_a_shortage_the_gpu_is_tried_within_a_minute(gpu):
+    gpu.is_open, gpu.failure = True, MemoryError("full")
+    with pytest.warns(RuntimeWarning, match="full") as caught:
+        assert gpu.count_sorts(61) in (2, 3)
+    assert len(caught) == 1
+    gpu.failure = None
+    gpu.now += 59
+    assert gpu.count_sorts(5) == 5
+
+
+def test_a_lost_gpu_is_never_tried_again_though_its_choice_stood(gpu):
+    gpu.is_open = True
+    assert gpu.count_sorts(7) == 7
+    gpu.failure = gpusort.DeviceError("on fire")
+    with pytest.warns(RuntimeWarning, match="from now on"):
+        assert gpu.count_sorts(200) == 1
+
+
+def growing(call):
+    return (40 << call % 6, 1000 >> call // 6 % 2)
+
+
+@pytest.mark.parametrize("shape", [lambda call: A.shape, growing], ids=["one shape", "many"])
+@pytest.mark.parametrize("earlier_calls", [0, 100])
+def test_a_far_slower_gpu_is_left_and_seldom_retried(gpu, shape, earlier_calls):
+    gpu.is_open, gpu.costs = True, replace(COSTS, gpu_per_call=0.1)
+    gpu.seconds["gpu"] = 0.1
+    gpu.count_sorts(earlier_calls)
+    gpu.seconds["gpu"] = 1000
+    assert 0 < gpu.count_sorts(8, shape) < 8
+    assert gpu.count_sorts(500, shape) == 0
+
+
+def test_a_gpu_that_recovers_is_taken_up_again(gpu):
+    gpu.is_open, gpu.seconds["gpu"] = True, 3
+    assert gpu.count_sorts(1000) < 20
+    gpu.seconds["gpu"] = 0.3
+    gpu.count_sorts(300)
+    assert gpu.count_sorts(100) > 95
+
+
+@pytest.mark.parametrize("expected", [0.5, 0.9, 1.1, 2])
+@pytest.mark.parametrize(("cpu", "on_gpu"), [(0.3, 1), (1, 0.8), (1, 1.25), (4, 1)])
+def test_the_faster_device_is_found_whatever_was_expected(gpu, expected, cpu, on_gpu):
+    gpu.is_open, gpu.costs = True, replace(COSTS, gpu_per_call=expected)
+    gpu.seconds = {"cpu": cpu, "gpu": on_gpu}
+    gpu.count_sorts(8)
+    assert gpu.count_sorts(200) / 200 == pytest.approx(int(on_gpu < cpu), abs=0.06)
+
+
+def test_compiling_is_not_held_against_the_gpu(gpu):
+    gpu.is_open, gpu.compiles = True, 4
+    assert gpu.count_sorts(10) == 10
+
+
+def test_a_cpu_that_is_faster_than_expected_leaves_the_gpu_closed(gpu):
+    gpu.seconds["cpu"] = 0.001
+    gpu.count_sorts(100)
+    assert not gpu.is_open
+
+
+def test_top_k_is_priced_by_what_it_keeps(gpu, monkeypatch):
+    monkeypatch.setattr(auto._history, "learner", auto.Learner(Costs()))
+    huge = np.broadcast_to(np.float32(1), (1000, 10**6))
+    assert gpusort.explain(huge, op="top_k", device="auto").device == "vulkan:0"
+    assert gpusort.explain(huge, op="top_k", k=10, device="auto").device == "cpu"
+
+
+def test_explain_foretells_each_choice_and_changes_none(gpu):
+    gpu.seconds["gpu"] = 0.9
+    for _ in range(200):
+        was_open = gpu.is_open
+        foretold = {gpusort.explain(A, device="auto").device for _ in range(3)}
+        assert gpu.is_open == was_open
+        assert foretold == {"vulkan:0" if gpu.count_sorts(1) else "cpu"}
+
+
 def test_lost_input_is_an_error(gpu):
     gpu.is_open, gpu.failure = True, core.InputLostError("on fire")
     a = A.copy()
@@ -155,6 +254,12 @@ def test_explain_follows_a_named_device(device):
 def test_explain_follows_a_device_array():
     d = gpusort.empty(3)
     assert gpusort.explain(d).device == d.device
+
+
+@pytest.mark.parametrize(("op", "k"), [("sort", 1), ("top_k", 3)])
+def test_explain_refuses_a_k_that_the_call_would(op, k):
+    with pytest.raises(ValueError, match=r"^k "):
+        gpusort.explain([2, 1], op=op, k=k)
 
 
 def test_explain_says_when_numpy_does_the_work():

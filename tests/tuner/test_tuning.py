@@ -14,6 +14,7 @@ from gpusort._devices.costs import Costs
 from gpusort._devices.listing import find_device
 from gpusort._devices.tuning import file, lookup
 from gpusort._devices.tuning.file import Entry
+from gpusort._devices.tuning.target import key_of
 from gpusort._devices.vulkan import OpenDevice
 from gpusort._extension import core
 from gpusort._support import environment
@@ -68,10 +69,11 @@ def test_version_1_reads_however_it_was_saved(path, encoding, newline):
 @pytest.mark.parametrize(
     ("old", "new", "named"),
     [
-        ('"version": 1', '"version": 2', "its version is 2"),
+        ('"version": 1', '"version": 3', "its version is 3"),
         ('"version": 1', '"version": "1"', "version must be"),
         ('"entries"', '"entry"', "'entry'"),
         ("10de:2335", "nvidia", '"nvidia"'),
+        ("10de:2335", "10de:2335/4", "needs version 2"),
         ('"name"', '"nmae"', "'nmae'"),
         ("key32.merge", "key33.merge", "'key33.merge'"),
         ('"128x15"', "128", "settings.key32.merge must be a shape"),
@@ -250,7 +252,7 @@ def test_the_tuner_saves_its_fastest_candidate_beside_other_devices(fresh, capsy
     file.write(file.user_file(), {"abc:1": Entry("another")})
     entries = file.read(gpusort.tune())
     assert entries["abc:1"] == Entry("another")
-    entry = entries[file.target_of(fresh.info)]
+    entry = entries[key_of(fresh.info)]
     times = entry.times["key32.tile0"]
     assert set(times) == {"128x4", "64x4", "64x7"}
     assert times[entry.settings["key32.tile0"]] == 1
@@ -273,7 +275,7 @@ def test_a_loss_on_one_job_outweighs_a_like_gain_on_another(fresh, monkeypatch, 
     choice = space.Choice("key32.tile0", ["64x4", "128x4"], jobs)
     monkeypatch.setattr(space, "choices", lambda speed: [choice])
     monkeypatch.setattr(stopwatch.Stopwatch, "seconds", seconds)
-    assert file.read(gpusort.tune())[file.target_of(fresh.info)].settings["key32.tile0"] == chosen
+    assert file.read(gpusort.tune())[key_of(fresh.info)].settings["key32.tile0"] == chosen
 
 
 @pytest.mark.vulkan
@@ -282,7 +284,7 @@ def test_the_links_cost_leaves_out_the_hosts_copy(fresh, monkeypatch):
     monkeypatch.setattr(search, "_LARGEST_SIZE", 10_000)
     monkeypatch.setattr(search, "median_seconds", lambda call: 40_000 * 5e-9)
     monkeypatch.setattr(Costs, "host_copy_per_byte", lambda *arguments: 2e-9)
-    assert file.read(gpusort.tune())[file.target_of(fresh.info)].costs["link_per_byte"] == 3e-9
+    assert file.read(gpusort.tune())[key_of(fresh.info)].costs["link_per_byte"] == 3e-9
 
 
 @pytest.mark.vulkan
@@ -294,7 +296,7 @@ def test_a_wrong_candidate_is_never_timed(fresh, monkeypatch):
     monkeypatch.setattr(trials, "check", check_candidate)
     with pytest.warns(UserWarning, match="64x4 gives wrong results"):
         saved = gpusort.tune()
-    assert set(file.read(saved)[file.target_of(fresh.info)].times["key32.tile0"]) == {
+    assert set(file.read(saved)[key_of(fresh.info)].times["key32.tile0"]) == {
         "128x4",
         "64x7",
     }
@@ -316,10 +318,10 @@ def test_ctrl_c_leaves_the_old_file(monkeypatch):
 
 @pytest.mark.vulkan
 def test_the_tuner_does_not_replace_a_file_it_cannot_read():
-    text = json.dumps({"version": 2})
+    text = json.dumps({"version": 3})
     file.user_file().parent.mkdir()
     file.user_file().write_text(text)
-    with pytest.raises(ValueError, match="version is 2"):
+    with pytest.raises(ValueError, match="version is 3"):
         gpusort.tune()
     assert file.user_file().read_text() == text
 

@@ -3,30 +3,32 @@
 import json
 import math
 import re
-from collections.abc import Mapping
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..._extension import core
-from ..._support.files import config_folder, write_atomically
+from ..._support.files import config_folder, read_shared, write_atomically
 from ..costs import Costs
-from ..vulkan import DeviceInfo
+from .target import Target
 
-VERSION = 1
+VERSION = 2
+_MOST_BYTES = 64 << 20
 SHIPPED = Path(__file__).with_name("shipped.json")
 
 # A number, or a workgroup's threads and items per thread, such as "128x15".
 Value: TypeAlias = int | str
 
 _SHAPE = re.compile(r"([0-9]{1,9})x([0-9]{1,9})")
-_TARGET = re.compile(r"\*|([0-9a-f]+)(?::([0-9a-f]+)(?:-([0-9a-f]+))?)?")
-TIERS = ("global", "vendor", "architecture", "device")
 
 
 @dataclass
 class Entry:
-    """The settings for one target: "*", "vendor", "vendor:first-last" or "vendor:device"."""
+    """The settings for one `Target`."""
 
     name: str = ""
     settings: dict[str, Value] = field(default_factory=dict)
@@ -38,27 +40,6 @@ class Entry:
 def user_file() -> Path:
     """Where the tuner saves."""
     return config_folder() / "tuning.json"
-
-
-def target_of(info: DeviceInfo) -> str:
-    """The target that matches this model of device alone."""
-    return f"{info.vendor_id:04x}:{info.device_id:04x}"
-
-
-def _ids(target: str) -> list[int]:
-    return [int(number, 16) for number in re.findall("[0-9a-f]+", target)]
-
-
-def tier_of(target: str) -> str:
-    """One of `TIERS`."""
-    return ("global", "vendor", "device", "architecture")[len(_ids(target))]
-
-
-def covers(target: str, device_target: str) -> bool:
-    """Whether `target` takes in the device."""
-    vendor, device = _ids(device_target)
-    ids = _ids(target)
-    return ids[:1] in ([], [vendor]) and (len(ids) < 2 or ids[1] <= device <= ids[-1])
 
 
 def kernel_of(setting: str) -> str:
@@ -91,10 +72,34 @@ def to_settings(parameters: Mapping[str, int]) -> dict[str, Value]:
 
 def read(path: Path) -> dict[str, Entry]:
     """The file's entries by target, or a ValueError that names the file and the field."""
+    doubts: list[str] = []
+
+    def note_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        counts = Counter(key for key, _ in pairs)
+        doubts.extend(
+            f"{key!r} is repeated, and its last counts" for key in counts if counts[key] > 1
+        )
+        return dict(pairs)
+
     try:
-        return _parse(json.loads(path.read_bytes()))
+        if path.stat().st_size > _MOST_BYTES:
+            raise ValueError(f"it is larger than {_MOST_BYTES >> 20} MiB")
+        entries = _parse(json.loads(read_shared(path), object_pairs_hook=note_repeats))
     except (OSError, RecursionError, ValueError) as error:
         raise ValueError(f"the tuning file {path} cannot be used: {error}") from None
+    for doubt in chain(doubts, _doubts_about(entries)):
+        warnings.warn(f"in the tuning file {path}, {doubt}", stacklevel=1)
+    return entries
+
+
+def _doubts_about(keys: Iterable[str]) -> Iterator[str]:
+    seen: dict[Target, str] = {}
+    for key in keys:
+        target = Target.parse(key)
+        if target.is_backward:
+            yield f"the range {key!r} runs backward, so it covers no device"
+        if seen.setdefault(target, key) != key:
+            yield f"{key!r} repeats {seen[target]!r}, and is laid over it"
 
 
 def write(path: Path, entries: Mapping[str, Entry]) -> None:
@@ -103,7 +108,9 @@ def write(path: Path, entries: Mapping[str, Entry]) -> None:
         target: {key: value for key, value in asdict(entry).items() if value}
         for target, entry in entries.items()
     }
-    text = json.dumps({"version": VERSION, "entries": stored}, indent=2)
+    # Older releases can then read as much as possible.
+    version = 2 if any(Target.parse(key).driver is not None for key in entries) else 1
+    text = json.dumps({"version": version, "entries": stored}, indent=2)
     write_atomically(path, f"{text}\n".encode())
 
 
@@ -133,11 +140,13 @@ def _parse(document: Any) -> dict[str, Entry]:
         raise ValueError(f"its version is {version}, but this gpusort reads only up to {VERSION}")
     _fields(document, "its top level", ("version", "entries"))
     entries = _fields(document.get("entries"), "entries")
-    return {target: _parse_entry(target, entry) for target, entry in entries.items()}
+    for key in entries:
+        if Target.parse(key).driver is not None and version < 2:
+            raise ValueError(f"the key {json.dumps(key):.60} names a driver, which needs version 2")
+    return {key: _parse_entry(key, entry) for key, entry in entries.items()}
 
 
 def _parse_entry(target: str, stored: Any) -> Entry:
-    _require(_TARGET.fullmatch(target), "each key of entries", 'like "10de:2335" or "*"', target)
     where = f'entries["{target}"]'
     entry = Entry(**_fields(stored, where, [it.name for it in fields(Entry)]))
     _require(isinstance(entry.name, str), f"{where}.name", "text", entry.name)

@@ -1,0 +1,19 @@
+"""A short sort that shows whether a device's driver computes rightly."""
+
+import numpy as np
+
+from .._extension import core
+from .vulkan import OpenDevice
+
+# Enough to be merged by the kernels of large sorts, and no whole number of tiles.
+_LENGTH = 300_007
+
+
+def sorts_rightly(device: OpenDevice) -> bool:
+    """Whether the device gives the CPU's result."""
+    scattered = np.arange(_LENGTH, dtype=np.uint32) * np.uint32(2654435761)
+    a = scattered.view(np.int32).astype(np.float32)
+    on_gpu, on_cpu = np.zeros((2, _LENGTH), a.dtype)
+    core.execute(device.handle, core.GS_SORT, a, on_gpu)
+    core.execute(None, core.GS_SORT, a, on_cpu)
+    return np.array_equal(on_gpu, on_cpu)
