@@ -1,0 +1,102 @@
+"""Lazy sorts of Dask arrays, for data that outgrows one machine."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+import gpusort
+
+from .._arrays.checks import along_axis, index_dtype
+from .._devices.listing import Device, device_name
+from ._library import dask_array
+from ._long_rows import sort_long_rows
+from ._runs import Order
+from ._short_rows import map_rows, row_length, rows_are_short
+
+__all__ = ["argsort", "sort"]
+
+
+def sort(
+    a: Any,
+    axis: int | None = -1,
+    *,
+    stable: bool | None = None,
+    descending: bool | None = None,
+    device: str | Device | None = None,
+) -> Any:
+    """Sort a Dask array lazily. A row may be larger than any worker's memory.
+
+    Parameters
+    ----------
+    a : dask.array.Array
+        The array to sort.
+    axis, stable, descending, device
+        As for `gpusort.sort`. Each worker finds `device` on its own machine.
+
+    Returns
+    -------
+    dask.array.Array
+        A row within Dask's ``array.chunk-size`` setting comes back as one chunk, and a longer one
+        in chunks as long as its longest.
+
+    Raises
+    ------
+    ValueError
+        If a row spans several chunks of unknown size.
+    """
+    a, axis = _checked(a, axis)
+    name = None if device is None else device_name(device)
+    meta = dask_array.utils.meta_from_array(a, 1 if axis is None else a.ndim)
+    if rows_are_short(a, axis):
+        function = partial(gpusort.sort, stable=stable, descending=descending, device=name)
+        return map_rows(function, a, axis, meta)
+    return sort_long_rows(a, axis, Order("keys", bool(stable), bool(descending), name), meta)
+
+
+def argsort(
+    a: Any,
+    axis: int | None = -1,
+    *,
+    descending: bool | None = None,
+    dtype: DTypeLike | None = None,
+    device: str | Device | None = None,
+) -> Any:
+    """Return lazily the indices that sort a Dask array stably.
+
+    Parameters
+    ----------
+    a, axis, descending, device
+        As for `sort`.
+    dtype : {np.intp, np.int32}, optional
+        The type of the indices.
+
+    Returns
+    -------
+    dask.array.Array
+        Chunked as the result of `sort` is.
+    """
+    a, axis = _checked(a, axis)
+    name = None if device is None else device_name(device)
+    dtype = index_dtype(dtype, row_length(a, axis))
+    meta = np.empty((0,) * (1 if axis is None else a.ndim), dtype)
+    if rows_are_short(a, axis):
+        function = partial(gpusort.argsort, descending=descending, dtype=dtype, device=name)
+        return map_rows(function, a, axis, meta)
+    return sort_long_rows(a, axis, Order("indices", True, bool(descending), name), meta)
+
+
+def _checked(a: Any, axis: int | None) -> tuple[Any, int | None]:
+    """`a` as a Dask array, and the axis counted from the front. None stays if it must flatten."""
+    a = dask_array.asanyarray(a) if np.ma.isMaskedArray(a) else dask_array.asarray(a)
+    if axis is not None or a.ndim == 1:
+        a, axis = along_axis(a, axis)
+    whole = axis is not None and a.numblocks[axis] == 1
+    if not whole and math.isnan(row_length(a, axis)):
+        raise ValueError(
+            f"the chunk sizes along the rows are unknown, in an array of shape {a.shape}; "
+            "call its compute_chunk_sizes() first"
+        )
+    return a, axis
