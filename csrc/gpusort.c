@@ -36,16 +36,23 @@ static bool shapes_agree(const gs_request *request) {
     return agree;
 }
 
+// Otherwise the carried arrays are gathered afterwards, by the indices.
+static bool carries_while_sorting(call c, const gs_request *request) {
+    return !c.gpu && request->carried_count <= GS_MAX_CARRIED;
+}
+
 static gs_status sort(call c, const gs_request *request) {
     const bool is_resident = request->input.buffer;
     if (is_resident) {
         GS_TRY(gs_resident_sort(c.gpu, request, c.cancel));
     } else {
+        gs_request now = *request;
+        now.carried_count = carries_while_sorting(c, request) ? request->carried_count : 0;
         gs_rows rows;
-        gs_rows_from_request(&rows, request, c.cancel);
+        gs_rows_from_request(&rows, &now, c.cancel);
         GS_TRY(c.gpu ? gs_vulkan_sort(c.gpu, &rows) : gs_cpu_sort(&rows));
     }
-    for (size_t i = 0; i < request->carried_count; i++) {
+    for (size_t i = 0; i < request->carried_count && !carries_while_sorting(c, request); i++) {
         const gs_carried *carried = &request->carried[i];
         GS_TRY(is_resident ? gs_resident_gather(c.gpu, carried, &request->indices, request->axis)
                            : gs_cpu_gather(carried, &request->indices, request->axis, c.cancel));
@@ -110,7 +117,8 @@ gs_status gs_execute(gs_device *device, const gs_request *request) {
     case GS_COPY:
         return gs_vulkan_copy(c.gpu, &request->input, &request->values, c.cancel);
     default:
-        return request->carried_count && !gs_is_present(&request->indices)
+        return request->carried_count && !carries_while_sorting(c, request) &&
+                       !gs_is_present(&request->indices)
                    ? sort_with_own_indices(c, *request)
                    : sort(c, request);
     }

@@ -2,36 +2,32 @@
 
 #include "common/region.h"
 
-static void start_operand(gs_operand *operand, const gs_array *array, int axis) {
-    operand->data = array->data;
-    operand->dtype = array->dtype;
-    operand->step = array->data ? array->strides[axis] : 0;
-    operand->strides[0] = 0;
-}
+// An operand, and the array that it describes.
+typedef struct source {
+    gs_operand *operand;
+    const gs_array *array;
+} source;
 
 static ptrdiff_t stride_of(const gs_array *array, int axis) {
     return array->data ? array->strides[axis] : 0;
 }
 
-static void append_axis(gs_rows *rows, const gs_request *request, int axis) {
-    const ptrdiff_t extent = request->input.shape[axis];
-    const ptrdiff_t input = stride_of(&request->input, axis);
-    const ptrdiff_t values = stride_of(&request->values, axis);
-    const ptrdiff_t indices = stride_of(&request->indices, axis);
-
+static void append_axis(gs_rows *rows, const source *sources, size_t count, int axis) {
+    const ptrdiff_t extent = sources->array->shape[axis];
     int last = rows->ndim - 1;
-    const bool continues_last = rows->input.strides[last] == extent * input &&
-                                rows->values.strides[last] == extent * values &&
-                                rows->indices.strides[last] == extent * indices;
+    bool continues_last = true;
+    for (const source *s = sources; s < sources + count; s++) {
+        continues_last &= s->operand->strides[last] == extent * stride_of(s->array, axis);
+    }
     if (rows->shape[last] != 1 && !continues_last) {
         last = rows->ndim++;
         rows->shape[last] = 1;
     }
     rows->count *= (size_t)extent;
     rows->shape[last] *= (size_t)extent;
-    rows->input.strides[last] = input;
-    rows->values.strides[last] = values;
-    rows->indices.strides[last] = indices;
+    for (const source *s = sources; s < sources + count; s++) {
+        s->operand->strides[last] = stride_of(s->array, axis);
+    }
 }
 
 void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *cancel) {
@@ -41,18 +37,31 @@ void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *c
     rows->keep = (size_t)gs_output_of(request)->shape[request->axis];
     rows->ndim = 1;
     rows->shape[0] = 1;
+    rows->carried_count = request->carried_count;
     rows->order = request->order;
-    rows->order.stable |= request->indices.data != NULL;
+    rows->order.stable |= request->indices.data || request->carried_count;
     rows->cancel = cancel;
-    start_operand(&rows->input, input, request->axis);
-    start_operand(&rows->values, &request->values, request->axis);
-    start_operand(&rows->indices, &request->indices, request->axis);
+
+    source sources[3 + (2 * GS_MAX_CARRIED)] = {{&rows->input, input},
+                                                {&rows->values, &request->values},
+                                                {&rows->indices, &request->indices}};
+    size_t count = 3;
+    for (size_t i = 0; i < request->carried_count; i++) {
+        sources[count++] = (source){&rows->carried[2 * i], &request->carried[i].input};
+        sources[count++] = (source){&rows->carried[(2 * i) + 1], &request->carried[i].output};
+    }
+    for (const source *s = sources; s < sources + count; s++) {
+        s->operand->data = s->array->data;
+        s->operand->dtype = s->array->dtype;
+        s->operand->step = stride_of(s->array, request->axis);
+        s->operand->strides[0] = 0;
+    }
 
     int axes[GS_MAX_DIMS];
     gs_axes_in_memory_order(input, axes);
     for (int i = 0; i < input->ndim; i++) {
         if (axes[i] != request->axis && input->shape[axes[i]] != 1) {
-            append_axis(rows, request, axes[i]);
+            append_axis(rows, sources, count, axes[i]);
         }
     }
 }

@@ -3,6 +3,10 @@
 
 #include "system/cancel.h"
 
+enum {
+    GS_MAX_CARRIED = 4
+};
+
 typedef struct gs_operand {
     char *data; // Null for an output that is not wanted.
     gs_dtype dtype;
@@ -22,6 +26,8 @@ typedef struct gs_rows {
     gs_operand input;
     gs_operand values;
     gs_operand indices;
+    size_t carried_count;
+    gs_operand carried[2 * GS_MAX_CARRIED]; // Each input, then its output.
     gs_order order;
     gs_cancel *cancel;
 } gs_rows;
@@ -42,6 +48,7 @@ static inline const gs_array *gs_output_of(const gs_request *request) {
     return gs_is_present(&request->values) ? &request->values : &request->indices;
 }
 
+// The request has at most GS_MAX_CARRIED carried arrays.
 void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *cancel);
 
 gs_row gs_row_at(const gs_rows *rows, size_t row);

@@ -1,99 +1,193 @@
-// Sorts a row of 8- or 16-bit values by counting each pattern of bits.
-#include "cpu/census.h"
+// A counting sort of a row's frequent keys. The other keys are set aside, sorted, and written into
+// the gaps. For values, a count is all there is to know. For words, each chunk of the row also
+// lists its positions key by key.
+#include "cpu/long_sort.h"
 #include "cpu/methods.h"
-#include "system/arithmetic.h"
 
 enum {
-    MIN_LENGTH_PER_PATTERN = 6,
-    // Bytes are counted in several tables in turn, since a count is slow to follow its own update.
-    BYTE_TABLES = 4,
+    CHUNK_LENGTH = GS_CHUNK / 2 // Positions within a chunk have 16 bits.
 };
 
-static size_t pattern_count(const gs_plan *plan) {
-    return (size_t)1 << (8 * plan->rows->input.dtype.size);
+typedef struct counting {
+    const gs_codec *codec;
+    const gs_operands *row;
+    gs_frequent frequent;
+    unsigned leader;
+    // A line for each thread, or with words for each chunk: first its copies of each key, then
+    // where they go. One more line has where each key ends, and another the others before it.
+    size_t *table;
+    size_t lines;
+    size_t pitch;
+    char *lists; // For words, each chunk's positions. For values, the frequent keys as elements.
+    char *others;
+    size_t most_others;
+    atomic_size_t other_count;
+} counting;
+
+// Lays the job out in the store, after the survey's list, and returns where gs_long_sort's starts.
+static size_t lay_out(counting *job, size_t keys, char *store, unsigned team_size) {
+    const gs_survey_limits limits = gs_survey_limits_for(job->codec);
+    const size_t length = job->codec->rows->length;
+    const bool has_words = job->codec->form != GS_KEYS;
+    job->lines = has_words ? gs_ceil_div(length, CHUNK_LENGTH) : team_size;
+    job->pitch = gs_round_up(keys + 1, 2 * GS_CACHE_LINE / sizeof(size_t));
+    job->most_others = gs_min(job->most_others, limits.other_keys);
+    const size_t table = gs_round_up(limits.size, 2 * GS_CACHE_LINE);
+    const size_t lists = table + ((job->lines + 2) * job->pitch * sizeof(size_t));
+    const size_t others = lists + gs_round_up(has_words ? 2 * length : 8 * keys, GS_CACHE_LINE);
+    if (store) {
+        job->table = (size_t *)(store + table);
+        job->lists = store + lists;
+        job->others = store + others;
+    }
+    return others + gs_items_size(job->most_others, job->codec->item_size);
 }
 
-static size_t count_slots(const gs_plan *plan) {
-    return pattern_count(plan) * (plan->rows->input.dtype.size == 1 ? BYTE_TABLES : 1);
+size_t gs_counting_store_size(const gs_codec *codec, unsigned team_size) {
+    const gs_survey_limits limits = gs_survey_limits_for(codec);
+    counting job = {codec, .most_others = SIZE_MAX};
+    return lay_out(&job, gs_max(limits.sampled_keys, limits.patterns), NULL, team_size) +
+           gs_long_sort_store_size(limits.other_keys, codec->item_size, team_size);
 }
 
-bool gs_counting_suits(const gs_plan *plan) {
-    const gs_rows *rows = plan->rows;
-    // Strided rows that fit a block are read faster together.
-    return plan->form == GS_KEYS && rows->input.dtype.size <= 2 &&
-           rows->length >= MIN_LENGTH_PER_PATTERN * pattern_count(plan) &&
-           (rows->input.step == rows->input.dtype.size || !gs_blocks_suit(rows));
+static size_t *line_of(const counting *job, size_t line) {
+    return job->table + (line * job->pitch);
 }
 
-static gs_needs needs(const gs_plan *plan, unsigned team_size) {
-    (void)team_size;
-    return (gs_needs){
-        .buffer_size = count_slots(plan) * sizeof(size_t),
-        .store_size = pattern_count(plan) * (sizeof(size_t) + sizeof(uint16_t)),
-    };
+static void set_aside(counting *job, const char *items, size_t count) {
+    const size_t size = job->codec->sorter->key_size;
+    const size_t place = count ? atomic_fetch_add(&job->other_count, count) : SIZE_MAX;
+    if (place <= job->most_others && place + count <= job->most_others) {
+        memcpy(job->others + (place * size), items, count * size);
+    }
 }
 
-// Adds to the thread's own counts, which are indexed by the bits as they are stored.
-static void count_share(void *context, size_t begin, size_t end, const gs_team *self) {
-    const gs_matrix input = gs_stretch(*(const gs_matrix *)context, begin, end - begin);
-    size_t *counts = (size_t *)self->keys;
-    ptrdiff_t i = 0;
-    if (input.dtype.size == 1) {
-        for (; i + BYTE_TABLES <= (ptrdiff_t)input.length; i += BYTE_TABLES) {
-            for (ptrdiff_t table = 0; table < BYTE_TABLES; table++) {
-                counts[(table << 8) + (uint8_t)input.data[(i + table) * input.step]]++;
-            }
+static void count_keys(void *context, size_t begin, size_t end, const gs_team *self) {
+    counting *job = context;
+    const gs_codec *codec = job->codec;
+    size_t held = 0;
+    for (; begin < end && atomic_load(&job->other_count) <= job->most_others; begin += GS_BATCH) {
+        const size_t count = gs_min(end - begin, GS_BATCH);
+        char *keys = self->keys + (held * codec->encoder->key_size);
+        gs_read_keys(codec, keys, gs_stretch(job->row->input, begin, count), self->spare);
+        held += codec->encoder->count_frequent(keys, count, job->frequent,
+                                               line_of(job, self->worker - job->leader));
+        if (held >= GS_BATCH || begin + count == end) {
+            set_aside(job, self->keys, held);
+            held = 0;
         }
     }
-    for (; i < (ptrdiff_t)input.length; i++) {
-        const char *element = input.data + (i * input.step);
-        counts[input.dtype.size == 1 ? gs_load_bits(element, 1) : gs_load_bits(element, 2)]++;
+}
+
+static void list_chunk(void *context, size_t begin, size_t end, const gs_team *self) {
+    counting *job = context;
+    const gs_codec *codec = job->codec;
+    uint16_t *list = (uint16_t *)job->lists + begin;
+    size_t *copies = line_of(job, begin / CHUNK_LENGTH);
+    gs_read_keys(codec, self->keys, gs_stretch(job->row->input, begin, end - begin), self->spare);
+    codec->encoder->group_frequent(list, self->keys, end - begin, job->frequent, copies,
+                                   self->spare);
+    const size_t others = copies[job->frequent.count];
+    codec->sorter->number(self->keys, list + (end - begin - others), others, (int64_t)begin);
+    set_aside(job, self->keys, others);
+}
+
+// Turns the counts into places, given the sorted others.
+static void find_places(const counting *job, gs_run others) {
+    const gs_codec *codec = job->codec;
+    size_t smaller = 0;
+    for (size_t entry = 0, copies = 0; entry < job->frequent.count; entry++) {
+        const int64_t key = gs_key_at(job->frequent.keys, codec->encoder->key_size, entry);
+        for (size_t high = others.length; smaller < high;) {
+            const size_t middle = (smaller + high) / 2;
+            const bool is_smaller =
+                gs_key_of_item(codec, &job->row->input, others.keys, middle) < key;
+            smaller = is_smaller ? middle + 1 : smaller;
+            high = is_smaller ? high : middle;
+        }
+        for (size_t line = 0; line < job->lines; line++) {
+            const size_t here = line_of(job, line)[entry];
+            line_of(job, line)[entry] = smaller + copies;
+            copies += here;
+        }
+        line_of(job, job->lines)[entry] = smaller + copies;
+        line_of(job, job->lines + 1)[entry] = smaller;
+    }
+    line_of(job, 0)[job->frequent.count] = job->row->input.length;
+    line_of(job, job->lines)[job->frequent.count] = job->row->input.length;
+    line_of(job, job->lines + 1)[job->frequent.count] = others.length;
+}
+
+// Writes the others that belong from `begin` to `end`, and for values the frequent keys too.
+static void write_share(void *context, size_t begin, size_t end, const gs_team *self) {
+    const counting *job = context;
+    const size_t *ends = line_of(job, job->lines);
+    const gs_run all_ends = {(const char *)ends, job->frequent.count};
+    for (size_t entry = gs_count_up_to(all_ends, sizeof *ends, (int64_t)begin); begin < end;
+         entry++) {
+        const size_t start = line_of(job, 0)[entry];
+        if (begin < start) {
+            const size_t first = line_of(job, job->lines + 1)[entry] - (start - begin);
+            gs_write_sorted(job->codec, job->row, begin, gs_min(start, end) - begin,
+                            job->others + (first * job->codec->sorter->key_size), self->spare);
+            begin = start;
+        }
+        if (job->codec->form == GS_KEYS && begin < gs_min(ends[entry], end)) {
+            const gs_matrix values =
+                gs_stretch(job->row->values, begin, gs_min(ends[entry], end) - begin);
+            gs_fill_span((gs_span){values.data, values.step, values.length}, values.dtype.size,
+                         gs_load_bits(job->lists + (entry * values.dtype.size), values.dtype.size));
+        }
+        begin = ends[entry];
     }
 }
 
-// Decodes every key in ascending order.
-static void list_patterns(const gs_plan *plan, char *patterns, int32_t *keys) {
-    const size_t size = plan->rows->input.dtype.size;
-    const size_t count = pattern_count(plan);
-    for (size_t i = 0; i < count; i++) {
-        keys[i] = (int32_t)(((uint32_t)i << (32 - (8 * size))) ^ (uint32_t)INT32_MIN);
-    }
-    plan->encoder->decode(&(gs_lines){patterns, 1, count, 0, size}, keys, &plan->map);
-}
-
-static void sort(const gs_plan *plan, const gs_operands *row, const gs_team *team) {
-    const gs_dtype dtype = row->input.dtype;
-    const size_t patterns = pattern_count(plan);
-    const size_t slots = count_slots(plan);
-    size_t *ends = (size_t *)team->store;
-    char *sorted_patterns = (char *)(ends + patterns);
-
-    for (unsigned member = 0; member < team->size; member++) {
-        memset(gs_team_member(team, member).keys, 0, slots * sizeof(size_t));
-    }
-    gs_matrix input = row->input;
-    if (!gs_team_run(team, input.length, gs_team_share(team, input.length, 1), count_share,
-                     &input)) {
-        return;
-    }
-    size_t *counts = (size_t *)team->keys;
-    for (unsigned member = 1; member < team->size; member++) {
-        const size_t *theirs = (const size_t *)gs_team_member(team, member).keys;
-        for (size_t slot = 0; slot < slots; slot++) {
-            counts[slot] += theirs[slot];
+static void write_chunk(void *context, size_t chunk, size_t next, const gs_team *self) {
+    const counting *job = context;
+    const gs_codec *codec = job->codec;
+    const uint16_t *list = (uint16_t *)job->lists + (chunk * CHUNK_LENGTH);
+    for (size_t entry = 0; entry < job->frequent.count; entry++) {
+        // A whole word is its key with the index added. A prefix is never read again.
+        const int64_t key = gs_key_at(job->frequent.keys, codec->encoder->key_size, entry);
+        const int64_t first =
+            (codec->form == GS_WHOLE_WORDS ? key : 0) + (int64_t)(chunk * CHUNK_LENGTH);
+        const size_t end = gs_min(line_of(job, next)[entry], codec->rows->keep);
+        for (size_t place = line_of(job, chunk)[entry]; place < end; place += GS_BATCH) {
+            const size_t count = gs_min(end - place, GS_BATCH);
+            codec->sorter->number(self->keys, list, count, first);
+            gs_write_sorted(codec, job->row, place, count, self->keys, self->spare);
+            list += count;
         }
     }
-
-    list_patterns(plan, sorted_patterns, (int32_t *)team->spare);
-    size_t total = 0;
-    for (size_t i = 0; i < patterns; i++) {
-        const uint64_t bits = gs_load_bits(sorted_patterns + (i * dtype.size), dtype.size);
-        for (size_t slot = gs_reorder_bytes(bits, dtype); slot < slots; slot += patterns) {
-            total += counts[slot];
-        }
-        ends[i] = total;
-    }
-    gs_write_census(plan->rows, row->values, (gs_census){patterns, sorted_patterns, ends}, team);
 }
 
-const gs_method gs_counting = {needs, sort};
+size_t gs_sort_by_counting(const gs_codec *codec, const gs_operands *row, gs_frequent frequent,
+                           size_t most_others, const gs_team *team) {
+    counting job = {codec, row, frequent, team->worker, .most_others = most_others};
+    char *store = team->store + lay_out(&job, frequent.count, team->store, team->size);
+    const size_t length = row->input.length;
+    if (codec->form == GS_KEYS) {
+        memset(job.table, 0, job.lines * job.pitch * sizeof *job.table);
+        gs_team_run(team, length, gs_team_share(team, length, 1), count_keys, &job);
+        const uint8_t size = row->values.dtype.size;
+        const gs_matrix elements = {job.lists, row->values.dtype, 1, frequent.count, 0, size};
+        gs_write_keys(codec, elements, frequent.keys, store);
+    } else {
+        gs_team_run(team, length, CHUNK_LENGTH, list_chunk, &job);
+    }
+    const gs_run others = {job.others, atomic_load(&job.other_count)};
+    if (others.length > job.most_others) {
+        return SIZE_MAX;
+    }
+    if (!gs_team_was_cancelled(team) &&
+        gs_sort_leftovers(codec, &row->input, others, store, team)) {
+        find_places(&job, others);
+        // To stop in place would lose values.
+        const gs_team writers = gs_is_in_place(row) ? gs_uncancellable(team) : *team;
+        const size_t keep = codec->rows->keep;
+        gs_team_run(&writers, keep, gs_min(gs_team_share(team, keep, 1), GS_CHUNK), write_share,
+                    &job);
+        gs_team_run(team, codec->form == GS_KEYS ? 0 : job.lines, 1, write_chunk, &job);
+    }
+    return others.length;
+}

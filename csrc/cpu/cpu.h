@@ -5,6 +5,7 @@
 #include "common/rows.h"
 #include "common/status.h"
 
+// Reorders the carried arrays too, while each sorted block is in cache.
 gs_status gs_cpu_sort(const gs_rows *rows);
 
 // Finishes the sort of one row whose pieces were sorted elsewhere, in the row's order.

@@ -33,7 +33,8 @@ gs_status gs_cpu_join(const gs_rows *row, size_t piece_length, void *values, uin
     pieces.input.step = row->input.dtype.size;
     const gs_status status = gs_cpu_sort(&pieces);
 
-    const gs_operands operands = gs_operands_at(&pieces, 0, 1);
+    gs_operands operands;
+    gs_block_at(&operands, &pieces, (gs_blocks){pieces.ndim - 1, 1, 1}, 0);
     const gs_team team =
         gs_team_without_scratch(gs_workers_for(row->length, GS_CHUNK), row->cancel);
     if (status == GS_CANCELLED && gs_rows_in_place(row)) {

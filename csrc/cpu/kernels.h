@@ -6,14 +6,13 @@
 
 #include "common/keys.h"
 #include "cpu/lookahead.h"
+#include "cpu/route.h"
 #include "cpu/run.h"
-#include "cpu/tally.h"
+#include "cpu/thresholds.h"
 
 enum {
-    GS_SLACK = 128,
-    // The limits of `order_groups`.
-    GS_MAX_SMALL_GROUP = 32,
-    GS_TIE_BATCH = 256,
+    GS_SLACK = 640,
+    GS_MAX_LANES = 16,
 };
 
 // Some of the caller's rows, or a stretch of one.
@@ -38,6 +37,34 @@ typedef struct gs_packing {
     size_t word_size;
 } gs_packing;
 
+// The keys that fill most of a row, as its survey lists them.
+typedef struct gs_frequent {
+    gs_route lookup; // By comparing with each, in a hash table, or by a key's own high bits.
+    size_t count;
+    const void *keys; // Rising.
+    // Entries to count by comparing. Before hashing too, where a count is slow to follow itself.
+    uint16_t compared[GS_MAX_COMPARED];
+    size_t compared_count;
+    // The table holds positions in the list. It is never probed: of two keys with one slot, the
+    // rarer is not found, and is sorted with the unlisted ones.
+    const uint16_t *slots;
+    unsigned slot_bits;
+} gs_frequent;
+
+#define GS_GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+
+// Fibonacci hashing, under which the keys of a narrow range never collide.
+static inline size_t gs_slot_of(int64_t key, unsigned slot_bits) {
+    return ((uint64_t)key * GS_GOLDEN_RATIO) >> (64 - slot_bits);
+}
+
+// Calls a GS_SPECIALIZED function with an element's size as its last argument, a constant.
+#define GS_FOR_SIZE(size, function, ...)                                                           \
+    ((size) == 4   ? function(__VA_ARGS__, 4)                                                      \
+     : (size) == 8 ? function(__VA_ARGS__, 8)                                                      \
+     : (size) == 2 ? function(__VA_ARGS__, 2)                                                      \
+                   : function(__VA_ARGS__, 1))
+
 static inline uint64_t gs_index_mask(unsigned index_bits) {
     return (UINT64_C(1) << index_bits) - 1;
 }
@@ -50,32 +77,38 @@ typedef struct gs_kernels {
     // `map` is for signed keys. The keys of consecutive lines lie back to back.
     void (*encode)(void *keys, const gs_lines *source, const gs_key_map *map, bool fold);
     void (*decode)(const gs_lines *target, const void *keys, const gs_key_map *map);
-    // A pitch counts the keys from one row to the next. Stores whole vectors, so the end of a
-    // target row may spill; if onto the start of the next, that is overwritten in time.
-    void (*transpose)(void *target, size_t target_pitch, const void *source, size_t source_pitch,
-                      size_t rows, size_t columns);
+    // A pitch counts the keys from one row to the next. Unless `exact`, a target row shorter than a
+    // vector spills; if onto the start of the next, that is overwritten in time.
+    void (*transpose)(void *target, ptrdiff_t target_pitch, const void *source,
+                      ptrdiff_t source_pitch, size_t rows, size_t columns, bool exact);
 
     // `spare` holds one row. No key past the rows is changed, and a single row of more than
     // `max_height` keys is not even written past.
     void (*sort_rows)(void *keys, void *spare, size_t rows, size_t length, gs_lookahead *ahead);
     // Needs `width` >= `lanes`.
     void (*sort_columns)(void *keys, size_t height, size_t width, gs_lookahead *ahead);
-    // Merges runs, none of them empty, into `target`, and spoils their list. Writes exactly.
+    // Merges runs, none of them empty, and spoils their list. Writes `target` exactly, if at all.
     gs_run (*merge_slice)(void *target, void *spare, gs_run *runs, size_t count,
                           gs_lookahead *ahead);
 
-    // Sorts the sample's keys.
-    void (*describe_sample)(gs_sample *sample, void *keys, void *spare, size_t count,
-                            size_t row_length);
-    // Both return false if they overload the table. The first spoils the keys.
-    bool (*add_to_tally)(gs_tally *table, void *keys, size_t count, const gs_sample *sample,
-                         gs_lookahead *ahead);
-    bool (*join_tallies)(gs_tally *table, gs_tally *other);
-    // Returns the distinct keys in order, and notes where the copies of each would end.
-    const void *(*list_tally)(gs_tally *table, size_t *ends, void *spare);
+    // Both are exact, and return the first position whose next key is smaller or greater, or else
+    // `count`. The first passes over the end of each row of `length`.
+    size_t (*find_descent)(const void *keys, size_t begin, size_t count, size_t length);
+    size_t (*find_ascent)(const void *keys, size_t count);
+    // Words of one prefix keep their order. Keys have no `index_bits`.
+    void (*reverse)(void *items, size_t count, unsigned index_bits);
+    // How often the keys start or stop falling, or if that is less often, rising.
+    size_t (*count_turns)(const void *keys, size_t count);
+    // Leaves one of each of the sorted keys, and notes its copies. Returns how many are left.
+    size_t (*count_distinct)(void *sorted, uint32_t *copies, size_t count);
 
-    // Exact, and for at least two keys.
-    bool (*is_sorted)(const void *keys, size_t count);
+    // Adds to the listed keys' `copies`, moves the other keys to the front and counts those.
+    size_t (*count_frequent)(void *keys, size_t count, gs_frequent list, size_t *copies);
+    // Lists the positions of each listed key, then of the others, and sets the `copies` of them
+    // all.
+    void (*group_frequent)(uint16_t *order, const void *keys, size_t count, gs_frequent list,
+                           size_t *copies, void *spare);
+
     // Exact.
     void (*widen_range)(gs_range *range, const void *keys, size_t count);
     // Numbers each row's keys from `first_index`. The words are no wider than the keys.
@@ -83,24 +116,20 @@ typedef struct gs_kernels {
                  const gs_packing *packing);
     // Exact. Gives words new prefixes and keeps their indices.
     void (*repack)(void *words, const void *keys, size_t count, const gs_packing *packing);
+    // Exact. Adds `first` to each offset, or with none counts up from it.
+    void (*number)(void *words, const uint16_t *offsets, size_t count, int64_t first);
     void (*unpack_indices)(const gs_lines *target, const void *words, unsigned index_bits);
     // Fills each line with the elements that its words name in the matching row of `source`.
     void (*gather)(const gs_lines *target, const gs_matrix *source, const void *words,
                    unsigned index_bits);
-    // The first position from `begin` whose prefix recurs `distance` words on, or else `count`.
-    size_t (*find_tie)(const void *words, size_t begin, size_t count, size_t distance,
-                       unsigned index_bits);
-    // Exact. Orders words stably by `keys`, which are out of order only within groups of at most
-    // `longest`.
-    void (*order_groups)(void *words, size_t word_size, const void *keys, size_t count,
-                         size_t longest);
+    // The first position from `begin` whose prefix the next word shares, or else `count`.
+    size_t (*find_tie)(const void *words, size_t begin, size_t count, unsigned index_bits);
 
-    // A bound that at least `keep` of the keys do not exceed, and usually few more.
-    // Needs 4 * `keep` + `lanes` * 2 <= `count`, and room for `count` keys in `spare`.
-    int64_t (*find_bound)(const void *keys, size_t count, size_t keep, void *spare);
-    // Lists the keys that do not exceed `bound`, numbered from `first_index`; returns how many.
-    size_t (*select)(uint64_t *indices, const void *keys, size_t count, int64_t bound,
-                     size_t first_index);
+    // Exact. The least key of each `cell`, which is a multiple of `lanes`.
+    void (*find_minima)(void *minima, const void *keys, size_t count, size_t cell);
+    // Lists positions, rising, that include the first `keep` of the stable order, and usually few
+    // more. Returns how many. Needs room for `count`.
+    size_t (*find_candidates)(uint64_t *positions, const void *keys, size_t count, size_t keep);
 } gs_kernels;
 
 // The sorting networks once more, for keys that hold the bits of finite doubles.

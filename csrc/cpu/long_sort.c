@@ -45,12 +45,8 @@ static size_t run_length(size_t length, unsigned team_size) {
     return gs_round_up(gs_ceil_div(length, gs_min(runs, GS_MAX_RUNS)), RUN_ALIGNMENT);
 }
 
-static size_t own_store_size(size_t length, size_t key_size) {
-    return (gs_round_up(length, RUN_ALIGNMENT) * key_size) + GS_SLACK;
-}
-
 size_t gs_long_sort_store_size(size_t length, size_t key_size, unsigned team_size) {
-    const size_t own = own_store_size(length, key_size);
+    const size_t own = gs_items_size(length, key_size);
     if (!has_level_below(length)) {
         return own;
     }
@@ -77,7 +73,7 @@ static void sort_chunks(void *context, size_t begin, size_t end, const gs_team *
         gs_lookahead ahead = {.list = list};
         gs_lookahead_add(&ahead, key_address(here, here->store, next),
                          next_count * sort->sorter->key_size);
-        look_ahead_to(&ahead, sort->operands.input, here->begin + next, next_count);
+        look_ahead_to(&ahead, sort->operands->input, here->begin + next, next_count);
 
         char *keys = key_address(here, here->store, begin);
         sort->read(sort->context, here->begin + begin, next - begin, keys, self);
@@ -101,23 +97,10 @@ static gs_run merge_slice(const level *here, gs_runs *slice, const gs_runs *rest
     if (here->target) {
         gs_lookahead_add(&ahead, key_address(here, here->target, position), count * rest->key_size);
     } else {
-        look_ahead_to(&ahead, sort->operands.values, here->begin + position, count);
-        look_ahead_to(&ahead, sort->operands.indices, here->begin + position, count);
+        look_ahead_to(&ahead, sort->operands->values, here->begin + position, count);
+        look_ahead_to(&ahead, sort->operands->indices, here->begin + position, count);
     }
     return sort->sorter->merge_slice(self->keys, self->spare, slice->runs, slice->count, &ahead);
-}
-
-// One repeated key is quicker made anew than read. The runs are in order.
-static void join_if_constant(gs_runs *slice, char *buffer) {
-    const gs_run first = slice->runs[0];
-    const gs_run last = slice->runs[slice->count - 1];
-    const size_t size = slice->key_size;
-    if (gs_key_at(first.keys, size, 0) == gs_key_at(last.keys, size, last.length - 1)) {
-        const gs_span span = {buffer, (ptrdiff_t)size, gs_runs_length(slice)};
-        gs_fill_span(span, size, gs_load_bits(first.keys, size));
-        slice->runs[0] = (gs_run){buffer, span.count};
-        slice->count = 1;
-    }
 }
 
 static void emit(const level *here, size_t position, gs_run run, const gs_team *self) {
@@ -143,9 +126,7 @@ static void merge_share(void *context, size_t begin, size_t end, const gs_team *
     while (begin < end && !gs_team_should_stop(self)) {
         gs_runs slice;
         gs_runs_take_slice(&runs, chunk_length(here->length), &slice);
-        if (gs_runs_are_in_order(&slice)) {
-            join_if_constant(&slice, self->keys);
-        } else {
+        if (!gs_runs_are_in_order(&slice)) {
             slice.runs[0] = merge_slice(here, &slice, &runs, begin, self);
             slice.count = 1;
         }
@@ -191,7 +172,7 @@ static void sort_long_run(void *context, size_t begin, size_t end, const gs_team
         .team = self,
         .begin = here->begin + begin,
         .length = end - begin,
-        .store = here->store + own_store_size(here->length, key_size) +
+        .store = here->store + gs_items_size(here->length, key_size) +
                  (member * gs_long_sort_store_size(here->run_length, key_size, 1)),
         .target = key_address(here, here->store, begin),
     });

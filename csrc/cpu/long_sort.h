@@ -13,11 +13,15 @@ typedef struct gs_long_sort {
     void (*read)(void *context, size_t begin, size_t count, char *keys, const gs_team *self);
     void (*write)(void *context, size_t begin, size_t count, const char *keys, const gs_team *self);
     // What they will touch, for prefetching. Any may have null `data`.
-    gs_operands operands;
+    const gs_operands *operands;
     size_t keep; // Nothing is written from this position on.
     // Once writing has begun, a cancelled sort still writes every key once, in no special order.
     bool is_in_place;
 } gs_long_sort;
+
+static inline size_t gs_items_size(size_t count, size_t item_size) {
+    return gs_round_up(count * item_size, GS_CACHE_LINE) + GS_SLACK;
+}
 
 size_t gs_long_sort_store_size(size_t length, size_t key_size, unsigned team_size);
 

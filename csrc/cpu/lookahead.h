@@ -29,7 +29,7 @@ static inline void gs_lookahead_add(gs_lookahead *ahead, const char *data, size_
     }
 }
 
-// To be called every 30 cycles or so.
+// To be called every 50 cycles or so.
 GS_SPECIALIZED void gs_look_ahead(gs_lookahead *ahead) {
     if (ahead->offset >= ahead->size) {
         if (GS_LIKELY(ahead->count == 0)) {
@@ -44,7 +44,8 @@ GS_SPECIALIZED void gs_look_ahead(gs_lookahead *ahead) {
         ahead->count -= --lines->count == 0;
     }
     // Into the second level only: the first belongs to the sort.
-    GS_PREFETCH_TO_SECOND_LEVEL(ahead->line + ahead->offset);
-    GS_PREFETCH_TO_SECOND_LEVEL(ahead->line + ahead->offset + GS_CACHE_LINE);
-    ahead->offset += 2 * (size_t)GS_CACHE_LINE;
+    for (size_t line = 0; line < 4; line++) {
+        GS_PREFETCH_TO_SECOND_LEVEL(ahead->line + ahead->offset + (line * GS_CACHE_LINE));
+    }
+    ahead->offset += 4 * (size_t)GS_CACHE_LINE;
 }

@@ -2,7 +2,8 @@
 // across the rows through a transposition, and otherwise through a scalar copy.
 #include "cpu/matrix.h"
 
-#include "system/arithmetic.h"
+#include "common/region.h"
+#include "cpu/thresholds.h"
 
 enum {
     MIN_UNFOLD_LENGTH = 1024,
@@ -10,19 +11,42 @@ enum {
     STRIP_ALIGNMENT = 16, // A multiple of every vector's lanes.
 };
 
-static gs_matrix matrix_of(const gs_rows *rows, const gs_operand *operand, const char *data,
-                           size_t count, size_t length) {
-    const ptrdiff_t stride = operand->strides[rows->ndim - 1];
-    return (gs_matrix){(char *)data, operand->dtype, count, length, stride, operand->step};
+gs_blocks gs_blocks_of(const gs_rows *rows, int axis, size_t most_rows) {
+    const size_t extent = rows->shape[axis];
+    const size_t each = gs_min(most_rows, extent);
+    return (gs_blocks){axis, each, rows->count / extent * gs_ceil_div(extent, each)};
 }
 
-gs_operands gs_operands_at(const gs_rows *rows, size_t first_row, size_t count) {
-    const gs_row row = gs_row_at(rows, first_row);
-    return (gs_operands){
-        .input = matrix_of(rows, &rows->input, row.input, count, rows->length),
-        .values = matrix_of(rows, &rows->values, row.values, count, rows->keep),
-        .indices = matrix_of(rows, &rows->indices, row.indices, count, rows->keep),
-    };
+void gs_block_at(gs_operands *block, const gs_rows *rows, gs_blocks blocks, size_t number) {
+    // Later axes vary faster, so blocks that share cache lines follow one another.
+    size_t inner = 1;
+    for (int axis = blocks.axis + 1; axis < rows->ndim; axis++) {
+        inner *= rows->shape[axis];
+    }
+    const size_t extent = rows->shape[blocks.axis];
+    const size_t along = gs_ceil_div(extent, blocks.rows);
+    const size_t first = number / inner % along * blocks.rows;
+    const size_t row = (((number / inner / along * extent) + first) * inner) + (number % inner);
+    const gs_operand *named[] = {&rows->indices, &rows->input, &rows->values};
+    block->count = 3 + (2 * rows->carried_count);
+    for (size_t i = 0; i < block->count; i++) {
+        const gs_operand *o = i < 3 ? named[i] : &rows->carried[i - 3];
+        block->all[i] = (gs_matrix){
+            o->data ? o->data + gs_offset_of(rows->ndim, rows->shape, o->strides, row) : NULL,
+            o->dtype,
+            gs_min(blocks.rows, extent - first),
+            gs_is_input(i) ? rows->length : rows->keep,
+            o->strides[blocks.axis],
+            o->step,
+        };
+    }
+}
+
+void gs_move_to_rows(gs_operands *operands, size_t skipped, size_t count) {
+    for (gs_matrix *matrix = operands->all; matrix < operands->all + operands->count; matrix++) {
+        *matrix = matrix->data ? gs_one_row(*matrix, skipped) : *matrix;
+        matrix->rows = count;
+    }
 }
 
 gs_matrix gs_dense_like(gs_matrix shape, char *data) {
@@ -58,6 +82,9 @@ static void copy_matrix(gs_matrix target, gs_matrix source) {
     if (is_one_span(target) && is_one_span(source)) {
         target.length *= target.rows;
         target.rows = 1;
+    } else if (target.length < gs_min(target.rows, STRIP_ALIGNMENT)) {
+        target = gs_transposed(target);
+        source = gs_transposed(source);
     }
     for (ptrdiff_t row = 0; row < (ptrdiff_t)target.rows; row++) {
         const gs_span span = {target.data + (row * target.stride), target.step, target.length};
@@ -89,128 +116,155 @@ static size_t strip_length(gs_matrix matrix) {
     return gs_round_up(gs_ceil_div(STRIP_KEYS, matrix.rows), STRIP_ALIGNMENT);
 }
 
-static void encode(const gs_plan *plan, char *keys, gs_matrix source) {
+static void encode(const gs_codec *codec, char *keys, gs_matrix source) {
     const gs_lines lines = lines_of(source);
-    plan->encoder->encode(keys, &lines, &plan->map, plan->form != GS_KEYS);
+    codec->encoder->encode(keys, &lines, &codec->map, codec->folds);
 }
 
-static void read_strip(const gs_plan *plan, char *keys, gs_matrix source, size_t begin, size_t end,
-                       char *spare) {
-    encode(plan, spare, gs_transposed(gs_stretch(source, begin, end - begin)));
-    plan->encoder->transpose(keys + (begin * plan->encoder->key_size), source.length, spare,
-                             source.rows, end - begin, source.rows);
+static void read_strip(const gs_codec *codec, char *keys, gs_matrix source, size_t begin,
+                       size_t end, char *spare) {
+    encode(codec, spare, gs_transposed(gs_stretch(source, begin, end - begin)));
+    codec->encoder->transpose(keys + (begin * codec->encoder->key_size), (ptrdiff_t)source.length,
+                              spare, (ptrdiff_t)source.rows, end - begin, source.rows, false);
 }
 
-void gs_read_keys(const gs_plan *plan, char *keys, gs_matrix source, char *spare) {
+void gs_read_keys(const gs_codec *codec, char *keys, gs_matrix source, char *spare) {
     if (has_lines(source)) {
-        encode(plan, keys, source);
+        encode(codec, keys, source);
     } else if (has_lines_across(source)) {
         // The last strip goes first, since it spills onto the start of the next row.
         const size_t strip = strip_length(source);
         const size_t last = (source.length - 1) / strip * strip;
-        read_strip(plan, keys, source, last, source.length, spare);
+        read_strip(codec, keys, source, last, source.length, spare);
         for (size_t begin = 0; begin < last; begin += strip) {
-            read_strip(plan, keys, source, begin, begin + strip, spare);
+            read_strip(codec, keys, source, begin, begin + strip, spare);
         }
     } else {
         copy_matrix(gs_dense_like(source, spare), source);
-        encode(plan, keys, gs_dense_like(source, spare));
+        encode(codec, keys, gs_dense_like(source, spare));
     }
 }
 
-void gs_read_sample(const gs_plan *plan, char *keys, gs_matrix row, size_t count, char *spare) {
-    const size_t size = row.dtype.size;
-    const size_t spacing = row.length / count;
-    for (size_t i = 0; i < count; i++) {
-        const char *element = gs_stretch(row, gs_sample_position(i, spacing), 1).data;
-        gs_store_bits(spare + (i * size), size,
-                      gs_reorder_bytes(gs_load_bits(element, size), row.dtype));
+int64_t gs_read_key(const gs_codec *codec, const gs_matrix *row, size_t index) {
+    const gs_key_map *map = &codec->map;
+    const unsigned unused = 64 - (8 * (unsigned)codec->encoder->key_size);
+    const uint64_t element = gs_load_bits(gs_stretch(*row, index, 1).data, row->dtype.size);
+    const uint64_t bits = gs_reorder_bytes(element, row->dtype) << (64 - (8 * row->dtype.size));
+    const uint64_t flip = map->flip ^ ((int64_t)bits < 0 ? map->negative_flip : 0);
+    int64_t key = (int64_t)((bits ^ (flip << unused)) - (map->bias << unused));
+    if (codec->folds) {
+        const int64_t first_nan = (int64_t)(map->first_nan << unused);
+        key = key == (int64_t)(map->high_zero << unused) ? (int64_t)(map->low_zero << unused) : key;
+        key = key < first_nan ? key : first_nan;
     }
-    encode(plan, keys, gs_dense_like(gs_stretch(row, 0, count), spare));
+    return key >> unused;
 }
 
-static void decode(const gs_plan *plan, gs_matrix target, const char *sorted, bool as_indices) {
+void gs_read_items(const gs_codec *codec, char *items, gs_matrix row, size_t begin, size_t count,
+                   const gs_packing *packing, const gs_team *self) {
+    if (codec->form == GS_KEYS) {
+        gs_read_keys(codec, items, gs_stretch(row, begin, count), self->spare);
+        return;
+    }
+    for (size_t done = 0; done < count; done += GS_BATCH) {
+        const size_t length = gs_min(count - done, GS_BATCH);
+        gs_read_keys(codec, self->keys, gs_stretch(row, begin + done, length), self->spare);
+        codec->encoder->pack(items + (done * packing->word_size), self->keys, 1, length,
+                             begin + done, packing);
+    }
+}
+
+static void decode(const gs_codec *codec, gs_matrix target, const char *sorted, bool as_indices) {
     const gs_lines lines = lines_of(target);
     if (as_indices) {
-        plan->sorter->unpack_indices(&lines, sorted, plan->index_bits);
+        codec->sorter->unpack_indices(&lines, sorted, codec->index_bits);
     } else {
-        plan->sorter->decode(&lines, sorted, &plan->map);
+        codec->sorter->decode(&lines, sorted, &codec->map);
     }
 }
 
-static void write_sorted(const gs_plan *plan, gs_matrix target, const char *sorted, char *spare,
-                         bool as_indices) {
+static void write_decoded(const gs_codec *codec, gs_matrix target, const char *sorted, char *spare,
+                          bool as_indices) {
     if (has_lines(target)) {
-        decode(plan, target, sorted, as_indices);
+        decode(codec, target, sorted, as_indices);
     } else if (has_lines_across(target)) {
         const size_t strip = strip_length(target);
         for (size_t begin = 0; begin < target.length; begin += strip) {
             const size_t length = gs_min(strip, target.length - begin);
-            plan->sorter->transpose(spare, target.rows, sorted + (begin * plan->sorter->key_size),
-                                    target.length, target.rows, length);
-            decode(plan, gs_transposed(gs_stretch(target, begin, length)), spare, as_indices);
+            codec->sorter->transpose(spare, (ptrdiff_t)target.rows,
+                                     sorted + (begin * codec->sorter->key_size),
+                                     (ptrdiff_t)target.length, target.rows, length, false);
+            decode(codec, gs_transposed(gs_stretch(target, begin, length)), spare, as_indices);
         }
     } else {
-        decode(plan, gs_dense_like(target, spare), sorted, as_indices);
+        decode(codec, gs_dense_like(target, spare), sorted, as_indices);
         copy_matrix(target, gs_dense_like(target, spare));
     }
 }
 
-void gs_write_keys(const gs_plan *plan, gs_matrix target, const char *keys, char *spare) {
-    write_sorted(plan, target, keys, spare, false);
+void gs_write_keys(const gs_codec *codec, gs_matrix target, const char *keys, char *spare) {
+    write_decoded(codec, target, keys, spare, false);
 }
 
 // Writes the elements of `input` that the words name.
-static void gather_values(const gs_plan *plan, gs_matrix target, gs_matrix input, const char *words,
-                          char *spare) {
-    const bool direct = has_lines(target) && !input.dtype.swapped && !gs_rows_in_place(plan->rows);
+static void gather_values(const gs_codec *codec, gs_matrix target, gs_matrix input,
+                          const char *words, char *spare, bool is_in_place) {
+    const bool direct = has_lines(target) && !input.dtype.swapped && !is_in_place;
     gs_matrix staged = direct ? target : gs_dense_like(target, spare);
     staged.dtype = input.dtype;
     const gs_lines lines = {staged.data, staged.rows, staged.length, staged.stride,
                             input.dtype.size};
-    plan->sorter->gather(&lines, &input, words, plan->index_bits);
+    codec->sorter->gather(&lines, &input, words, codec->index_bits);
     if (!direct) {
         copy_matrix(target, staged);
     }
 }
 
 // Rewrites the values whose words hold `folded`, a key that stands for several patterns of bits.
-static void unfold(const gs_plan *plan, gs_matrix target, gs_matrix input, const char *words,
+static void unfold(const gs_codec *codec, gs_matrix target, gs_matrix input, const char *words,
                    uint64_t folded, char *spare) {
-    const size_t size = plan->sorter->key_size;
+    const size_t size = codec->sorter->key_size;
     const int64_t first = size == 4 ? (int32_t)folded : (int64_t)folded;
-    const int64_t last = first | (int64_t)gs_index_mask(plan->index_bits);
+    const int64_t last = first | (int64_t)gs_index_mask(codec->index_bits);
     for (size_t row = 0; row < target.rows; row++, words += target.length * size) {
         const size_t begin = gs_count_up_to((gs_run){words, target.length}, size, first - 1);
         const size_t end = gs_count_up_to((gs_run){words, target.length}, size, last);
-        gather_values(plan, gs_stretch(gs_one_row(target, row), begin, end - begin),
-                      gs_one_row(input, row), words + (begin * size), spare);
+        gather_values(codec, gs_stretch(gs_one_row(target, row), begin, end - begin),
+                      gs_one_row(input, row), words + (begin * size), spare, false);
     }
 }
 
-static void write_values(const gs_plan *plan, gs_matrix target, gs_matrix input, const char *words,
-                         char *spare) {
+static void write_values(const gs_codec *codec, gs_matrix target, gs_matrix input,
+                         const char *words, char *spare) {
     const bool is_float = input.dtype.kind == GS_FLOAT;
     // Unfolding costs a few searches in each row, and looks up an input that has to be intact.
     const bool can_unfold = input.length >= MIN_UNFOLD_LENGTH && target.data != input.data;
-    if (plan->form != GS_WHOLE_WORDS || (is_float && !can_unfold)) {
-        gather_values(plan, target, input, words, spare);
+    if (codec->form != GS_WHOLE_WORDS || (is_float && !can_unfold)) {
+        gather_values(codec, target, input, words, spare, target.data == input.data);
         return;
     }
-    gs_write_keys(plan, target, words, spare);
+    gs_write_keys(codec, target, words, spare);
     if (is_float) {
-        unfold(plan, target, input, words, plan->map.low_zero, spare);
-        unfold(plan, target, input, words, plan->map.first_nan, spare);
+        unfold(codec, target, input, words, codec->map.low_zero, spare);
+        unfold(codec, target, input, words, codec->map.first_nan, spare);
     }
 }
 
-void gs_write_words(const gs_plan *plan, const gs_operands *operands, size_t begin, size_t count,
-                    const char *words, char *spare) {
+void gs_write_sorted(const gs_codec *codec, const gs_operands *operands, size_t begin, size_t count,
+                     const char *items, char *spare) {
+    if (codec->form == GS_KEYS) {
+        gs_write_keys(codec, gs_stretch(operands->values, begin, count), items, spare);
+        return;
+    }
     if (operands->values.data) {
-        write_values(plan, gs_stretch(operands->values, begin, count), operands->input, words,
+        write_values(codec, gs_stretch(operands->values, begin, count), operands->input, items,
                      spare);
     }
     if (operands->indices.data) {
-        write_sorted(plan, gs_stretch(operands->indices, begin, count), words, spare, true);
+        write_decoded(codec, gs_stretch(operands->indices, begin, count), items, spare, true);
+    }
+    for (size_t i = 3; i < operands->count; i += 2) {
+        gather_values(codec, gs_stretch(operands->all[i + 1], begin, count), operands->all[i],
+                      items, spare, false);
     }
 }

@@ -2,18 +2,50 @@
 // `spare` is as large as the buffer and is overwritten.
 #pragma once
 
-#include "cpu/plan.h"
+#include "cpu/codec.h"
 #include "cpu/team.h"
+
+enum {
+    GS_MAX_OPERANDS = 3 + (2 * GS_MAX_CARRIED)
+};
 
 // The same rows in each operand. An output that is not wanted has null `data`.
 typedef struct gs_operands {
-    gs_matrix input;
-    gs_matrix values;
-    gs_matrix indices;
+    size_t count;
+    union {
+        struct {
+            gs_matrix indices;
+            gs_matrix input;
+            gs_matrix values;
+        };
+        gs_matrix all[GS_MAX_OPERANDS]; // Those three, then each carried input and its output.
+    };
 } gs_operands;
 
-// The rows must be neighbours along the last of the other axes.
-gs_operands gs_operands_at(const gs_rows *rows, size_t first_row, size_t count);
+static inline bool gs_is_input(size_t operand) {
+    return operand % 2 == 1;
+}
+
+static inline bool gs_is_in_place(const gs_operands *operands) {
+    return operands->values.data == operands->input.data;
+}
+
+// All the rows, in blocks of neighbours along one of the other axes.
+typedef struct gs_blocks {
+    int axis;
+    size_t rows; // In each, but for the last along the axis.
+    size_t count;
+} gs_blocks;
+
+gs_blocks gs_blocks_of(const gs_rows *rows, int axis, size_t most_rows);
+void gs_block_at(gs_operands *block, const gs_rows *rows, gs_blocks blocks, size_t number);
+
+// Makes the operands `count` rows, from the one that comes `skipped` after their first.
+void gs_move_to_rows(gs_operands *operands, size_t skipped, size_t count);
+
+static inline bool gs_lies_across(gs_matrix matrix) {
+    return matrix.rows > 1 && gs_magnitude(matrix.stride) < gs_magnitude(matrix.step);
+}
 
 static inline gs_matrix gs_stretch(gs_matrix matrix, size_t begin, size_t length) {
     matrix.data += (ptrdiff_t)begin * matrix.step;
@@ -40,15 +72,25 @@ bool gs_copy_row(gs_matrix target, gs_matrix source, const gs_team *team);
 // Adds one item to the list, or none if the matrix is absent or scattered.
 void gs_lookahead_add_matrix(gs_lookahead *ahead, gs_matrix matrix);
 
-// Folds the keys unless the plan's form is GS_KEYS.
-void gs_read_keys(const gs_plan *plan, char *keys, gs_matrix source, char *spare);
+void gs_read_keys(const gs_codec *codec, char *keys, gs_matrix source, char *spare);
+int64_t gs_read_key(const gs_codec *codec, const gs_matrix *row, size_t index);
 
-// Reads `count` keys from all over one row, in its order.
-void gs_read_sample(const gs_plan *plan, char *keys, gs_matrix row, size_t count, char *spare);
+// The key at a position among keys, or that of the element of `row` that a word there names.
+static inline int64_t gs_key_of_item(const gs_codec *codec, const gs_matrix *row, const char *items,
+                                     size_t position) {
+    const int64_t item = gs_key_at(items, codec->sorter->key_size, position);
+    return codec->form == GS_KEYS
+               ? item
+               : gs_read_key(codec, row, (uint64_t)item & gs_index_mask(codec->index_bits));
+}
 
-void gs_write_keys(const gs_plan *plan, gs_matrix target, const char *keys, char *spare);
+// Reads `count` keys or words of one row, from `begin`. Overwrites the start of both buffers.
+void gs_read_items(const gs_codec *codec, char *items, gs_matrix row, size_t begin, size_t count,
+                   const gs_packing *packing, const gs_team *self);
 
-// Writes `count` positions of both outputs, from `begin`, given their sorted words.
-// The values may replace the input only if they are written all at once.
-void gs_write_words(const gs_plan *plan, const gs_operands *operands, size_t begin, size_t count,
-                    const char *words, char *spare);
+void gs_write_keys(const gs_codec *codec, gs_matrix target, const char *keys, char *spare);
+
+// The last step of every route: writes `count` positions of each output, from `begin`, given their
+// sorted keys or words. Words may replace the input only if they are written all at once.
+void gs_write_sorted(const gs_codec *codec, const gs_operands *operands, size_t begin, size_t count,
+                     const char *items, char *spare);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cpu/run.h"
-#include "cpu/sizes.h"
+#include "cpu/thresholds.h"
 
 #include <stdbool.h>
 

@@ -1,27 +1,32 @@
-// The ways to sort rows. sort.c chooses among them.
+// The ways to sort rows. sort.c chooses among them. Each ends by handing stretches of sorted keys
+// or words to gs_write_sorted, which alone knows what the caller wants of them.
 #pragma once
 
-#include "cpu/matrix.h"
-#include "cpu/sizes.h"
-#include "cpu/team.h"
+#include "cpu/survey.h"
 
-// Rows that fit a cache, a block of neighbours at a time.
-gs_status gs_sort_blocks(const gs_plan *plan, unsigned workers);
-bool gs_blocks_suit(const gs_rows *rows);
+// These take a block of rows. They may prefetch, and may widen the codec's words for later blocks.
+typedef void gs_method(gs_codec *codec, const gs_operands *block, const gs_team *team,
+                       gs_lookahead *ahead);
+gs_method gs_sort_block; // Any rows that fit one thread's buffers together.
+gs_method gs_select;     // The first few of the stable order. Needs gs_codec_for_selection.
+gs_method gs_gather;     // The input is the order already, as indices. Needs a wide codec.
+gs_needs gs_selection_needs(const gs_codec *codec, size_t block_rows);
 
-// A way for a team of any size to sort one row.
-typedef struct gs_method {
-    gs_needs (*needs)(const gs_plan *plan, unsigned team_size);
-    void (*sort)(const gs_plan *plan, const gs_operands *row, const gs_team *team);
-} gs_method;
+// The others take one row. This one takes any.
+void gs_sort_by_merging(const gs_codec *codec, const gs_operands *row, const gs_team *team);
+size_t gs_merging_store_size(const gs_codec *codec, unsigned team_size);
 
-// Any row.
-extern const gs_method gs_merging;
+// Not in place, and with merging's store. False, with nothing written, if the row is not a few
+// runs.
+bool gs_sort_presorted(const gs_codec *codec, const gs_operands *row, const gs_team *team);
 
-// Values alone, of 8 or 16 bits.
-extern const gs_method gs_counting;
-bool gs_counting_suits(const gs_plan *plan);
+// Words cannot be sorted in place. Returns how many keys are not frequent ones, or if they are over
+// `most_others` or the survey's limit, SIZE_MAX with nothing written.
+size_t gs_sort_by_counting(const gs_codec *codec, const gs_operands *row, gs_frequent frequent,
+                           size_t most_others, const gs_team *team);
+size_t gs_counting_store_size(const gs_codec *codec, unsigned team_size);
 
-// The first few of the stable order. Needs gs_plan_for_selection.
-extern const gs_method gs_selection;
-bool gs_selection_suits(const gs_rows *rows);
+// For what those two leave over: sorts keys in place, or words by the elements of `input` that they
+// name. The store is gs_long_sort's. False if cancelled.
+bool gs_sort_leftovers(const gs_codec *codec, const gs_matrix *input, gs_run items, char *store,
+                       const gs_team *team);

@@ -22,6 +22,10 @@ static inline gs_range gs_full_range(size_t key_size) {
     return key_size == 4 ? (gs_range){INT32_MIN, INT32_MAX} : (gs_range){INT64_MIN, INT64_MAX};
 }
 
+static inline gs_range gs_range_with(gs_range range, int64_t key) {
+    return (gs_range){key < range.low ? key : range.low, key > range.high ? key : range.high};
+}
+
 static inline int64_t gs_key_at(const void *keys, size_t key_size, size_t position) {
     return key_size == 4 ? ((const int32_t *)keys)[position] : ((const int64_t *)keys)[position];
 }
@@ -30,10 +34,8 @@ static inline gs_range gs_range_of_runs(const gs_run *runs, size_t count, size_t
     gs_range range = gs_empty_range();
     for (size_t i = 0; i < count; i++) {
         if (runs[i].length != 0) {
-            const int64_t first = gs_key_at(runs[i].keys, key_size, 0);
-            const int64_t last = gs_key_at(runs[i].keys, key_size, runs[i].length - 1);
-            range.low = first < range.low ? first : range.low;
-            range.high = last > range.high ? last : range.high;
+            range = gs_range_with(range, gs_key_at(runs[i].keys, key_size, 0));
+            range = gs_range_with(range, gs_key_at(runs[i].keys, key_size, runs[i].length - 1));
         }
     }
     return range;

@@ -1,128 +1,131 @@
-// Finds the first few of a row's stable order. Vector comparisons with a bound drop nearly every
-// key; the survivors are listed by index, and sorted whenever they are enough to tighten the bound.
+// Finds the first `keep` of a row's stable order, in a time that hardly depends on the keys.
+//
+// One pass notes the least key of each cell of a few dozen. The wanted keys all lie in the `keep`
+// cells whose least keys come first, so only those are read again. Both times, the winners are
+// found by comparing every key with a bound and sorting the few that pass.
 #include "cpu/methods.h"
 #include "cpu/ties.h"
-#include "system/arithmetic.h"
 
 enum {
-    MIN_LENGTH = 256,
-    MIN_LENGTH_PER_KEPT = 12,
-    MAX_KEEP = 1 << 16,
-    MIN_STRETCH = 1 << 12,
-    STRETCH_PER_KEPT = 16,
-    MAX_PARTS = 16, // Of a row that threads share.
+    MIN_CELL = 16, // A multiple of every vector's lanes.
+    MAX_CELL = 2048,
+    MIN_CELLS_PER_KEPT = 12,
+    MIN_LENGTH_FOR_CELLS = 2 * GS_BATCH,
+    MIN_STRIP = 512, // Keys read from each row at a time.
 };
 
-bool gs_selection_suits(const gs_rows *rows) {
-    // Strided rows that fit a block are read faster together.
-    return rows->order.stable && rows->length >= MIN_LENGTH && rows->keep <= MAX_KEEP &&
-           rows->length / MIN_LENGTH_PER_KEPT >= rows->keep &&
-           (rows->input.step == rows->input.dtype.size || rows->count == 1 ||
-            !gs_blocks_suit(rows));
-}
-
-// How many keys are read at a time.
-static size_t stretch_length(const gs_plan *plan) {
-    return gs_max(MIN_STRETCH, STRETCH_PER_KEPT * plan->rows->keep);
-}
-
-static gs_needs needs(const gs_plan *plan, unsigned team_size) {
-    const size_t keep = plan->rows->keep;
-    return (gs_needs){
-        // A stretch of keys, or the candidates: those held over and a whole stretch more.
-        .buffer_size = 2 * (stretch_length(plan) + (2 * keep)) * sizeof(uint64_t),
-        .store_size = gs_min(team_size, MAX_PARTS) * keep * sizeof(uint64_t),
-    };
-}
-
 typedef struct selection {
-    const gs_plan *plan;
-    const gs_matrix *input;
-    gs_packing packing;
-    size_t share;
-    uint64_t *finalists; // The best of each part, part after part.
+    const gs_codec *codec;
+    gs_matrix input;
+    size_t cell; // 1 if a row is so short that its keys stand for themselves.
+    size_t cells;
+    char *minima; // Row after row.
+    const gs_operands *block;
 } selection;
 
-// Sorts a list of indices by their keys and returns how many are worth keeping.
-static size_t rank(const selection *job, uint64_t *indices, size_t count, char *spare) {
-    gs_order_words(job->plan, job->input, (char *)indices, count, &job->packing, spare);
-    return gs_min(count, job->plan->rows->keep);
-}
-
-// Lists the keys that could still matter, and returns how many. Beside a loose bound, the stretch
-// is asked for a bound of its own.
-static size_t sift(const gs_plan *plan, uint64_t *indices, gs_run keys, size_t first_index,
-                   int64_t bound, bool is_loose) {
-    const gs_kernels *kernels = plan->encoder;
-    const size_t keep = plan->rows->keep;
-    if (is_loose && keys.length >= (4 * keep) + (2 * kernels->lanes)) {
-        const int64_t own_bound = kernels->find_bound(keys.keys, keys.length, keep, indices);
-        bound = own_bound < bound ? own_bound : bound;
+static size_t cell_length(const gs_rows *rows) {
+    size_t cell = MIN_CELL;
+    while (cell < MAX_CELL && 4 * cell * cell * rows->keep <= rows->length) {
+        cell *= 2;
     }
-    return kernels->select(indices, keys.keys, keys.length, bound, first_index);
+    const size_t least = gs_max(cell * MIN_CELLS_PER_KEPT * rows->keep, MIN_LENGTH_FOR_CELLS);
+    return rows->length >= least ? cell : 1;
 }
 
-static void select_part(void *context, size_t begin, size_t end, const gs_team *self) {
-    const selection *job = context;
-    const gs_plan *plan = job->plan;
-    const size_t keep = plan->rows->keep;
-    const size_t stretch = stretch_length(plan);
-    const gs_range all = gs_full_range(plan->encoder->key_size);
-    char *keys = self->keys;
-    uint64_t *candidates = (uint64_t *)self->keys + stretch;
-
-    int64_t bound = all.high;
-    size_t count = 0;
-    bool is_loose = true;
-    for (size_t next = begin; next < end; next += stretch) {
-        const size_t length = gs_min(stretch, end - next);
-        gs_read_keys(plan, keys, gs_stretch(*job->input, next, length), self->spare);
-        const size_t found =
-            sift(plan, candidates + count, (gs_run){keys, length}, next, bound, is_loose);
-        // In a row that keeps improving, the best so far says little about the next stretch.
-        is_loose = next != begin && found >= keep;
-        count += found;
-        if ((count >= 2 * keep || (next == begin && count >= keep)) && next + length < end) {
-            count = rank(job, candidates, count, self->spare);
-            // A later key must beat the last one kept, not just equal it.
-            const int64_t last = gs_key_named(plan, job->input, (char *)&candidates[keep - 1]);
-            if (last == all.low) {
-                break;
-            }
-            bound = last - 1;
-        }
-        if (next + length < end && gs_team_should_stop(self)) {
-            return;
-        }
-    }
-    count = rank(job, candidates, count, self->spare);
-    memcpy(job->finalists + (begin / job->share * keep), candidates, count * sizeof *candidates);
-}
-
-static void sort(const gs_plan *plan, const gs_operands *row, const gs_team *team) {
-    const size_t length = row->input.length;
-    const size_t keep = plan->rows->keep;
-    // Even the last and shortest part has `keep` keys to offer.
-    const size_t parts = gs_min(gs_min(team->size, MAX_PARTS), length / (2 * keep));
-    selection job = {
-        .plan = plan,
-        .input = &row->input,
-        .packing = gs_packing_for(plan, gs_full_range(plan->encoder->key_size)),
-        .share = gs_ceil_div(length, parts),
-        .finalists = (uint64_t *)team->store,
+gs_needs gs_selection_needs(const gs_codec *codec, size_t block_rows) {
+    const size_t cell = cell_length(codec->rows);
+    const size_t cells = gs_ceil_div(codec->rows->length, cell);
+    const size_t finalists = cell * codec->rows->keep;
+    const size_t strip = cell == 1 ? cells : GS_BATCH + gs_max(cell, MIN_STRIP);
+    // A buffer holds strips, or candidate cells, or the best cells, their keys and the candidates.
+    return (gs_needs){
+        .buffer_size = gs_max(gs_max(block_rows * strip, cells), 3 * finalists) * sizeof(uint64_t),
+        .store_size = block_rows * cells * codec->encoder->key_size,
     };
-    if (parts == 1) {
-        select_part(&job, 0, length, team);
-    } else {
-        gs_team_run(team, length, job.share, select_part, &job);
+}
+
+static void note_minima(void *context, size_t begin, size_t end, const gs_team *self) {
+    const selection *job = context;
+    const gs_kernels *kernels = job->codec->encoder;
+    const size_t size = kernels->key_size;
+    const size_t strip =
+        gs_round_up(gs_ceil_div(GS_BATCH, job->input.rows), gs_max(job->cell, MIN_STRIP));
+    for (size_t first = begin * job->cell; first < end * job->cell; first += strip) {
+        const size_t length = gs_min(gs_min(end * job->cell, job->input.length) - first, strip);
+        gs_read_keys(job->codec, self->keys, gs_stretch(job->input, first, length), self->spare);
+        for (size_t row = 0; row < job->input.rows; row++) {
+            kernels->find_minima(job->minima + (((row * job->cells) + (first / job->cell)) * size),
+                                 self->keys + (row * length * size), length, job->cell);
+        }
     }
-    if (gs_team_was_cancelled(team)) {
+}
+
+// Lists the positions of the first `keep` keys, in their stable order.
+static void find_first(const selection *job, uint64_t *positions, const char *keys, size_t count,
+                       char *spare) {
+    gs_codec plain = *job->codec;
+    plain.map = (gs_key_map){0};
+    plain.folds = false;
+    const uint8_t size = (uint8_t)plain.encoder->key_size;
+    const gs_matrix row = {(char *)keys, {GS_SIGNED, size, false}, 1, count, 0, size};
+    const size_t found = plain.encoder->find_candidates(positions, keys, count, plain.rows->keep);
+    gs_order_words(&plain, &row, (char *)positions, found, spare);
+    for (size_t i = 0; i < plain.rows->keep; i++) {
+        positions[i] &= gs_index_mask(plain.index_bits);
+    }
+}
+
+// Given the best cells, in rising order, finds the best keys in them.
+static uint64_t *look_into_cells(const selection *job, gs_matrix row, uint64_t *cells,
+                                 const gs_team *self) {
+    const gs_codec *codec = job->codec;
+    const size_t keep = codec->rows->keep;
+    codec->sorter->sort_rows(cells, self->spare, 1, keep, &(gs_lookahead){0});
+    uint64_t *positions = cells + keep;
+    char *keys = (char *)(positions + (keep * job->cell));
+    size_t count = 0;
+    for (size_t i = 0; i < keep; i++) {
+        const size_t first = cells[i] * job->cell;
+        const size_t length = gs_min(row.length - first, job->cell);
+        gs_read_keys(codec, keys + (count * codec->encoder->key_size),
+                     gs_stretch(row, first, length), self->spare);
+        count += length;
+    }
+    find_first(job, positions, keys, count, self->spare);
+    for (size_t i = 0; i < keep; i++) {
+        positions[i] = (cells[positions[i] / job->cell] * job->cell) + (positions[i] % job->cell);
+    }
+    return positions;
+}
+
+static void finish_rows(void *context, size_t begin, size_t end, const gs_team *self) {
+    const selection *job = context;
+    const gs_codec *codec = job->codec;
+    gs_operands row = *job->block;
+    gs_move_to_rows(&row, begin, 1);
+    for (size_t i = begin; i < end; i++, gs_move_to_rows(&row, i < end, 1)) {
+        uint64_t *best = (uint64_t *)self->keys;
+        find_first(job, best, job->minima + (i * job->cells * codec->encoder->key_size), job->cells,
+                   self->spare);
+        best = job->cell == 1 ? best : look_into_cells(job, row.input, best, self);
+        gs_write_sorted(codec, &row, 0, codec->rows->keep, (char *)best, self->spare);
+    }
+}
+
+void gs_select(gs_codec *codec, const gs_operands *block, const gs_team *team,
+               gs_lookahead *ahead) {
+    (void)ahead;
+    gs_note_route(GS_ROUTE_SELECTION);
+    const size_t rows = block->input.rows;
+    const size_t cell = cell_length(codec->rows);
+    selection job = {codec,       block->input, cell, gs_ceil_div(block->input.length, cell),
+                     team->store, block};
+    if (cell == 1) {
+        gs_read_keys(codec, job.minima, job.input, team->spare);
+    } else if (!gs_team_run(team, job.cells,
+                            gs_round_up(gs_team_share(team, job.cells, cell * rows), MIN_CELL),
+                            note_minima, &job)) {
         return;
     }
-    if (parts > 1) {
-        rank(&job, job.finalists, parts * keep, team->spare);
-    }
-    gs_write_words(plan, row, 0, keep, (const char *)job.finalists, team->spare);
+    gs_team_run(team, rows, gs_ceil_div(rows, team->size), finish_rows, &job);
 }
-
-const gs_method gs_selection = {needs, sort};

@@ -1,8 +1,8 @@
 #include "cpu/team.h"
 
 #include "cpu/kernels.h"
-#include "cpu/scratch.h"
 #include "system/arithmetic.h"
+#include "system/os.h"
 #include "system/pool.h"
 
 enum {
@@ -10,55 +10,77 @@ enum {
     // Short enough for a prompt cancellation, long enough that threads seldom fault in the same
     // huge page of a fresh output.
     MAX_TASK_LENGTH = 1 << 20,
+    MAX_KEPT_SIZE = 128 << 20,
 };
+
+typedef struct scratch {
+    size_t size;
+    _Alignas(GS_PAGES_ALIGNMENT) char data[];
+} scratch;
+
+// Kept between calls, since fresh pages cost as much as the sort. A fork can catch no lock held.
+static scratch *_Atomic kept;
+
+static char *acquire(size_t size) {
+    scratch *found = atomic_exchange(&kept, NULL);
+    if (!found || found->size < size) {
+        gs_free_pages(found);
+        found = size > PTRDIFF_MAX ? NULL : gs_allocate_pages(sizeof *found + size);
+        if (!found) {
+            return NULL;
+        }
+        found->size = size;
+    }
+    return found->data;
+}
+
+void gs_cpu_release_memory(void) {
+    gs_free_pages(atomic_exchange(&kept, NULL));
+}
 
 static size_t padded(size_t size) {
     return gs_round_up(size + GS_SLACK, GS_PAGES_ALIGNMENT);
 }
 
-gs_status gs_team_open(gs_team *team, unsigned size, gs_needs needs, bool share_store,
+gs_status gs_team_open(gs_team *team, unsigned size, gs_needs needs, gs_sharing sharing,
                        gs_cancel *cancel) {
-    const size_t buffer_size = padded(needs.buffer_size);
-    const size_t buffers_size = 2 * buffer_size * size;
-    const size_t store_size = padded(needs.store_size);
-    size_t stores_size = 0;
-    const bool overflows = GS_PRODUCT_OVERFLOWS(store_size, share_store ? 1 : size, &stores_size);
-    char *scratch = overflows ? NULL : gs_scratch_acquire(buffers_size + stores_size);
-    if (!scratch) {
+    needs =
+        (gs_needs){padded(needs.buffer_size), padded(needs.store_size), padded(needs.panel_size)};
+    const gs_needs pitch = {2 * needs.buffer_size, sharing == GS_SHARE_ROW ? 0 : needs.store_size,
+                            sharing == GS_SHARE_NOTHING ? needs.panel_size : 0};
+    const size_t front =
+        (size * pitch.buffer_size) + needs.panel_size + ((size - 1) * pitch.panel_size);
+    size_t stores = 0;
+    const bool overflows =
+        GS_PRODUCT_OVERFLOWS(needs.store_size, pitch.store_size ? size : 1, &stores);
+    char *memory = overflows ? NULL : acquire(front + stores);
+    if (!memory) {
         return gs_fail(GS_OUT_OF_MEMORY, "unable to allocate %zu bytes of scratch memory",
-                       buffers_size + stores_size);
+                       front + stores);
     }
     *team = (gs_team){
         .size = size,
+        .sharing = sharing,
         .cancel = cancel,
-        .keys = scratch,
-        .spare = scratch + buffer_size,
-        .store = scratch + buffers_size,
-        .buffer_size = buffer_size,
-        .store_size = share_store ? 0 : store_size,
+        .keys = memory,
+        .spare = memory + needs.buffer_size,
+        .panel = memory + (size * pitch.buffer_size),
+        .store = memory + front,
+        .pitch = pitch,
     };
     return GS_OK;
 }
 
 gs_status gs_team_close(const gs_team *team) {
-    gs_scratch_release(team->keys);
+    scratch *done = (scratch *)(team->keys - offsetof(scratch, data));
+    gs_free_pages(done->size <= MAX_KEPT_SIZE ? atomic_exchange(&kept, done) : done);
     return gs_team_was_cancelled(team) ? GS_CANCELLED : GS_OK;
 }
 
 gs_team gs_team_without_scratch(unsigned size, gs_cancel *cancel) {
     static char nothing;
-    return (gs_team){
-        .size = size, .cancel = cancel, .keys = &nothing, .spare = &nothing, .store = &nothing};
-}
-
-gs_team gs_team_member(const gs_team *team, unsigned member) {
-    gs_team self = *team;
-    self.size = 1;
-    self.worker += member;
-    self.keys += 2 * team->buffer_size * member;
-    self.spare += 2 * team->buffer_size * member;
-    self.store += team->store_size * member;
-    return self;
+    return (gs_team){size,     GS_SHARE_NOTHING, 0,        cancel, &nothing,
+                     &nothing, &nothing,         &nothing, {0}};
 }
 
 typedef struct team_job {
@@ -71,13 +93,24 @@ typedef struct team_job {
 
 static void run_share(void *context, size_t task, unsigned member) {
     const team_job *job = context;
-    const gs_team self = gs_team_member(job->team, member);
+    gs_team self = *job->team;
+    self.size = 1;
+    self.worker += member;
+    self.keys += self.pitch.buffer_size * member;
+    self.spare += self.pitch.buffer_size * member;
+    self.store += self.pitch.store_size * member;
+    self.panel += self.pitch.panel_size * member;
     const size_t begin = task * job->share;
     job->task(job->context, begin, gs_min(begin + job->share, job->count), &self);
 }
 
 bool gs_team_run(const gs_team *team, size_t count, size_t share, gs_team_task *task,
                  void *context) {
+    // One task is too short to be worth a poll, which reads the clock.
+    if (team->size == 1 && count <= share && count != 0) {
+        task(context, 0, count, team);
+        return !gs_team_was_cancelled(team);
+    }
     team_job job = {team, count, share, task, context};
     if (team->size > 1) {
         return gs_parallel_for(gs_ceil_div(count, share), team->size, run_share, &job,

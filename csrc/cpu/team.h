@@ -7,25 +7,33 @@
 
 #include <stddef.h>
 
-typedef struct gs_team {
-    unsigned size;
-    unsigned worker; // The pool's number for the thread that leads this team.
-    gs_cancel *cancel;
-    // The leader's memory: two buffers meant to stay in cache, and a store of any size.
-    char *keys;
-    char *spare;
-    char *store;
-    size_t buffer_size;
-    size_t store_size; // Zero if the whole team shares one store.
-} gs_team;
+typedef enum gs_sharing {
+    GS_SHARE_NOTHING,
+    GS_SHARE_BLOCK, // One panel, whose rows are dealt out.
+    GS_SHARE_ROW,   // One panel and one store.
+} gs_sharing;
 
 typedef struct gs_needs {
     size_t buffer_size;
     size_t store_size;
+    size_t panel_size;
 } gs_needs;
 
+typedef struct gs_team {
+    unsigned size;
+    gs_sharing sharing;
+    unsigned worker; // The pool's number for the thread that leads this team.
+    gs_cancel *cancel;
+    // The leader's memory: two buffers meant to stay in cache, and a store and a panel of any size.
+    char *keys;
+    char *spare;
+    char *store;
+    char *panel;
+    gs_needs pitch; // From one member's memory to the next one's. Zero for what is shared.
+} gs_team;
+
 // Every piece of memory is followed by GS_SLACK bytes.
-gs_status gs_team_open(gs_team *team, unsigned size, gs_needs needs, bool share_store,
+gs_status gs_team_open(gs_team *team, unsigned size, gs_needs needs, gs_sharing sharing,
                        gs_cancel *cancel);
 
 // Returns GS_CANCELLED if any work may have been skipped.
@@ -33,8 +41,6 @@ gs_status gs_team_close(const gs_team *team);
 
 // Needs no closing.
 gs_team gs_team_without_scratch(unsigned size, gs_cancel *cancel);
-
-gs_team gs_team_member(const gs_team *team, unsigned member);
 
 typedef void gs_team_task(void *context, size_t begin, size_t end, const gs_team *self);
 

@@ -1,74 +1,68 @@
 #include "cpu/ties.h"
 
 #include "cpu/matrix.h"
-#include "system/arithmetic.h"
 
 enum {
-    DENSE_GAP = 16 // Groups at most this many words apart count as dense.
+    BATCH = 512,
+    DENSE_GAP = 16, // Groups at most this many words apart count as dense.
+    MAX_INSERTED = 6,
 };
 
-typedef union key_batch {
-    int32_t narrow[GS_TIE_BATCH];
-    int64_t wide[GS_TIE_BATCH];
-} key_batch;
-
-// Reads the folded keys of the elements that at most GS_TIE_BATCH words name.
-static void fetch_keys(const gs_plan *plan, const gs_matrix *row, const char *words, size_t count,
-                       key_batch *keys) {
-    char elements[sizeof(key_batch)];
-    const gs_lines lines = {elements, 1, count, 0, row->dtype.size};
-    plan->sorter->gather(&lines, row, words, plan->index_bits);
-    if (row->dtype.swapped) {
-        gs_copy_span((gs_span){elements, row->dtype.size, count}, elements, row->dtype.size,
-                     row->dtype);
+// Reads the keys that words name: `count` for each of several rows, which then must fit a batch.
+static void fetch_keys(const gs_codec *codec, gs_matrix input, const char *words, size_t count,
+                       char *keys) {
+    char elements[BATCH * sizeof(int64_t)];
+    const uint8_t size = input.dtype.size;
+    for (size_t done = 0; done < count; done += BATCH) {
+        const size_t length = gs_min(count - done, BATCH);
+        const gs_lines lines = {elements, input.rows, length, (ptrdiff_t)(length * size), size};
+        codec->sorter->gather(&lines, &input, words + (done * codec->sorter->key_size),
+                              codec->index_bits);
+        // Swapped elements are put right where they lie.
+        gs_read_keys(codec, keys + (done * codec->encoder->key_size),
+                     (gs_matrix){elements, input.dtype, 1, input.rows * length, 0, size}, elements);
     }
-    plan->encoder->encode(keys, &lines, &plan->map, true);
 }
 
-int64_t gs_key_named(const gs_plan *plan, const gs_matrix *row, const char *word) {
-    key_batch keys;
-    fetch_keys(plan, row, word, 1, &keys);
-    return gs_key_at(&keys, plan->encoder->key_size, 0);
-}
-
-gs_packing gs_finer_packing(gs_packing packing) {
-    const size_t prefix_bits = (8 * packing.word_size) - packing.index_bits;
-    packing.shift -= (unsigned)gs_min(packing.shift, prefix_bits);
-    return packing;
-}
-
-bool gs_repack(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
+void gs_repack(const gs_codec *codec, const gs_matrix *row, char *words, size_t count,
                const gs_packing *packing) {
-    gs_range range = gs_empty_range();
-    for (size_t done = 0; done < count; done += GS_TIE_BATCH) {
-        key_batch keys;
+    int64_t keys[BATCH];
+    for (size_t done = 0; done < count; done += BATCH) {
         char *batch = words + (done * packing->word_size);
-        const size_t length = gs_min(count - done, GS_TIE_BATCH);
-        fetch_keys(plan, row, batch, length, &keys);
-        plan->encoder->repack(batch, &keys, length, packing);
-        plan->encoder->widen_range(&range, &keys, length);
-    }
-    return range.low != range.high;
-}
-
-// For at most GS_TIE_BATCH words, in groups of at most `longest`.
-static void order_small_groups(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
-                               size_t longest) {
-    key_batch keys;
-    fetch_keys(plan, row, words, count, &keys);
-    if (count > 1 && !plan->encoder->is_sorted(&keys, count)) {
-        plan->encoder->order_groups(words, plan->sorter->key_size, &keys, count, longest);
+        fetch_keys(codec, *row, batch, gs_min(count - done, BATCH), (char *)keys);
+        codec->encoder->repack(batch, keys, gs_min(count - done, BATCH), packing);
     }
 }
 
-void gs_order_words(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
-                    const gs_packing *packing, char *spare) {
-    if (count <= GS_MAX_SMALL_GROUP) {
-        order_small_groups(plan, row, words, count, count);
-    } else if (gs_repack(plan, row, words, count, packing)) {
-        plan->sorter->sort_rows(words, spare, 1, count, &(gs_lookahead){0});
-        gs_break_ties(plan, row, words, count, packing, spare);
+// `keys` are the words' own, and may lie in `spare`. Equal ones must be in the order of indices.
+static void order_by_keys(const gs_codec *codec, const gs_matrix *row, char *words,
+                          const char *keys, size_t count, char *spare) {
+    const size_t size = codec->sorter->key_size;
+    if (count > MAX_INSERTED || codec->form == GS_WHOLE_WORDS) {
+        const gs_packing packing = gs_packing_of_keys(codec, keys, count);
+        codec->encoder->repack(words, keys, count, &packing);
+        codec->sorter->sort_rows(words, spare, 1, count, &(gs_lookahead){0});
+        gs_break_ties(codec, row, words, count, &packing, spare, SIZE_MAX);
+        return;
     }
+    // Each word's place is the number of keys before its own, which takes no branch to count.
+    char before[MAX_INSERTED * sizeof(int64_t)];
+    memcpy(before, words, sizeof before);
+    for (size_t i = 0; i < count; i++) {
+        const int64_t own = gs_key_at(keys, codec->encoder->key_size, i);
+        size_t place = 0;
+        for (size_t j = 0; j < count; j++) {
+            const int64_t other = gs_key_at(keys, codec->encoder->key_size, j);
+            place += (other < own) | ((other == own) & (j < i));
+        }
+        gs_store_bits(words + (place * size), size, (uint64_t)gs_key_at(before, size, i));
+    }
+}
+
+void gs_order_words(const gs_codec *codec, const gs_matrix *row, char *words, size_t count,
+                    char *spare) {
+    fetch_keys(codec, *row, words, count, spare);
+    order_by_keys(codec, row, words, spare, count, spare);
 }
 
 static bool tie(const char *words, size_t first, size_t second, const gs_packing *packing) {
@@ -77,64 +71,65 @@ static bool tie(const char *words, size_t first, size_t second, const gs_packing
     return difference >> packing->index_bits == 0;
 }
 
-// These two start at a group, among the `count` words left in its row. A tie with the next row
-// makes a group of one. They return how many words they covered.
-
-static size_t order_first_group(const gs_plan *plan, const gs_matrix *row, char *words,
-                                size_t count, const gs_packing *packing, char *spare) {
-    size_t end = 1;
-    while (end < count && tie(words, 0, end, packing)) {
-        const bool goes_far = end + GS_MAX_SMALL_GROUP <= count &&
-                              tie(words, 0, end + GS_MAX_SMALL_GROUP - 1, packing);
-        end += goes_far ? GS_MAX_SMALL_GROUP : 1;
+// Where the group that holds `position` ends, at `limit` at the latest.
+static size_t group_end(const char *words, size_t position, size_t limit,
+                        const gs_packing *packing) {
+    size_t end = position + 1;
+    while (end < limit && tie(words, position, end, packing)) {
+        end += end + DENSE_GAP <= limit && tie(words, position, end + DENSE_GAP - 1, packing)
+                   ? DENSE_GAP
+                   : 1;
     }
-    const gs_packing finer = gs_finer_packing(*packing);
-    gs_order_words(plan, row, words, end, &finer, spare);
     return end;
 }
 
-// Stops before a group that is not small, which may be at once.
-static size_t order_batch(const gs_plan *plan, const gs_matrix *row, char *words, size_t count,
-                          const gs_packing *packing) {
-    if (count > GS_MAX_SMALL_GROUP && tie(words, 0, GS_MAX_SMALL_GROUP, packing)) {
-        return 0;
-    }
-    size_t end = gs_min(count, GS_TIE_BATCH);
-    while (end < count && tie(words, end - 1, end, packing)) {
-        end--;
-    }
-    size_t longest = 2;
-    size_t longer = 0;
-    while ((longer = plan->sorter->find_tie(words, longer, end, longest, packing->index_bits)) <
-           end) {
-        end = longest == GS_MAX_SMALL_GROUP ? longer : end;
-        longest = gs_min(longest + (longest / 2), GS_MAX_SMALL_GROUP);
-    }
-    order_small_groups(plan, row, words, end, longest);
-    return end;
-}
-
-void gs_break_ties(const gs_plan *plan, const gs_matrix *input, char *words, size_t count,
-                   const gs_packing *packing, char *spare) {
-    if (!gs_may_tie(plan, packing)) {
-        return;
-    }
-    const size_t total = input->rows * count;
-    size_t row = 0;
-    size_t done = 0;
-    size_t streak = 0; // Of groups that closely followed another.
-    size_t begin = 0;
-    while ((begin = plan->sorter->find_tie(words, done, total, 1, packing->index_bits)) < total) {
-        while ((row + 1) * count <= begin) {
-            row++;
+// Looks up a window of whole groups, `count` words in each row, and orders those that need it.
+// Returns how many words they had.
+static size_t order_window(const gs_codec *codec, gs_matrix input, char *words, size_t count,
+                           const gs_packing *packing, char *spare) {
+    const size_t total = input.rows * count;
+    size_t reordered = 0;
+    fetch_keys(codec, input, words, count, spare);
+    // Ordering a group overwrites no more of the keys than the group is long.
+    for (size_t at = 0, done = 0;
+         (at = codec->encoder->find_descent(spare, done, total, count)) < total;) {
+        const size_t row = input.rows == 1 ? 0 : at / count;
+        const size_t floor = gs_max(row * count, done);
+        done = group_end(words, at, (row + 1) * count, packing);
+        while (at > floor && tie(words, at - 1, at, packing)) {
+            at--;
         }
-        const gs_matrix source = gs_one_row(*input, row);
-        char *group = words + (begin * packing->word_size);
-        const size_t rest = ((row + 1) * count) - begin;
-        // Where ties are dense, one pass over many groups beats a visit to each.
-        streak = begin - done <= DENSE_GAP ? streak + 1 : 0;
-        const size_t covered = streak >= 2 ? order_batch(plan, &source, group, rest, packing) : 0;
-        done = begin +
-               (covered ? covered : order_first_group(plan, &source, group, rest, packing, spare));
+        const gs_matrix source = gs_one_row(input, row);
+        order_by_keys(codec, &source, words + (at * packing->word_size),
+                      spare + (at * codec->encoder->key_size), done - at, spare);
+        reordered += done - at;
     }
+    return reordered;
+}
+
+bool gs_break_ties(const gs_codec *codec, const gs_matrix *input, char *words, size_t count,
+                   const gs_packing *packing, char *spare, size_t limit) {
+    const size_t total = gs_may_tie(codec, packing) ? input->rows * count : 0;
+    size_t reordered = 0;
+    size_t reach = 1;
+    for (size_t begin = 0, done = 0;
+         reordered <= limit &&
+         (begin = codec->sorter->find_tie(words, done, total, packing->index_bits)) < total;) {
+        // While ties are dense the window grows, since one pass beats a visit to each group.
+        reach = begin - done <= DENSE_GAP ? gs_min(4 * reach, BATCH) : 1;
+        const size_t row = begin / count;
+        gs_matrix window = gs_one_row(*input, row);
+        size_t length = count;
+        if (reach >= count && done <= row * count) {
+            begin = row * count;
+            window.rows = gs_min(reach / count, input->rows - row);
+        } else {
+            const size_t row_end = (row + 1) * count;
+            length = group_end(words, gs_min(begin + reach, row_end - 1), row_end, packing) - begin;
+        }
+        reordered += order_window(codec, window, words + (begin * packing->word_size), length,
+                                  packing, spare);
+        done = begin + (window.rows * length);
+    }
+    return reordered <= limit;
 }

@@ -1,5 +1,8 @@
 #include "cpu_case.h"
 
+#include "cpu/cpu.h"
+#include "cpu/thresholds.h"
+
 #include <string.h>
 
 static sort_case latest;
@@ -11,11 +14,11 @@ void check_that(bool holds, const char *condition, const char *file, int line) {
     (void)fprintf(stderr,
                   "%s:%d: not true: %s\nkind %d, size %d, pattern %d, %zu rows of %zu, keep %zu, "
                   "descending %d, stable %d, layouts %d and %d, values %d, in place %d, "
-                  "index size %d\n",
+                  "index size %d, carried size %d\n",
                   file, line, condition, latest.dtype.kind, latest.dtype.size, latest.pattern,
                   latest.rows, latest.length, latest.keep, latest.order.descending,
                   latest.order.stable, latest.input_layout, latest.output_layout,
-                  latest.wants_values, latest.in_place, latest.index_size);
+                  latest.wants_values, latest.in_place, latest.index_size, latest.carried_size);
     _Exit(EXIT_FAILURE);
 }
 
@@ -75,6 +78,16 @@ static uint64_t generate(const sort_case *spec, size_t i) {
         return sign - 1;
     case MAIN_KEY:
         return random_below(2) ? 1 : random_bits();
+    case FALLING_TIES:
+        return (spec->length - i) / (2 + (spec->length % 300));
+    case APPENDED:
+        return i + (spec->length / (10 + (spec->length % 90))) < spec->length
+                   ? i
+                   : random_below(spec->length);
+    case TWO_RUNS:
+        return i % (1 + (spec->length / 3 * 2)) / 2;
+    case FORTY_VALUES:
+        return (1 + random_below(40)) * UINT64_C(0xD1342543DE82EF95);
     case SKEWED:
         return random_below(UINT64_C(2) << random_below(1 + random_below(14)));
     default:
@@ -103,6 +116,7 @@ sort_case random_case(size_t rows, size_t length) {
         spec.keep = 1 + random_below(1 + ((length - 1) >> random_below(10)));
     } else {
         spec.in_place = spec.wants_values && random_below(3) == 0;
+        spec.carried_size = random_below(6) ? 0 : 1 << random_below(4);
     }
     return spec;
 }
@@ -141,6 +155,22 @@ static uint64_t get(const operand *o, size_t row, size_t i) {
     return bits;
 }
 
+static void put(const operand *o, size_t row, size_t i, uint64_t bits) {
+    for (int byte = 0; byte < o->array.dtype.size; byte++) {
+        *byte_at(o, row, i, byte) = (unsigned char)(bits >> (8 * byte));
+    }
+}
+
+static void start_carried(trial *t) {
+    const sort_case *spec = &t->spec;
+    const gs_dtype dtype = {GS_UNSIGNED, spec->carried_size, false};
+    start_operand(&t->carried[0], dtype, spec->input_layout, spec->rows, spec->length);
+    start_operand(&t->carried[1], dtype, spec->output_layout, spec->rows, spec->length);
+    for (size_t i = 0; i < spec->rows * spec->length; i++) {
+        put(&t->carried[0], i / spec->length, i % spec->length, i);
+    }
+}
+
 trial *start_trial(sort_case spec, gs_cancel *cancel) {
     latest = spec;
     trial *t = allocate(sizeof *t);
@@ -151,9 +181,7 @@ trial *start_trial(sort_case spec, gs_cancel *cancel) {
         for (size_t i = 0; i < spec.length; i++) {
             const uint64_t bits = generate(&spec, i) & ((2 * sign_bit(spec.dtype)) - 1);
             t->original[(row * spec.length) + i] = bits;
-            for (int byte = 0; byte < spec.dtype.size; byte++) {
-                *byte_at(&t->input, row, i, byte) = (unsigned char)(bits >> (8 * byte));
-            }
+            put(&t->input, row, i, bits);
         }
     }
     if (spec.in_place) {
@@ -166,11 +194,17 @@ trial *start_trial(sort_case spec, gs_cancel *cancel) {
         const gs_dtype dtype = {GS_SIGNED, spec.index_size, false};
         start_operand(&t->indices, dtype, spec.output_layout, spec.rows, spec.keep);
     }
+    if (spec.carried_size) {
+        start_carried(t);
+    }
+    const gs_carried carried = {t->carried[0].array, t->carried[1].array};
     const gs_request request = {.input = t->input.array,
                                 .axis = 1,
                                 .order = spec.order,
                                 .values = t->values.array,
-                                .indices = t->indices.array};
+                                .indices = t->indices.array,
+                                .carried = &carried,
+                                .carried_count = spec.carried_size != 0};
     gs_rows_from_request(&t->rows, &request, cancel);
     return t;
 }
@@ -180,6 +214,8 @@ void end_trial(trial *t) {
     free(t->input.allocation);
     free(t->values.allocation);
     free(t->indices.allocation);
+    free(t->carried[0].allocation);
+    free(t->carried[1].allocation);
     free(t);
 }
 
@@ -247,6 +283,8 @@ static void check_row(const trial *t, size_t row, const uint32_t *order) {
     const sort_case *spec = &t->spec;
     for (size_t i = 0; i < spec->length && i < spec->keep; i++) {
         CHECK(!spec->index_size || get(&t->indices, row, i) == order[i]);
+        CHECK(!spec->carried_size ||
+              get(&t->carried[1], row, i) == get(&t->carried[0], row, order[i]));
         if (spec->wants_values) {
             const uint64_t expected = t->original[(row * spec->length) + order[i]];
             const uint64_t actual = get(&t->values, row, i);
@@ -281,4 +319,22 @@ void check_indices_are_in_range(const trial *t) {
             CHECK(get(&t->indices, row, i) < t->spec.length);
         }
     }
+}
+
+void sort_and_check(sort_case spec) {
+    trial *t = start_trial(spec, NULL);
+    // Fresh scratch has its exact size, so the sanitizer sees any overrun.
+    gs_cpu_release_memory();
+    CHECK(gs_cpu_sort(&t->rows) == GS_OK);
+    check_sorted(t);
+    end_trial(t);
+}
+
+void use_some_threads(void) {
+    static const unsigned counts[] = {1, 2, 3, 7};
+    gs_set_thread_count(counts[random_below(4)]);
+}
+
+size_t long_length(void) {
+    return GS_CHUNK + random_below((size_t)GS_CHUNK * GS_MAX_RUNS * 3 / 2);
 }

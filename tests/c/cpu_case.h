@@ -25,8 +25,12 @@ typedef enum pattern {
     SHARED_HIGH_BITS, // But for a few outliers, which stretch the range.
     SHARED_LOW_BITS,
     CONSTANT,
-    MAIN_KEY, // Half of the keys are one.
-    SKEWED,   // Small values are frequent, and large ones rare.
+    MAIN_KEY,     // Half of the keys are one.
+    SKEWED,       // Small values are frequent, and large ones rare.
+    FALLING_TIES, // Each key has several copies.
+    APPENDED,     // Rising, but for a few keys at the end.
+    TWO_RUNS,     // Rising twice, with keys in common.
+    FORTY_VALUES,
     PATTERN_COUNT
 } pattern;
 
@@ -48,7 +52,8 @@ typedef struct sort_case {
     layout output_layout;
     bool wants_values;
     bool in_place;
-    uint8_t index_size; // Zero for no indices.
+    uint8_t index_size;   // Zero for no indices.
+    uint8_t carried_size; // Zero for no carried array.
 } sort_case;
 
 // Everything but the shape is random.
@@ -67,6 +72,7 @@ typedef struct trial {
     operand input;
     operand values;
     operand indices;
+    operand carried[2]; // The input, which holds each element's index, and the output.
     gs_rows rows;
 } trial;
 
@@ -76,9 +82,20 @@ void end_trial(trial *t);
 // Fills `order` with the stable order of some of the input's elements, counted from `first`.
 void reference_order(const trial *t, size_t first, size_t count, uint32_t *order);
 
+// Sorts with fresh scratch memory, and checks the result.
+void sort_and_check(sort_case spec);
+
+void use_some_threads(void);
+
+// Long enough for two levels of merging, at times.
+size_t long_length(void);
+
 void check_sorted(const trial *t);
 
 // Each row of the input still holds its own elements, in any order.
 void check_input_survives(const trial *t);
 
 void check_indices_are_in_range(const trial *t);
+
+// In cpu_routes.c.
+void test_routes(void);

@@ -4,7 +4,8 @@
 #include "cpu_case.h"
 
 #include "cpu/cpu.h"
-#include "cpu/sizes.h"
+#include "cpu/route.h"
+#include "cpu/thresholds.h"
 #include "system/arithmetic.h"
 #include "system/pool.h"
 
@@ -38,25 +39,6 @@ bool __wrap_gs_should_stop(gs_cancel *cancel, unsigned worker) {
     return __real_gs_should_stop(cancel, worker);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-*,misc-use-internal-linkage)
-
-static void sort_and_check(sort_case spec) {
-    trial *t = start_trial(spec, NULL);
-    // Fresh scratch has its exact size, so the sanitizer sees any overrun.
-    gs_cpu_release_memory();
-    CHECK(gs_cpu_sort(&t->rows) == GS_OK);
-    check_sorted(t);
-    end_trial(t);
-}
-
-static void use_some_threads(void) {
-    static const unsigned counts[] = {1, 2, 3, 7};
-    gs_set_thread_count(counts[random_below(4)]);
-}
-
-// Long enough for two levels of merging, at times.
-static size_t long_length(void) {
-    return GS_CHUNK + random_below((size_t)GS_CHUNK * GS_MAX_RUNS * 3 / 2);
-}
 
 static void test_every_short_length(void) {
     for (size_t length = 1; length <= 140; length++) {
@@ -99,22 +81,13 @@ static void test_long_groups_of_ties(void) {
     sort_and_check(spec);
 }
 
-static void test_tally_of_a_long_row(void) {
-    sort_case spec = random_case(1, long_length());
-    spec.pattern = random_below(2) ? FEW_VALUES : SKEWED;
-    spec.index_size = 0;
-    spec.wants_values = true;
-    spec.order.stable = false;
-    use_some_threads();
-    sort_and_check(spec);
-}
-
 static void test_selection(void) {
     for (int i = 0; i < 10; i++) {
         sort_case spec = random_case(1 + random_below(2), 256 + random_below(40000 >> (i % 8)));
         spec.keep = 1 + random_below(gs_max(spec.length / 12 >> random_below(6), 1));
         spec.index_size = 8;
         spec.in_place = false;
+        spec.carried_size = 0;
         use_some_threads();
         sort_and_check(spec);
     }
@@ -125,6 +98,7 @@ static void test_counting_16_bits(void) {
     spec.dtype.size = 2;
     spec.dtype.kind = (gs_kind)random_below(GS_TIME);
     spec.index_size = 0;
+    spec.carried_size = 0;
     spec.wants_values = true;
     spec.order.stable = false;
     use_some_threads();
@@ -132,7 +106,8 @@ static void test_counting_16_bits(void) {
 }
 
 static void test_join(void) {
-    const sort_case spec = random_case(1, 1 + random_below(4 * (size_t)GS_CHUNK));
+    sort_case spec = random_case(1, 1 + random_below(4 * (size_t)GS_CHUNK));
+    spec.carried_size = 0;
     const size_t piece_length = gs_ceil_div(spec.length, 1 + random_below(6));
     trial *t = start_trial(spec, NULL);
     char *values = malloc(spec.length * spec.dtype.size);
@@ -150,6 +125,22 @@ static void test_join(void) {
     check_sorted(t);
     free(values);
     free(indices);
+    end_trial(t);
+}
+
+static void test_gather(void) {
+    const size_t length = 1 + (long_length() >> random_below(14));
+    sort_case spec = random_case(1 + random_below(gs_ceil_div(50000, length) + 2), length);
+    spec.keep = length;
+    spec.index_size = 4 << random_below(2);
+    spec.carried_size = 1 << random_below(4);
+    trial *t = start_trial(spec, NULL);
+    t->rows.carried_count = 0;
+    use_some_threads();
+    CHECK(gs_cpu_sort(&t->rows) == GS_OK);
+    const gs_carried carried = {t->carried[0].array, t->carried[1].array};
+    CHECK(gs_cpu_gather(&carried, &t->indices.array, 1, NULL) == GS_OK);
+    check_sorted(t);
     end_trial(t);
 }
 
@@ -184,10 +175,12 @@ static void test_cancelled_sort_in_place_keeps_every_value(void) {
     spec.keep = spec.length;
     spec.wants_values = spec.in_place = true;
     use_some_threads();
+    atomic_store(&gs_forced_route, (gs_route)random_below(GS_ROUTE_SELECTION));
     const size_t polls = sort_in_place_until(spec, SIZE_MAX);
     for (size_t quarter = 0; quarter <= 4; quarter++) {
         sort_in_place_until(spec, (gs_max(polls, 1) - 1) * quarter / 4);
     }
+    atomic_store(&gs_forced_route, GS_ROUTE_ANY);
 }
 
 // Scarce resources and other callers
@@ -259,7 +252,9 @@ static void test_input_that_changes_meanwhile(void) {
     pthread_t scribbler;
     use_some_threads();
     CHECK(pthread_create(&scribbler, NULL, scribble, t) == 0);
-    for (int i = 0; i < 3; i++) {
+    // Down to GS_ROUTE_ANY.
+    for (int route = GS_ROUTE_SELECTION; route >= 0; route--) {
+        atomic_store(&gs_forced_route, (gs_route)route);
         CHECK(gs_cpu_sort(&t->rows) == GS_OK);
         check_indices_are_in_range(t);
     }
@@ -326,7 +321,8 @@ int main(int argc, char **argv) {
             test_random_shapes();
             test_long_rows();
             test_long_groups_of_ties();
-            test_tally_of_a_long_row();
+            test_routes();
+            test_gather();
             test_selection();
             test_join();
             test_cancelled_sort_in_place_keeps_every_value();

@@ -6,13 +6,13 @@
 #include "cpu/kernel/network.h"
 
 enum {
-    FIRST_RUN = 16 // Keys that the first pass sorts in registers.
+    FIRST_RUN = 16, // Keys that the first pass sorts in registers.
+    PASS_STAGES = NETWORK_VECTORS == 8 ? 3 : 4,
 };
 
 typedef struct columns {
-    key *keys;
+    key *keys; // One vector for each position.
     size_t height;
-    size_t pitch; // Keys from one position to the next.
     gs_lookahead *ahead;
 } columns;
 
@@ -26,12 +26,14 @@ typedef enum pass_kind {
 // from `low`, the upper half from `high`.
 GS_SPECIALIZED void run_network(columns c, pass_kind kind, size_t count, size_t low, size_t high,
                                 size_t distance, bool ragged) {
+    key *const start[] = {c.keys + (low * LANES), c.keys + (high * LANES)};
+    const ptrdiff_t left[] = {(ptrdiff_t)(c.height - low), (ptrdiff_t)(c.height - high)};
     vec v[FIRST_RUN];
     GS_UNROLLED
     for (size_t i = 0; i < count; i++) {
-        const size_t position = (i < count / 2 ? low : high) + (i * distance);
-        v[i] = ragged && position >= c.height ? vec_broadcast(KEY_MAX)
-                                              : vec_load(c.keys + (position * c.pitch));
+        v[i] = !ragged || (ptrdiff_t)(i * distance) < left[2 * i / count]
+                   ? vec_load(start[2 * i / count] + (i * distance * LANES))
+                   : vec_broadcast(KEY_MAX);
     }
     if (kind == SORT_RUNS) {
         sort_short_columns(v, count);
@@ -42,20 +44,19 @@ GS_SPECIALIZED void run_network(columns c, pass_kind kind, size_t count, size_t 
     }
     GS_UNROLLED
     for (size_t i = 0; i < count; i++) {
-        const size_t position = (i < count / 2 ? low : high) + (i * distance);
-        if (!ragged || position < c.height) {
-            vec_store(c.keys + (position * c.pitch), v[i]);
+        if (!ragged || (ptrdiff_t)(i * distance) < left[2 * i / count]) {
+            vec_store(start[2 * i / count] + (i * distance * LANES), v[i]);
         }
     }
 }
 
 GS_SPECIALIZED void run_span(columns c, pass_kind kind, size_t count, size_t start, size_t distance,
                              bool ragged) {
+    GS_UNROLLED_BY(1)
     for (size_t i = 0; i < distance; i++) {
         const size_t high = kind == START_MERGE ? distance - 1 - i : i;
         run_network(c, kind, count, start + i, start + high, distance, ragged);
-        GS_UNROLLED
-        for (size_t ticks = 0; ticks < count / 8; ticks++) {
+        if (count >= NETWORK_VECTORS) {
             gs_look_ahead(c.ahead);
         }
     }
@@ -71,6 +72,34 @@ GS_SPECIALIZED void run_pass(columns c, pass_kind kind, size_t count, size_t dis
     }
 }
 
+// One pass of 1 to PASS_STAGES stages. A constant `distance` makes every address a constant offset.
+GS_SPECIALIZED void run_stages(columns c, pass_kind kind, size_t stages, size_t distance) {
+    if (stages == PASS_STAGES) {
+        run_pass(c, kind, NETWORK_VECTORS, distance);
+    } else if (stages == 1) {
+        run_pass(c, kind, 2, distance);
+    } else if (stages == 2) {
+        run_pass(c, kind, 4, distance);
+    } else {
+        run_pass(c, kind, 8, distance);
+    }
+}
+
+// Sorts every aligned stretch of 2^stages positions, given that it is bitonic.
+static void finish_merge(columns c, size_t stages) {
+    if (stages > 2 * PASS_STAGES) {
+        run_pass(c, CONTINUE_MERGE, NETWORK_VECTORS, (size_t)1 << (stages - PASS_STAGES));
+        stages -= PASS_STAGES;
+    }
+    if (stages > PASS_STAGES) {
+        run_stages(c, CONTINUE_MERGE, stages - PASS_STAGES, NETWORK_VECTORS);
+        stages = PASS_STAGES;
+    }
+    if (stages != 0) {
+        run_stages(c, CONTINUE_MERGE, stages, 1);
+    }
+}
+
 // Merges neighbouring runs of 2^(stages - 1) keys.
 static void merge_column_runs(columns c, size_t stages) {
     // A last run with no partner is sorted already.
@@ -78,22 +107,13 @@ static void merge_column_runs(columns c, size_t stages) {
     if ((c.height & ((2 * run) - 1)) <= run) {
         c.height &= ~((2 * run) - 1);
     }
-    const size_t per_pass = log2_of(NETWORK_VECTORS);
-    const size_t first_stages = ((stages - 1) % per_pass) + 1;
-    size_t distance = (size_t)1 << (stages - first_stages);
-    if (first_stages == per_pass) {
-        run_pass(c, START_MERGE, NETWORK_VECTORS, distance);
-    } else if (first_stages == 1) {
-        run_pass(c, START_MERGE, 2, distance);
-    } else if (first_stages == 2) {
-        run_pass(c, START_MERGE, 4, distance);
+    const size_t later = (stages - 1) / PASS_STAGES * PASS_STAGES;
+    if (later == PASS_STAGES) {
+        run_stages(c, START_MERGE, stages - later, NETWORK_VECTORS);
     } else {
-        run_pass(c, START_MERGE, 8, distance);
+        run_stages(c, START_MERGE, stages - later, (size_t)1 << later);
     }
-    while (distance > 1) {
-        distance /= NETWORK_VECTORS;
-        run_pass(c, CONTINUE_MERGE, NETWORK_VECTORS, distance);
-    }
+    finish_merge(c, later);
 }
 
 static void sort_lanes(columns c) {
@@ -110,8 +130,20 @@ static void sort_lanes(columns c) {
 }
 
 static void sort_columns(void *keys, size_t height, size_t width, gs_lookahead *ahead) {
+    if (width == LANES) {
+        sort_lanes((columns){keys, height, ahead});
+        return;
+    }
+    _Alignas(vec) key strip[MAX_HEIGHT * LANES];
     for (size_t column = 0; column < width; column += LANES) {
         // The last vector steps back over columns that are sorted already.
-        sort_lanes((columns){(key *)keys + gs_min(column, width - LANES), height, width, ahead});
+        key *first = (key *)keys + gs_min(column, width - LANES);
+        for (size_t i = 0; i < height; i++) {
+            vec_store(strip + (i * LANES), vec_load(first + (i * width)));
+        }
+        sort_lanes((columns){strip, height, ahead});
+        for (size_t i = 0; i < height; i++) {
+            vec_store(first + (i * width), vec_load(strip + (i * LANES)));
+        }
     }
 }

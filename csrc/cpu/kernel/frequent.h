@@ -1,91 +1,121 @@
-// Takes a sample's frequent keys out of a row, and puts them back once the rest is sorted.
+// Finds each key in a row's list of frequent keys.
 #pragma once
 
 #include "cpu/kernel/lanes.h"
+#include "cpu/kernel/network.h"
 
-enum {
-    REMOVED_TOGETHER = 4,
-    REMOVAL_STEP = 4 * LANES,
-};
+// These two count a span's listed keys, and return which are not listed.
 
-static void fill_keys(key *keys, key value, size_t count) {
-    const vec repeated = vec_broadcast(value);
-    size_t done = 0;
-    for (; done + LANES <= count; done += LANES) {
-        vec_store(keys + done, repeated);
-    }
-    vec_store_first(keys + done, repeated, count - done);
-}
-
-// Returns which of the lanes in `present` hold none of the values.
-GS_SPECIALIZED unsigned count_copies(size_t *copies, const vec *values, vec keys,
-                                     unsigned present) {
-    unsigned others = present;
-    GS_UNROLLED
-    for (size_t i = 0; i < REMOVED_TOGETHER; i++) {
-        const unsigned equal = vec_equal(keys, values[i]) & present;
-        copies[i] += count_lanes(equal);
-        others &= ~equal;
+GS_SPECIALIZED uint64_t count_by_comparing(const key *keys, uint64_t others, gs_frequent list,
+                                           size_t *restrict copies) {
+    for (size_t i = 0; i < list.compared_count; i++) {
+        const key value = ((const key *)list.keys)[list.compared[i]];
+        const uint64_t equal = compare_span(keys, EQUALS, value, NULL) & others;
+        copies[list.compared[i]] += count_bits(equal);
+        others ^= equal;
     }
     return others;
 }
 
-// Removes up to REMOVED_TOGETHER values in one pass, and returns how many keys are left.
-static size_t remove_values(key *keys, size_t length, const int64_t *removed, size_t *copies,
-                            size_t count, gs_lookahead *ahead) {
-    const unsigned all_lanes = (unsigned)gs_index_mask(LANES);
-    vec values[REMOVED_TOGETHER]; // The last is repeated if they are fewer.
-    size_t sums[REMOVED_TOGETHER] = {0};
-    GS_UNROLLED
-    for (size_t i = 0; i < REMOVED_TOGETHER; i++) {
-        values[i] = vec_broadcast((key)removed[gs_min(i, count - 1)]);
-    }
-    size_t kept = 0;
-    size_t done = 0;
-    while (done + REMOVAL_STEP <= length) {
-        GS_UNROLLED
-        for (size_t i = 0; i < REMOVAL_STEP; i += LANES, done += LANES) {
-            const vec next = vec_load(keys + done);
-            const unsigned others = count_copies(sums, values, next, all_lanes);
-            vec_store(keys + kept, vec_compress(next, others));
-            kept += count_lanes(others);
+// A branch is quicker than arithmetic for as long as nearly every key is found.
+GS_SPECIALIZED uint64_t count_by_hashing(const key *keys, size_t count, gs_frequent list,
+                                         size_t *restrict copies, bool expects_all) {
+    uint64_t others = 0;
+    GS_UNROLLED_BY(8)
+    for (size_t i = count; i-- > 0;) {
+        const size_t entry = list.slots[gs_slot_of(keys[i], list.slot_bits)];
+        const bool is_listed = ((const key *)list.keys)[entry] == keys[i];
+        if (!expects_all) {
+            copies[entry] += is_listed;
+            others = (2 * others) + !is_listed;
+        } else if (GS_LIKELY(is_listed)) {
+            copies[entry]++;
+        } else {
+            others |= UINT64_C(1) << i;
         }
-        gs_look_ahead(ahead);
     }
-    for (; done < length; done += LANES) {
-        const size_t left = gs_min(length - done, LANES);
-        const vec next = vec_load_first(keys + done, left);
-        const unsigned others = count_copies(sums, values, next, (unsigned)gs_index_mask(left));
-        vec_store_first(keys + kept, vec_compress(next, others), left);
-        kept += count_lanes(others);
-    }
-    GS_UNROLLED
-    for (size_t i = 0; i < REMOVED_TOGETHER; i++) {
-        copies[gs_min(i, count - 1)] = sums[i];
+    return others;
+}
+
+GS_SPECIALIZED size_t take_out(key *keys, size_t count, gs_frequent list, size_t *copies,
+                               bool hashes) {
+    size_t kept = 0;
+    for (size_t start = 0; start < count; start += SPAN) {
+        const key *span = keys + start;
+        uint64_t others = present(count - start);
+        if (!hashes) {
+            others = count_by_comparing(span, others, list, copies);
+        } else if (others == UINT64_MAX && kept <= start / 16) {
+            others = count_by_hashing(span, SPAN, list, copies, true);
+        } else {
+            others = count_by_hashing(span, gs_min(count - start, SPAN), list, copies, false);
+        }
+        if (others) {
+            GS_UNROLLED_BY(16)
+            for (size_t i = 0; i < SPAN; i += LANES) {
+                const unsigned bits = (unsigned)((others >> i) & gs_index_mask(LANES));
+                vec_store(keys + kept, vec_compress(vec_load(span + i), bits));
+                kept += count_lanes(bits);
+            }
+        }
     }
     return kept;
 }
 
-// Returns how many keys are left.
-static size_t remove_frequent(key *keys, size_t length, const gs_sample *sample, size_t *copies,
-                              gs_lookahead *ahead) {
-    for (size_t i = 0; i < sample->frequent_count; i += REMOVED_TOGETHER) {
-        const size_t count = gs_min(sample->frequent_count - i, REMOVED_TOGETHER);
-        length = remove_values(keys, length, sample->frequent + i, copies + i, count, ahead);
+static size_t count_frequent(void *keys, size_t count, gs_frequent list, size_t *copies) {
+    if (list.lookup == GS_ROUTE_HISTOGRAM) {
+        const size_t shift = KEY_BITS - log2_of(list.count);
+        GS_UNROLLED_BY(8)
+        for (size_t i = 0; i < count; i++) {
+            (copies + (list.count / 2))[((const key *)keys)[i] >> shift]++;
+        }
+        return 0;
     }
-    return length;
+    count = list.compared_count != 0 ? take_out(keys, count, list, copies, false) : count;
+    return list.lookup == GS_ROUTE_HASHING ? take_out(keys, count, list, copies, true) : count;
 }
 
-// The first `kept` keys are sorted. Works from the end, so that each moves once.
-static void restore_frequent(key *keys, size_t kept, size_t length, const gs_sample *sample,
-                             const size_t *copies) {
-    for (size_t i = sample->frequent_count; i-- > 0;) {
-        const int64_t value = sample->frequent[i];
-        const size_t lower = gs_count_up_to((gs_run){(char *)keys, kept}, sizeof(key), value);
-        length -= kept - lower;
-        memmove(keys + length, keys + lower, (kept - lower) * sizeof(key));
-        length -= copies[i];
-        fill_keys(keys + length, (key)value, copies[i]);
-        kept = lower;
+static void group_by_comparing(uint16_t *order, const key *keys, size_t count, gs_frequent list,
+                               size_t *copies, uint64_t *others) {
+    for (size_t start = 0; start < count; start += SPAN) {
+        others[start / SPAN] = present(count - start);
+    }
+    for (size_t i = 0; i <= list.count; i++) {
+        const uint16_t *first = order;
+        for (size_t start = 0; start < count; start += SPAN) {
+            uint64_t bits = others[start / SPAN];
+            if (i < list.count) {
+                bits &= compare_span(keys + start, EQUALS, ((const key *)list.keys)[i], NULL);
+                others[start / SPAN] ^= bits;
+            }
+            for (; bits; bits &= bits - 1) {
+                *order++ = (uint16_t)(start + (size_t)GS_TRAILING_ZEROS(bits));
+            }
+        }
+        copies[i] = (size_t)(order - first);
+    }
+}
+
+static void group_frequent(uint16_t *order, const void *items, size_t count, gs_frequent list,
+                           size_t *copies, void *spare) {
+    const key *keys = items;
+    if (list.lookup == GS_ROUTE_COMPARING) {
+        group_by_comparing(order, keys, count, list, copies, spare);
+        return;
+    }
+    uint16_t *entries = spare;
+    memset(copies, 0, (list.count + 1) * sizeof *copies);
+    for (size_t i = 0; i < count; i++) {
+        const size_t entry = list.slots[gs_slot_of(keys[i], list.slot_bits)];
+        const size_t missed = -(size_t)(((const key *)list.keys)[entry] != keys[i]);
+        entries[i] = (uint16_t)(entry + (missed & (list.count - entry)));
+        copies[entries[i]]++;
+    }
+    uint16_t *next[GS_MAX_GROUPED + 1];
+    for (size_t i = 0; i <= list.count; order += copies[i++]) {
+        next[i] = order;
+    }
+    for (size_t i = 0; i < count; i++) {
+        *next[entries[i]]++ = (uint16_t)i;
     }
 }

@@ -48,14 +48,9 @@ GS_SPECIALIZED size_t split_step(vec *a, const vec *b, bool upper) {
     size_t split = 0;
     GS_UNROLLED
     for (size_t i = 0; i < MERGE_VECTORS; i++) {
-        const vec opposite = vec_reverse(b[MERGE_VECTORS - 1 - i]);
-        const unsigned greater = vec_greater(a[i], opposite);
-        split += count_lanes(greater);
-#ifdef HAS_VEC_BLEND
-        a[i] = upper ? vec_blend(opposite, a[i], greater) : vec_blend(a[i], opposite, greater);
-#else
+        const vec opposite = vec_flip(b[MERGE_VECTORS - 1 - i], LANES - 1);
+        split += count_lanes(vec_greater(a[i], opposite));
         a[i] = upper ? vec_max(a[i], opposite) : vec_min(a[i], opposite);
-#endif
     }
     return split;
 }
@@ -148,8 +143,8 @@ static void merge(key *target, const key *a, size_t a_length, const key *b, size
 }
 
 // Depth first, so that the small merges find their input in the nearest cache. No run is empty.
-static gs_run merge_runs(void *target, void *spare, const gs_run *runs, size_t count,
-                         gs_lookahead *ahead) {
+static inline gs_run merge_runs(void *target, void *spare, const gs_run *runs, size_t count,
+                                gs_lookahead *ahead) {
     if (count == 1) {
         return runs[0];
     }

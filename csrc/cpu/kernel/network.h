@@ -2,16 +2,6 @@
 // applications", 1968). Every `count` is a power of two known at compile time.
 #pragma once
 
-#ifndef HAS_VEC_DEAL
-// Called with distances LANES / 2, LANES / 4 ... 1 in turn, each call puts keys that began
-// `distance` apart in one vector into the same lane of a and b. The whole series must end as that
-// many zips would, but may get there by cheaper steps.
-static inline void vec_deal(vec *a, vec *b, size_t distance) {
-    (void)distance;
-    vec_zip(a, b);
-}
-#endif
-
 GS_SPECIALIZED size_t log2_of(size_t power_of_two) {
     return (size_t)GS_TRAILING_ZEROS(power_of_two);
 }
@@ -72,7 +62,7 @@ GS_SPECIALIZED void sort_bitonic(vec *v) {
     for (size_t i = 0; i < MERGE_VECTORS; i += 2) {
         GS_UNROLLED
         for (size_t stage = 1; stage <= log2_of(LANES); stage++) {
-            vec_deal(&v[i], &v[i + 1], LANES >> stage);
+            vec_exchange(&v[i], &v[i + 1], LANES >> stage);
             order(&v[i], &v[i + 1]);
         }
         vec_zip(&v[i], &v[i + 1]);

@@ -1,68 +1,62 @@
-// Picks the way to sort each row of a block.
+// The two ways in: sorting the rows of a block, and merging a slice of many runs.
 #pragma once
 
-#include "cpu/kernel/repeats.h"
+#include "cpu/kernel/order.h"
+#include "cpu/kernel/sorting.h"
 
-// Whether no key of `low` exceeds its counterpart in `high`.
-static bool never_greater(const key *low, const key *high, size_t count) {
-    size_t i = 0;
-    for (; i + LANES <= count; i += LANES) {
-        if (vec_greater(vec_load(low + i), vec_load(high + i))) {
-            return false;
-        }
-    }
-    return !vec_greater(vec_load_first(low + i, count - i), vec_load_first(high + i, count - i));
-}
-
-static bool is_sorted(const void *keys, size_t count) {
-    return never_greater(keys, (const key *)keys + 1, count - 1);
-}
-
-static void reverse(key *keys, size_t length) {
-    for (size_t i = 0; i < length / 2; i++) {
-        const key first = keys[i];
-        keys[i] = keys[length - 1 - i];
-        keys[length - 1 - i] = first;
-    }
-}
-
-static void sort_row(key *keys, key *spare, size_t length, gs_lookahead *ahead) {
-    if (is_sorted(keys, length)) {
-        return;
-    }
-    if (never_greater(keys + 1, keys, length - 1)) {
-        reverse(keys, length);
-    } else {
-        sort_unordered(keys, spare, length, ahead);
-    }
-}
-
-// At most LANES rows, one to a lane.
+// At most LANES rows.
 static void sort_short_rows(key *keys, size_t count, size_t length, gs_lookahead *ahead) {
     _Alignas(vec) key tile[MAX_HEIGHT * LANES];
     const vec spilled_on = vec_load(keys + (count * length));
-    transpose(tile, LANES, keys, length, count, length);
+    transpose(tile, LANES, keys, (ptrdiff_t)length, count, length, false);
     sort_key_columns(tile, length, LANES, ahead);
-    transpose(keys, length, tile, LANES, length, count);
+    transpose(keys, (ptrdiff_t)length, tile, LANES, length, count, false);
     vec_store(keys + (count * length), spilled_on);
 }
 
-// Idle lanes cost as much as busy ones, which matters less the shorter the rows are.
+// Idle lanes cost as much as busy ones, and a tile has at least two vectors.
 static bool suits_lanes(size_t rows, size_t length) {
-    return length <= MAX_HEIGHT && (rows == LANES || length <= ((rows * rows) + 1) * FIRST_RUN);
+    return length <= MAX_HEIGHT && (4 * rows > 3 * LANES || length <= 2 * rows);
 }
 
 static void sort_rows(void *keys, void *spare, size_t rows, size_t length, gs_lookahead *ahead) {
-    size_t row = 0;
-    while (row < rows && length > 1) {
+    if (rows * length == 0 || find_descent(keys, 0, rows * length, length) == rows * length) {
+        return;
+    }
+    for (size_t row = 0; row < rows;) {
         key *next = (key *)keys + (row * length);
         const size_t together = gs_min(rows - row, LANES);
         if (suits_lanes(together, length)) {
             sort_short_rows(next, together, length, ahead);
             row += together;
-        } else {
-            sort_row(next, spare, length, ahead);
-            row++;
+            continue;
         }
+        if (find_ascent(next, length) == length) {
+            reverse(next, length);
+        } else {
+            sort_keys(next, spare, length, ahead);
+        }
+        row++;
     }
+}
+
+// Nearly sorted input gives a slice one run that outweighs all the others. That one then goes
+// through a single merge.
+static gs_run merge_slice(void *target, void *spare, gs_run *runs, size_t count,
+                          gs_lookahead *ahead) {
+    gs_run *longest = runs;
+    size_t length = 0;
+    for (gs_run *run = runs; run < runs + count; run++) {
+        longest = run->length > longest->length ? run : longest;
+        length += run->length;
+    }
+    const gs_run last = *longest;
+    if (count == 1 || last.length <= length / 2) {
+        return merge_key_runs(target, spare, runs, count, ahead);
+    }
+    *longest = runs[count - 1];
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): each level trades the buffers.
+    const gs_run rest = merge_key_runs(spare, target, runs, count - 1, ahead);
+    merge(target, (const key *)rest.keys, rest.length, (const key *)last.keys, last.length, ahead);
+    return (gs_run){target, length};
 }

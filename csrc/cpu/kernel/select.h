@@ -3,40 +3,79 @@
 
 #include "cpu/kernel/sorting.h"
 
-// Deals the keys into groups. The `keep` smallest of the groups' minima are `keep` different keys,
-// and with twice as many groups, about 1.4 * `keep` random keys are as small.
-static int64_t find_bound(const void *keys, size_t count, size_t keep, void *spare) {
-    const size_t groups = gs_round_up(2 * keep, LANES);
-    const key *values = keys;
-    key *minima = spare;
-    for (size_t group = 0; group < groups; group += LANES) {
-        vec least = vec_load(values + group);
-        for (size_t i = group + groups; i + LANES <= count; i += groups) {
-            least = vec_min(least, vec_load(values + i));
-        }
-        vec_store(minima + group, least);
+// Deals the keys into piles. The `keep` smallest of the piles' minima are `keep` different keys,
+// and with twice as many piles, about 1.4 * `keep` random keys are as small.
+static key find_bound(const key *keys, size_t count, size_t keep, key *minima) {
+    const size_t piles = gs_round_up(2 * keep, LANES);
+    if (count < 2 * piles) {
+        return KEY_MAX;
     }
-    sort_keys(minima, minima + groups, groups, &(gs_lookahead){0});
+    for (size_t pile = 0; pile < piles; pile += LANES) {
+        // The last keys count too, since a row that keeps improving has its best there.
+        const size_t last = count - piles + pile;
+        vec least = vec_load(keys + last);
+        for (size_t i = pile; i + piles <= last; i += piles) {
+            least = vec_min(least, vec_load(keys + i));
+        }
+        vec_store(minima + pile, least);
+    }
+    sort_keys(minima, minima + piles, piles, &(gs_lookahead){0});
     return minima[keep - 1];
 }
 
-static size_t select_keys(uint64_t *indices, const void *keys, size_t count, int64_t bound,
-                          size_t first_index) {
-    const vec limit = vec_broadcast((key)bound);
+static size_t find_candidates(uint64_t *positions, const void *keys, size_t count, size_t keep) {
+    const key bound = find_bound(keys, count, keep, (key *)positions);
     size_t found = 0;
-    // A word of comparisons at a time leaves few branches to mispredict.
-    for (size_t start = 0; start < count; start += 64) {
-        const size_t length = gs_min(count - start, 64);
-        uint64_t above = length == 64 ? 0 : UINT64_MAX << length;
-        GS_UNROLLED
-        for (size_t i = 0; i < 64; i += LANES) {
-            if (i < length) {
-                above |= (uint64_t)vec_greater(vec_load((const key *)keys + start + i), limit) << i;
-            }
+    size_t start = 0;
+    for (; start < count && found < keep; start += SPAN) {
+        uint64_t bits = ~compare_span((const key *)keys + start, EXCEEDS, bound, NULL);
+        for (bits &= present(count - start); bits && found < keep; bits &= bits - 1) {
+            positions[found++] = start + (size_t)GS_TRAILING_ZEROS(bits);
         }
-        for (uint64_t passed = ~above; passed; passed &= passed - 1) {
-            indices[found++] = first_index + start + (size_t)GS_TRAILING_ZEROS(passed);
+    }
+    // With enough found, a later key must beat the bound, not just equal it.
+    for (start = positions[keep - 1] + 1; start < count && bound != KEY_MIN; start += SPAN) {
+        uint64_t bits = ~compare_span((const key *)keys + start, EXCEEDS, bound - 1, NULL);
+        for (bits &= present(count - start); bits; bits &= bits - 1) {
+            positions[found++] = start + (size_t)GS_TRAILING_ZEROS(bits);
         }
     }
     return found;
+}
+
+// Folds LANES vectors into one, in which lane i has the least key of vector i.
+GS_SPECIALIZED vec least_of_each(vec *v) {
+    GS_UNROLLED
+    for (size_t stage = 1; stage <= log2_of(LANES); stage++) {
+        const size_t distance = LANES >> stage;
+        GS_UNROLLED
+        for (size_t i = 0; i < distance; i++) {
+            vec_exchange(&v[i], &v[i + distance], distance);
+            v[i] = vec_min(v[i], v[i + distance]);
+        }
+    }
+    return v[0];
+}
+
+static void find_minima(void *minima, const void *keys, size_t count, size_t cell) {
+    const key *next = keys;
+    size_t done = 0;
+    for (; (done + LANES) * cell <= count; done += LANES) {
+        vec v[LANES];
+        GS_UNROLLED
+        for (size_t i = 0; i < LANES; i++, next += cell) {
+            v[i] = vec_load(next);
+            for (size_t j = LANES; j < cell; j += LANES) {
+                v[i] = vec_min(v[i], vec_load(next + j));
+            }
+        }
+        vec_store((key *)minima + done, least_of_each(v));
+    }
+    for (; done * cell < count; done++, next += cell) {
+        key least = KEY_MAX;
+        for (size_t i = 0; i < gs_min(cell, count - (done * cell)); i++) {
+            least = next[i] < least ? next[i] : least;
+        }
+        ((key *)minima)[done] = least;
+    }
 }

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "cpu/kernel/convert.h"
-#include "cpu/kernel/groups.h"
+#include "cpu/kernel/frequent.h"
 #include "cpu/kernel/rows.h"
 #include "cpu/kernel/select.h"
-#include "cpu/kernel/slices.h"
 #include "cpu/kernel/words.h"
 
 const gs_kernels KERNELS = {
@@ -18,18 +17,20 @@ const gs_kernels KERNELS = {
     .sort_rows = sort_rows,
     .sort_columns = sort_key_columns,
     .merge_slice = merge_slice,
-    .describe_sample = describe_sample,
-    .add_to_tally = add_to_tally,
-    .join_tallies = join_tallies,
-    .list_tally = list_tally,
-    .is_sorted = is_sorted,
+    .find_descent = find_descent,
+    .find_ascent = find_ascent,
+    .reverse = reverse_stably,
+    .count_turns = count_turns,
+    .count_distinct = count_distinct,
+    .count_frequent = count_frequent,
+    .group_frequent = group_frequent,
     .widen_range = widen_range,
     .pack = pack,
     .repack = repack,
+    .number = number,
     .unpack_indices = unpack_indices,
     .gather = gather,
     .find_tie = find_tie,
-    .order_groups = order_groups,
-    .find_bound = find_bound,
-    .select = select_keys,
+    .find_minima = find_minima,
+    .find_candidates = find_candidates,
 };

@@ -3,47 +3,59 @@
 
 #include "cpu/kernel/network.h"
 
-// Reads `rows` vectors and writes `columns` vectors, at most LANES each.
-GS_SPECIALIZED void transpose_square(key *target, size_t target_pitch, const key *source,
-                                     size_t source_pitch, size_t rows, size_t columns) {
-    vec v[LANES];
-    GS_UNROLLED
-    for (size_t i = 0; i < LANES; i++) {
-        v[i] = vec_load(source);
-        source += i + 1 < rows ? source_pitch : 0;
-    }
+GS_SPECIALIZED void transpose_vectors(vec *v) {
     GS_UNROLLED
     for (size_t stage = 1; stage <= log2_of(LANES); stage++) {
         const size_t distance = LANES >> stage;
         GS_UNROLLED
         for (size_t i = 0; i < LANES; i++) {
             if (!(i & distance)) {
-                vec_deal(&v[i], &v[i + distance], distance);
+                vec_exchange(&v[i], &v[i + distance], distance);
             }
-        }
-    }
-    GS_UNROLLED
-    for (size_t i = 0; i < LANES; i++) {
-        if (i < columns) {
-            vec_store(target + (i * target_pitch), v[i]);
         }
     }
 }
 
-// Whole vectors are stored, so the end of one target row spills into the start of the next.
-// Taking the last source rows first lets the right keys overwrite the spill.
-static void transpose(void *target, size_t target_pitch, const void *source, size_t source_pitch,
-                      size_t rows, size_t columns) {
-    for (size_t band = gs_ceil_div(rows, LANES); band-- > 0;) {
-        const size_t row = band * LANES;
-        for (size_t column = 0; column < columns; column += LANES) {
+// Reads `rows` vectors and writes `columns` vectors, at most LANES each.
+GS_SPECIALIZED void transpose_square(key *target, ptrdiff_t target_pitch, const key *source,
+                                     ptrdiff_t source_pitch, size_t rows, size_t columns,
+                                     bool exact) {
+    vec v[LANES];
+    GS_UNROLLED
+    for (size_t i = 0; i < LANES; i++) {
+        v[i] = exact && columns < LANES ? vec_load_first(source, columns) : vec_load(source);
+        source += i + 1 < rows ? source_pitch : 0;
+    }
+    transpose_vectors(v);
+    GS_UNROLLED
+    for (size_t i = 0; i < LANES; i++) {
+        if (i < columns && exact && rows < LANES) {
+            vec_store_first(target, v[i], rows);
+        } else if (i < columns) {
+            vec_store(target, v[i]);
+        }
+        target += i + 1 < columns ? target_pitch : 0;
+    }
+}
+
+// The last square of a side steps back over its neighbour, so only a side shorter than LANES has
+// partial vectors. Unless `exact`, those are moved whole, and each spills onto the next.
+static inline void transpose(void *target, ptrdiff_t target_pitch, const void *source,
+                             ptrdiff_t source_pitch, size_t rows, size_t columns, bool exact) {
+    const size_t height = gs_min(rows, LANES);
+    const size_t width = gs_min(columns, LANES);
+    for (size_t i = 0; i < rows; i += LANES) {
+        for (size_t j = 0; j < columns; j += LANES) {
+            const ptrdiff_t row = (ptrdiff_t)gs_min(i, rows - height);
+            const ptrdiff_t column = (ptrdiff_t)gs_min(j, columns - width);
             key *to = (key *)target + (column * target_pitch) + row;
             const key *from = (const key *)source + (row * source_pitch) + column;
-            if (row + LANES <= rows && column + LANES <= columns) {
-                transpose_square(to, target_pitch, from, source_pitch, LANES, LANES);
+            if (height == LANES && width == LANES) {
+                transpose_square(to, target_pitch, from, source_pitch, LANES, LANES, false);
+            } else if (exact) {
+                transpose_square(to, target_pitch, from, source_pitch, height, width, true);
             } else {
-                transpose_square(to, target_pitch, from, source_pitch, rows - row,
-                                 columns - column);
+                transpose_square(to, target_pitch, from, source_pitch, height, width, false);
             }
         }
     }

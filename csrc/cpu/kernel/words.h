@@ -65,6 +65,14 @@ static void repack(void *words, const void *keys, size_t count, const gs_packing
     }
 }
 
+static void number(void *words, const uint16_t *offsets, size_t count, int64_t first) {
+    key *restrict next = words;
+    key_bits word = (key_bits)first;
+    for (size_t i = 0; i < count; i++) {
+        next[i] = (key)(offsets ? word + offsets[i] : word + (key_bits)i);
+    }
+}
+
 GS_SPECIALIZED void unpack_sized(gs_lines target, size_t size, const key *restrict words,
                                  key_bits index_mask) {
     for (size_t line = 0; line < target.count; line++, words += target.length) {
@@ -93,8 +101,8 @@ GS_SPECIALIZED void gather_line(char *restrict elements, size_t size, const char
     }
 }
 
-GS_SPECIALIZED void gather_sized(gs_lines target, size_t size, gs_matrix source, const key *words,
-                                 key_bits index_mask) {
+GS_SPECIALIZED void gather_sized(gs_lines target, gs_matrix source, const key *words,
+                                 key_bits index_mask, size_t size) {
     for (size_t line = 0; line < target.count; line++, words += target.length) {
         char *elements = target.data + ((ptrdiff_t)line * target.stride);
         const char *row = source.data + ((ptrdiff_t)line * source.stride);
@@ -108,13 +116,6 @@ GS_SPECIALIZED void gather_sized(gs_lines target, size_t size, gs_matrix source,
 
 static void gather(const gs_lines *target, const gs_matrix *source, const void *words,
                    unsigned index_bits) {
-    if (target->element_size == 1) {
-        gather_sized(*target, 1, *source, words, (key_bits)gs_index_mask(index_bits));
-    } else if (target->element_size == 2) {
-        gather_sized(*target, 2, *source, words, (key_bits)gs_index_mask(index_bits));
-    } else if (target->element_size == 4) {
-        gather_sized(*target, 4, *source, words, (key_bits)gs_index_mask(index_bits));
-    } else {
-        gather_sized(*target, 8, *source, words, (key_bits)gs_index_mask(index_bits));
-    }
+    GS_FOR_SIZE(target->element_size, gather_sized, *target, *source, words,
+                (key_bits)gs_index_mask(index_bits));
 }

@@ -1,4 +1,4 @@
-// AVX2: what does not depend on the key width.
+// AVX2. With AS_DOUBLES, keys of 64 bits are ordered as the doubles that they hold.
 #pragma once
 
 #include "cpu/simd/set_bits.h"
@@ -6,20 +6,17 @@
 
 #include <immintrin.h>
 
-#define FEATURES "avx2,bmi,bmi2,popcnt"
-#define HAS_VEC_DEAL
-
 typedef __m256i vec;
 
 enum {
     LANES = 256 / KEY_BITS,
     NETWORK_VECTORS = 8,
     MERGE_VECTORS = 4,
-    TILE_HEIGHT = 512,
+    TILE_HEIGHT = 256,
     MAX_HEIGHT = 768,
 };
 
-GS_BEGIN_TARGET(FEATURES)
+GS_BEGIN_TARGET("avx2,bmi,bmi2,popcnt")
 
 static inline vec vec_load(const key *keys) {
     return _mm256_loadu_si256((const vec *)keys);
@@ -29,9 +26,12 @@ static inline void vec_store(key *keys, vec v) {
     _mm256_storeu_si256((vec *)keys, v);
 }
 
+static inline vec lane_numbers(void) {
+    return _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+}
+
 static inline vec first_lanes(size_t count) {
-    const vec halves = _mm256_set1_epi32((int)(count * (KEY_BITS / 32)));
-    return _mm256_cmpgt_epi32(halves, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32((int)(count * (KEY_BITS / 32))), lane_numbers());
 }
 
 static inline vec vec_broadcast(key value) {
@@ -47,9 +47,12 @@ static inline void vec_store_first(key *keys, vec v, size_t count) {
     _mm256_maskstore_epi32((int *)keys, first_lanes(count), v);
 }
 
-static inline vec vec_reverse(vec v) {
+static inline vec vec_flip(vec v, size_t bits) {
+    if (bits == LANES / 2) {
+        return _mm256_permute2x128_si256(v, v, 1);
+    }
     return KEY_BITS == 32
-               ? _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0))
+               ? _mm256_permutevar8x32_epi32(v, lane_numbers() ^ vec_broadcast((key)bits))
                : _mm256_permute4x64_epi64(v, _MM_SHUFFLE(0, 1, 2, 3));
 }
 
@@ -64,22 +67,60 @@ static inline vec vec_compress(vec v, unsigned bits) {
     return _mm256_permutevar8x32_epi32(v, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)lanes)));
 }
 
-// Shuffles that stay within the 128-bit halves are cheap, so only the first deal crosses them.
-static inline void vec_deal(vec *a, vec *b, size_t distance) {
+static inline void vec_exchange(vec *a, vec *b, size_t distance) {
     const vec x = *a;
     const vec y = *b;
-    if (distance == LANES / 2) {
+    if (distance * KEY_BITS == 128) {
         *a = _mm256_inserti128_si256(x, _mm256_castsi256_si128(y), 1);
         *b = _mm256_permute2x128_si256(x, y, 0x31);
+    } else if (distance * KEY_BITS == 64) {
+        *a = _mm256_unpacklo_epi64(x, y);
+        *b = _mm256_unpackhi_epi64(x, y);
     } else {
-        *a = KEY_BITS == 32 ? _mm256_unpacklo_epi32(x, y) : _mm256_unpacklo_epi64(x, y);
-        *b = KEY_BITS == 32 ? _mm256_unpackhi_epi32(x, y) : _mm256_unpackhi_epi64(x, y);
+        *a = _mm256_blend_epi32(x, _mm256_slli_epi64(y, 32), 0xAA);
+        *b = _mm256_blend_epi32(y, _mm256_shuffle_epi32(x, _MM_SHUFFLE(2, 3, 0, 1)), 0x55);
     }
 }
 
 static inline void vec_zip(vec *a, vec *b) {
-    vec_deal(a, b, 1);
-    vec_deal(a, b, LANES / 2);
+    const vec x = *a;
+    *a = KEY_BITS == 32 ? _mm256_unpacklo_epi32(x, *b) : _mm256_unpacklo_epi64(x, *b);
+    *b = KEY_BITS == 32 ? _mm256_unpackhi_epi32(x, *b) : _mm256_unpackhi_epi64(x, *b);
+    vec_exchange(a, b, LANES / 2);
 }
+
+static inline unsigned vec_equal(vec a, vec b) {
+    return (unsigned)(KEY_BITS == 32 ? _mm256_movemask_ps((__m256)_mm256_cmpeq_epi32(a, b))
+                                     : _mm256_movemask_pd((__m256d)_mm256_cmpeq_epi64(a, b)));
+}
+
+#ifdef AS_DOUBLES
+#define vec_min(a, b) ((vec)_mm256_min_pd((__m256d)(a), (__m256d)(b)))
+#define vec_max(a, b) ((vec)_mm256_max_pd((__m256d)(a), (__m256d)(b)))
+
+static inline unsigned vec_greater(vec a, vec b) {
+    return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd((__m256d)a, (__m256d)b, _CMP_GT_OQ));
+}
+
+#include "cpu/kernel/merge_sort.h"
+#else
+// There is no 64-bit minimum. Swapping by xor runs on more ports than a pair of blends.
+static inline vec vec_min(vec a, vec b) {
+    return KEY_BITS == 32 ? _mm256_min_epi32(a, b)
+                          : (vec)(a ^ ((a ^ b) & _mm256_cmpgt_epi64(a, b)));
+}
+
+static inline vec vec_max(vec a, vec b) {
+    return KEY_BITS == 32 ? _mm256_max_epi32(a, b)
+                          : (vec)(b ^ ((a ^ b) & _mm256_cmpgt_epi64(a, b)));
+}
+
+static inline unsigned vec_greater(vec a, vec b) {
+    return (unsigned)(KEY_BITS == 32 ? _mm256_movemask_ps((__m256)_mm256_cmpgt_epi32(a, b))
+                                     : _mm256_movemask_pd((__m256d)_mm256_cmpgt_epi64(a, b)));
+}
+
+#include "cpu/kernel/table.h"
+#endif
 
 GS_END_TARGET

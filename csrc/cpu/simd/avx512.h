@@ -1,25 +1,21 @@
-// AVX-512: what does not depend on the key width.
+// AVX-512.
 #pragma once
 
 #include "cpu/simd/vector.h"
 
 #include <immintrin.h>
 
-#define FEATURES "avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,popcnt"
-#define HAS_VEC_DEAL
-#define HAS_VEC_BLEND
-
 typedef __m512i vec;
 
 enum {
     LANES = 512 / KEY_BITS,
     NETWORK_VECTORS = 16,
-    MERGE_VECTORS = KEY_BITS == 32 ? 2 : 4,
-    TILE_HEIGHT = 256,
+    MERGE_VECTORS = 4,
+    TILE_HEIGHT = 128,
     MAX_HEIGHT = 640,
 };
 
-GS_BEGIN_TARGET(FEATURES)
+GS_BEGIN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,popcnt")
 
 static inline vec vec_load(const key *keys) {
     return _mm512_loadu_si512(keys);
@@ -45,36 +41,60 @@ static inline void vec_store_first(key *keys, vec v, size_t count) {
     _mm512_mask_storeu_epi32(keys, first_lanes(count), v);
 }
 
-static inline vec vec_blend(vec a, vec b, unsigned take_b) {
-    return KEY_BITS == 32 ? _mm512_mask_blend_epi32((__mmask16)take_b, a, b)
-                          : _mm512_mask_blend_epi64((__mmask8)take_b, a, b);
-}
-
 static inline vec vec_compress(vec v, unsigned bits) {
     return KEY_BITS == 32 ? _mm512_mask_compress_epi32(v, (__mmask16)bits, v)
                           : _mm512_mask_compress_epi64(v, (__mmask8)bits, v);
 }
 
-// Moves 256-bit halves, then 128-bit quarters, then keys within the quarters: fixed shuffles are
-// quicker than a zip, and overwrite no operand.
-static inline void vec_deal(vec *a, vec *b, size_t distance) {
+static inline vec vec_flip(vec v, size_t bits) {
+    const vec halves = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    return _mm512_permutexvar_epi32(halves ^ _mm512_set1_epi32((int)bits * (KEY_BITS / 32)), v);
+}
+
+static inline void vec_exchange(vec *a, vec *b, size_t distance) {
     const vec x = *a;
     const vec y = *b;
-    if (distance == LANES / 2) {
+    if (distance * KEY_BITS == 256) {
         *a = _mm512_shuffle_i64x2(x, y, _MM_SHUFFLE(1, 0, 1, 0));
         *b = _mm512_shuffle_i64x2(x, y, _MM_SHUFFLE(3, 2, 3, 2));
-    } else if (distance == LANES / 4) {
+    } else if (distance * KEY_BITS == 128) {
         *a = _mm512_permutex2var_epi64(x, _mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13), y);
         *b = _mm512_permutex2var_epi64(x, _mm512_setr_epi64(2, 3, 10, 11, 6, 7, 14, 15), y);
+    } else if (distance * KEY_BITS == 64) {
+        *a = _mm512_unpacklo_epi64(x, y);
+        *b = _mm512_unpackhi_epi64(x, y);
     } else {
-        *a = KEY_BITS == 32 ? _mm512_unpacklo_epi32(x, y) : _mm512_unpacklo_epi64(x, y);
-        *b = KEY_BITS == 32 ? _mm512_unpackhi_epi32(x, y) : _mm512_unpackhi_epi64(x, y);
+        *a = _mm512_mask_shuffle_epi32(x, 0xAAAA, y, _MM_PERM_CDAB);
+        *b = _mm512_mask_shuffle_epi32(y, 0x5555, x, _MM_PERM_CDAB);
     }
 }
 
-// Intel cores run minimum and maximum on one port, and this three-way xor on two.
-static inline vec other_than(vec one, vec a, vec b) {
-    return _mm512_ternarylogic_epi32(a, b, one, 0x96);
+static inline void vec_zip(vec *a, vec *b) {
+    const vec low = KEY_BITS == 32
+                        ? _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23)
+                        : _mm512_setr_epi32(0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23);
+    const vec x = *a;
+    *a = _mm512_permutex2var_epi32(x, low, *b);
+    *b = _mm512_permutex2var_epi32(x, low | _mm512_set1_epi32(8), *b);
 }
+
+static inline vec vec_min(vec a, vec b) {
+    return KEY_BITS == 32 ? _mm512_min_epi32(a, b) : _mm512_min_epi64(a, b);
+}
+
+// Intel cores run minimum and maximum on one port, and this three-way xor on two.
+static inline vec vec_max(vec a, vec b) {
+    return _mm512_ternarylogic_epi32(a, b, vec_min(a, b), 0x96);
+}
+
+static inline unsigned vec_greater(vec a, vec b) {
+    return KEY_BITS == 32 ? _mm512_cmpgt_epi32_mask(a, b) : _mm512_cmpgt_epi64_mask(a, b);
+}
+
+static inline unsigned vec_equal(vec a, vec b) {
+    return KEY_BITS == 32 ? _mm512_cmpeq_epi32_mask(a, b) : _mm512_cmpeq_epi64_mask(a, b);
+}
+
+#include "cpu/kernel/table.h"
 
 GS_END_TARGET

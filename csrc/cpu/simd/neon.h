@@ -1,14 +1,19 @@
-// NEON: what does not depend on the key width.
+// NEON.
 #pragma once
 
+#include "cpu/simd/set_bits.h"
 #include "cpu/simd/vector.h"
 
 #include <arm_neon.h>
 
 #if KEY_BITS == 32
 typedef int32x4_t vec;
+#define NEON(operation) operation##q_s32
+#define LANE_BITS ((vec){1, 2, 4, 8})
 #else
 typedef int64x2_t vec;
+#define NEON(operation) operation##q_s64
+#define LANE_BITS ((vec){1, 2})
 #endif
 
 enum {
@@ -20,13 +25,11 @@ enum {
 };
 
 static inline vec vec_load(const key *keys) {
-    vec v;
-    memcpy(&v, keys, sizeof v);
-    return v;
+    return NEON(vld1)(keys);
 }
 
 static inline void vec_store(key *keys, vec v) {
-    memcpy(keys, &v, sizeof v);
+    NEON(vst1)(keys, v);
 }
 
 static inline vec vec_broadcast(key value) {
@@ -52,3 +55,47 @@ static inline void vec_store_first(key *keys, vec v, size_t count) {
         }
     }
 }
+
+static inline vec vec_compress(vec v, unsigned bits) {
+    // A lane of 64 bits counts as two of 32.
+    const unsigned halves = KEY_BITS == 32 ? bits : ((bits & 1) * 3) + ((bits & 2) * 6);
+    const uint32x4_t lanes = vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(set_bits[halves]))));
+    return (vec)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)((lanes * 0x04040404) + 0x03020100));
+}
+
+static inline vec vec_flip(vec v, size_t bits) {
+    const vec paired = KEY_BITS == 32 && (bits & 1) ? (vec)vrev64q_s32((int32x4_t)v) : v;
+    return NEON(vext)(paired, paired, LANES / 2);
+}
+
+static inline void vec_exchange(vec *a, vec *b, size_t distance) {
+    const vec x = *a;
+    *a = distance == 1 ? NEON(vtrn1)(x, *b) : (vec)vtrn1q_s64((int64x2_t)x, (int64x2_t)*b);
+    *b = distance == 1 ? NEON(vtrn2)(x, *b) : (vec)vtrn2q_s64((int64x2_t)x, (int64x2_t)*b);
+}
+
+static inline void vec_zip(vec *a, vec *b) {
+    const vec x = *a;
+    *a = NEON(vzip1)(x, *b);
+    *b = NEON(vzip2)(x, *b);
+}
+
+static inline vec vec_min(vec a, vec b) {
+    return KEY_BITS == 32 ? (vec)vminq_s32((int32x4_t)a, (int32x4_t)b)
+                          : NEON(vbsl)(NEON(vcgt)(a, b), b, a);
+}
+
+static inline vec vec_max(vec a, vec b) {
+    return KEY_BITS == 32 ? (vec)vmaxq_s32((int32x4_t)a, (int32x4_t)b)
+                          : NEON(vbsl)(NEON(vcgt)(a, b), a, b);
+}
+
+static inline unsigned vec_greater(vec a, vec b) {
+    return (unsigned)NEON(vaddv)((vec)NEON(vcgt)(a, b) & LANE_BITS);
+}
+
+static inline unsigned vec_equal(vec a, vec b) {
+    return (unsigned)NEON(vaddv)((vec)NEON(vceq)(a, b) & LANE_BITS);
+}
+
+#include "cpu/kernel/table.h"

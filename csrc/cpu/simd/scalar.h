@@ -31,14 +31,6 @@ static inline void vec_store_first(key *keys, vec v, size_t count) {
     }
 }
 
-static inline vec vec_broadcast(key value) {
-    return value;
-}
-
-static inline vec vec_reverse(vec v) {
-    return v;
-}
-
 static inline vec vec_min(vec a, vec b) {
     return a < b ? a : b;
 }
@@ -55,12 +47,11 @@ static inline unsigned vec_equal(vec a, vec b) {
     return a == b;
 }
 
-static inline vec vec_compress(vec v, unsigned bits) {
-    (void)bits;
-    return v;
-}
+// With one lane these have nothing to move.
+#define vec_broadcast(value) ((vec)(value))
+#define vec_compress(v, bits) (v)
+#define vec_flip(v, bits) (v)
+#define vec_exchange(a, b, distance) (*(a) += 0, (void)(distance))
+#define vec_zip(a, b) ((void)0)
 
-static inline void vec_zip(const vec *a, const vec *b) {
-    (void)a;
-    (void)b;
-}
+#include "cpu/kernel/table.h"

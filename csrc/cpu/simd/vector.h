@@ -1,23 +1,20 @@
-// What an instruction set must supply. Each source file here defines KEY_BITS, includes its set's
-// header, defines the operations that depend on the width, and ends with kernel/table.h.
+// What an instruction set must supply. Each source file here defines KEY_BITS and includes its
+// set's header, which defines these operations and ends with kernel/table.h.
 //
 //   vec, LANES          The vector type and the keys in it.
 //   NETWORK_VECTORS     How many vectors a merging network holds in registers: 8 or 16.
 //   MERGE_VECTORS       Vectors of output for each step of a merge: 2 or 4.
-//   TILE_HEIGHT         The height of the columns into which a long row is first dealt.
+//   TILE_HEIGHT         The most vectors that a network sorts; see kernel/tile.h.
 //   MAX_HEIGHT          The longest rows that are faster sorted one to a lane than one by one.
 //
 //   vec_load, vec_store                 At any address aligned for a key.
 //   vec_load_first, vec_store_first     Only the first `count` lanes; the others load as KEY_MAX.
-//   vec_broadcast, vec_reverse, vec_min, vec_max
+//   vec_broadcast, vec_min, vec_max
 //   vec_greater, vec_equal              One bit for each lane.
 //   vec_compress(v, bits)               Moves the lanes whose bit is set to the front, in order.
+//   vec_flip(v, bits)                   Lane i takes lane i ^ bits, for the top bits of a lane.
+//   vec_exchange(&a, &b, distance)      Swaps a[i + distance] and b[i], where i lacks that bit.
 //   vec_zip(&a, &b)                     Interleaves a and b: the first half in a, the rest in b.
-//
-// Two are optional, and announced by HAS_VEC_DEAL and HAS_VEC_BLEND:
-//
-//   vec_deal                            For a set whose zip is dear; see kernel/network.h.
-//   vec_blend(a, b, bits)               Takes from b the lanes whose bit is set.
 //
 // A set with no 64-bit minimum may also name DOUBLE_KERNELS; see kernel/doubles.h.
 #pragma once

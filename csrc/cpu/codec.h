@@ -11,24 +11,29 @@ typedef enum gs_form {
     GS_PREFIX_WORDS, // Perhaps only its start does, and ties must then be broken.
 } gs_form;
 
-typedef struct gs_plan {
+typedef struct gs_codec {
     const gs_rows *rows;
     gs_form form;
     const gs_kernels *encoder; // At the width of a key.
     const gs_kernels *sorter;  // At the width of what is sorted.
     gs_key_map map;            // For signed keys.
+    bool folds;                // Whether equal elements are given equal keys.
     unsigned index_bits;
     size_t item_size; // The widest that an element gets on its way through a buffer.
-} gs_plan;
+} gs_codec;
 
-gs_plan gs_plan_for(const gs_rows *rows);
+gs_codec gs_codec_for(const gs_rows *rows);
+
+// Words of 64 bits, where gs_codec_for might choose 32.
+gs_codec gs_wide_codec_for(const gs_rows *rows);
 
 // Keys as narrow as they can be and words of 64 bits, for a selection.
-gs_plan gs_plan_for_selection(const gs_rows *rows);
+gs_codec gs_codec_for_selection(const gs_rows *rows);
 
-// For folded keys within `range`.
-gs_packing gs_packing_for(const gs_plan *plan, gs_range range);
+// For keys within `range`, or for the given ones. Whole words have one packing for all keys.
+gs_packing gs_packing_for(const gs_codec *codec, gs_range range);
+gs_packing gs_packing_of_keys(const gs_codec *codec, const void *keys, size_t count);
 
-static inline bool gs_may_tie(const gs_plan *plan, const gs_packing *packing) {
-    return plan->form == GS_PREFIX_WORDS && packing->shift != 0;
+static inline bool gs_may_tie(const gs_codec *codec, const gs_packing *packing) {
+    return codec->form == GS_PREFIX_WORDS && packing->shift != 0;
 }

@@ -1,0 +1,69 @@
+#include "cpu/codec.h"
+
+#include "cpu/thresholds.h"
+
+static gs_codec make_codec(const gs_rows *rows, gs_form form, size_t key_size, size_t sorted_size) {
+    gs_codec codec = {
+        .rows = rows,
+        .form = form,
+        .encoder = gs_kernels_for(key_size),
+        .sorter = gs_kernels_for(sorted_size),
+        .map = gs_key_map_for(rows->input.dtype, rows->order.descending, key_size),
+        .folds = form != GS_KEYS && rows->input.dtype.kind == GS_FLOAT,
+        .index_bits = form == GS_WHOLE_WORDS ? 8 * (unsigned)(key_size - rows->input.dtype.size)
+                                             : gs_bit_width(rows->length - 1),
+        .item_size = form == GS_KEYS ? key_size : 8,
+    };
+    // Flipping the top bit turns an unsigned order into a signed one.
+    const uint64_t top_bit = key_size == 4 ? (uint32_t)INT32_MIN : (uint64_t)INT64_MIN;
+    codec.map.bias ^= top_bit;
+    codec.map.low_zero ^= top_bit;
+    codec.map.high_zero ^= top_bit;
+    codec.map.first_nan ^= top_bit;
+    return codec;
+}
+
+gs_codec gs_codec_for(const gs_rows *rows) {
+    const size_t size = rows->input.dtype.size;
+    const size_t key_size = gs_max(size, 4);
+    // Only among floats do equal elements differ, so that stability shows in the values.
+    if (!rows->indices.data && !rows->carried_count &&
+        !(rows->order.stable && rows->input.dtype.kind == GS_FLOAT)) {
+        return make_codec(rows, GS_KEYS, key_size, key_size);
+    }
+    if ((8 * size) + gs_bit_width(rows->length) <= 32) {
+        return make_codec(rows, GS_WHOLE_WORDS, 4, 4);
+    }
+    if (rows->length <= (size == 8 ? GS_MAX_NARROW_ROW_64 : GS_MAX_NARROW_ROW_32)) {
+        return make_codec(rows, GS_PREFIX_WORDS, key_size, 4);
+    }
+    return gs_wide_codec_for(rows);
+}
+
+gs_codec gs_wide_codec_for(const gs_rows *rows) {
+    const bool fits = (8 * rows->input.dtype.size) + gs_bit_width(rows->length) <= 64;
+    return make_codec(rows, fits ? GS_WHOLE_WORDS : GS_PREFIX_WORDS, 8, 8);
+}
+
+gs_codec gs_codec_for_selection(const gs_rows *rows) {
+    return make_codec(rows, GS_PREFIX_WORDS, gs_max(rows->input.dtype.size, 4), 8);
+}
+
+gs_packing gs_packing_for(const gs_codec *codec, gs_range range) {
+    range = codec->form == GS_PREFIX_WORDS ? range : gs_full_range(codec->encoder->key_size);
+    const size_t word_size = codec->sorter->key_size;
+    const size_t bits =
+        gs_bit_width((uint64_t)range.high - (uint64_t)range.low) + codec->index_bits;
+    return (gs_packing){
+        .base = (uint64_t)range.low,
+        .shift = (unsigned)(gs_max(bits, 8 * word_size) - (8 * word_size)),
+        .index_bits = codec->index_bits,
+        .word_size = word_size,
+    };
+}
+
+gs_packing gs_packing_of_keys(const gs_codec *codec, const void *keys, size_t count) {
+    gs_range range = gs_empty_range();
+    codec->encoder->widen_range(&range, keys, codec->form == GS_PREFIX_WORDS ? count : 0);
+    return gs_packing_for(codec, range);
+}

@@ -1,0 +1,135 @@
+#include "cpu/panel.h"
+
+enum {
+    STRIP_KEYS = 2048
+};
+
+static bool needs_copy(gs_matrix matrix) {
+    return matrix.data && gs_lies_across(matrix);
+}
+
+// An odd number of lines, so that the rows of a strip fall into different sets of a cache.
+static size_t pitch_of(gs_matrix matrix) {
+    return (gs_ceil_div(matrix.length * matrix.dtype.size, GS_CACHE_LINE) | 1) * GS_CACHE_LINE;
+}
+
+// Keys alone can be sorted where they were copied to.
+static bool sorts_in_place(const gs_codec *codec, const gs_operands *block) {
+    return codec->form == GS_KEYS && needs_copy(block->input) && needs_copy(block->values) &&
+           block->values.length == block->input.length &&
+           block->values.dtype.swapped == block->input.dtype.swapped;
+}
+
+size_t gs_panel_row_size(const gs_codec *codec, const gs_operands *block) {
+    size_t size = 0;
+    for (size_t i = 0; i < block->count; i++) {
+        size += needs_copy(block->all[i]) ? pitch_of(block->all[i]) : 0;
+    }
+    return sorts_in_place(codec, block) ? size / 2 : size;
+}
+
+typedef struct transfer {
+    gs_matrix across;
+    gs_matrix dense;
+    bool loads;
+} transfer;
+
+static void prefetch(gs_matrix across) {
+    const size_t width = across.rows * gs_magnitude(across.stride);
+    for (size_t i = 0; i < across.length && across.stride > 0 && width <= 2 * GS_PANEL_WIDTH; i++) {
+        const char *start = gs_stretch(across, i, 1).data;
+        for (size_t offset = 0; offset < width; offset += GS_CACHE_LINE) {
+            GS_PREFETCH_TO_SECOND_LEVEL(start + offset);
+        }
+        GS_PREFETCH_TO_SECOND_LEVEL(start + width - 1);
+    }
+}
+
+static void transpose_strip(gs_matrix target, gs_matrix source) {
+    const ptrdiff_t size = source.dtype.size;
+    gs_kernels_for((size_t)size)
+        ->transpose(target.data, target.step / size, source.data, source.stride / size, source.rows,
+                    source.length, true);
+}
+
+static void transfer_share(void *context, size_t begin, size_t end, const gs_team *self) {
+    const transfer *job = context;
+    const size_t size = job->across.dtype.size;
+    const bool is_direct = size >= 4 && job->across.stride == (ptrdiff_t)size &&
+                           ((uintptr_t)job->across.data | (uintptr_t)job->across.step) % size == 0;
+    const gs_kernels *kernels = gs_kernels_for(gs_max(size, 4));
+    const gs_codec unchanged = {.encoder = kernels, .sorter = kernels};
+    const size_t strip = gs_round_up(gs_ceil_div(STRIP_KEYS, job->across.rows), 16);
+    for (; begin < end; begin += strip) {
+        const size_t length = gs_min(end - begin, strip);
+        const gs_matrix across = gs_stretch(job->across, begin, length);
+        const gs_matrix dense = gs_stretch(job->dense, begin, length);
+        if (!is_direct) {
+            gs_read_keys(&unchanged, self->keys, job->loads ? across : dense, self->spare);
+            gs_write_keys(&unchanged, job->loads ? dense : across, self->keys, self->spare);
+            continue;
+        }
+        if (gs_magnitude(across.step) > (across.rows * size) + GS_CACHE_LINE &&
+            begin + strip < end) {
+            prefetch(gs_stretch(job->across, begin + strip, gs_min(end - begin - strip, strip)));
+        }
+        if (job->loads) {
+            transpose_strip(gs_transposed(dense), gs_transposed(across));
+        } else {
+            transpose_strip(across, dense);
+        }
+    }
+}
+
+static void run_transfer(transfer job, const gs_team *team) {
+    // The bytes move as they are.
+    job.across.dtype.swapped = job.dense.dtype.swapped = false;
+    const size_t share = gs_team_share(team, job.across.length, job.across.rows);
+    gs_team_run(team, job.across.length, gs_round_up(share, GS_CACHE_LINE), transfer_share, &job);
+}
+
+typedef struct panel {
+    gs_method *method;
+    const gs_codec *codec;
+    gs_operands dense;
+} panel;
+
+static void run_on_row(void *context, size_t row, size_t next, const gs_team *self) {
+    panel own = *(const panel *)context;
+    gs_codec codec = *own.codec;
+    gs_move_to_rows(&own.dense, row, next - row);
+    own.method(&codec, &own.dense, self, &(gs_lookahead){0});
+}
+
+void gs_run_in_panel(gs_method *method, gs_codec *codec, const gs_operands *block,
+                     const gs_team *team, gs_lookahead *ahead) {
+    gs_note_route(GS_ROUTE_PANEL);
+    panel p = {method, codec, *block};
+    char *next = team->panel;
+    for (size_t i = 0; i < block->count; i++) {
+        gs_matrix *copy = &p.dense.all[i];
+        if (copy == &p.dense.values && sorts_in_place(codec, block)) {
+            *copy = p.dense.input;
+        } else if (needs_copy(*copy)) {
+            copy->data = next;
+            copy->stride = (ptrdiff_t)pitch_of(*copy);
+            copy->step = copy->dtype.size;
+            next += copy->rows * pitch_of(*copy);
+            if (gs_is_input(i)) {
+                run_transfer((transfer){block->all[i], *copy, true}, team);
+            }
+        }
+    }
+    if (team->size > 1 && team->sharing == GS_SHARE_BLOCK) {
+        gs_team_run(team, block->input.rows, 1, run_on_row, &p);
+    } else if (!gs_team_was_cancelled(team)) {
+        method(codec, &p.dense, team, ahead);
+    }
+    // To stop in place would lose values.
+    const gs_team writers = gs_is_in_place(block) ? gs_uncancellable(team) : *team;
+    for (size_t i = 0; i < block->count && !gs_team_was_cancelled(team); i += 2) {
+        if (needs_copy(block->all[i])) {
+            run_transfer((transfer){block->all[i], p.dense.all[i], false}, &writers);
+        }
+    }
+}

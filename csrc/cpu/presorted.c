@@ -1,0 +1,298 @@
+// Merges the runs that a row already has, straight from the input. A run may rise or fall.
+// Stretches with no long run are first sorted into runs in the store.
+#include "cpu/long_sort.h"
+#include "cpu/methods.h"
+#include "cpu/ties.h"
+
+enum {
+    SLICE_LENGTH = GS_CHUNK / 16,
+    RUNS_PER_LENGTH = 64, // A run that is a smaller part of the row is not worth keeping.
+};
+
+typedef struct natural_run {
+    size_t first; // In the input.
+    size_t length;
+    bool falls;
+    bool has_ties; // Among falling words, which then cannot just be read backwards.
+    char *sorted;  // Null for a run that is read from the input.
+} natural_run;
+
+typedef struct presorted {
+    const gs_codec *codec;
+    const gs_operands *row;
+    size_t count;
+    natural_run runs[GS_MAX_NATURAL_RUNS]; // In the input's order, which breaks ties.
+} presorted;
+
+// Finding runs
+
+typedef struct scan {
+    const presorted *job;
+    bool falls;
+    size_t start; // Of the part that the team scans.
+    atomic_bool has_ties;
+    atomic_size_t end;
+} scan;
+
+static void scan_share(void *context, size_t begin, size_t end, const gs_team *self) {
+    scan *s = context;
+    const gs_codec *codec = s->job->codec;
+    const gs_kernels *kernels = codec->encoder;
+    // Batches overlap by one key, so that no pair of neighbours goes unseen.
+    size_t batch = GS_BATCH / 8;
+    for (begin += s->start, end += s->start; begin < end; begin += batch, batch = GS_BATCH) {
+        size_t run_end = atomic_load(&s->end);
+        if (begin + 1 >= run_end) {
+            return;
+        }
+        const size_t count = gs_min(gs_min(end - begin, batch) + 1, run_end - begin);
+        gs_read_keys(codec, self->keys, gs_stretch(s->job->row->input, begin, count), self->spare);
+        const size_t last = s->falls ? kernels->find_ascent(self->keys, count)
+                                     : kernels->find_descent(self->keys, 0, count, count);
+        if (s->falls && codec->form != GS_KEYS && !atomic_load(&s->has_ties) &&
+            kernels->find_tie(self->keys, 0, count, 0) < last) {
+            atomic_store(&s->has_ties, true);
+        }
+        while (last < count && begin + last + 1 < run_end &&
+               !atomic_compare_exchange_weak(&s->end, &run_end, begin + last + 1)) {
+        }
+    }
+}
+
+static natural_run run_from(const presorted *job, size_t first, size_t least, const gs_team *team) {
+    const gs_matrix *input = &job->row->input;
+    const size_t left = input->length - first;
+    // If the run is long enough to keep, a key that far on shows which way it goes.
+    const int64_t key = gs_read_key(job->codec, input, first);
+    int64_t later = key;
+    for (size_t distance = least; distance <= left && later == key; distance *= 2) {
+        later = gs_read_key(job->codec, input, first + distance - 1);
+    }
+    scan s = {job, later < key, first, false, input->length};
+    gs_team_run(team, left, 4 * GS_CHUNK, scan_share, &s);
+    return (natural_run){first, atomic_load(&s.end) - first, s.falls, atomic_load(&s.has_ties),
+                         NULL};
+}
+
+// Returns how many keys are in no long run, or SIZE_MAX if the row has too many of either.
+static size_t find_runs(presorted *job, const gs_team *team) {
+    const size_t length = job->row->input.length;
+    const size_t least = 2 + (length / RUNS_PER_LENGTH);
+    size_t strays = 0;
+    for (size_t first = 0; first < length;) {
+        natural_run run = run_from(job, first, least, team);
+        const bool is_stray = run.length < least;
+        if (is_stray) {
+            run = (natural_run){first, gs_min(least, length - first),
+                                .sorted = team->store + (strays * job->codec->sorter->key_size)};
+            strays += run.length;
+        }
+        const bool continues = is_stray && job->count != 0 && job->runs[job->count - 1].sorted;
+        if (strays > length / 4 || (!continues && job->count == GS_MAX_NATURAL_RUNS)) {
+            return SIZE_MAX;
+        }
+        if (continues) {
+            job->runs[job->count - 1].length += run.length;
+        } else {
+            job->runs[job->count++] = run;
+        }
+        first += run.length;
+    }
+    return strays;
+}
+
+static bool sort_strays(const presorted *job, const natural_run *run, char *store,
+                        const gs_team *team) {
+    const gs_codec *codec = job->codec;
+    for (size_t done = 0; done < run->length; done += GS_CHUNK) {
+        const size_t count = gs_min(run->length - done, GS_CHUNK);
+        char *items = run->sorted + (done * codec->sorter->key_size);
+        if (codec->form == GS_KEYS) {
+            gs_read_keys(codec, items, gs_stretch(job->row->input, run->first + done, count),
+                         team->spare);
+        } else {
+            codec->sorter->number(items, NULL, count, (int64_t)(run->first + done));
+        }
+    }
+    return gs_sort_leftovers(codec, &job->row->input, (gs_run){run->sorted, run->length}, store,
+                             team);
+}
+
+// The merge path. A key's rank counts from the small end of its run.
+
+static int64_t key_at(const presorted *job, const natural_run *run, size_t rank) {
+    const size_t index = run->first + (run->falls ? run->length - 1 - rank : rank);
+    return run->sorted ? gs_key_of_item(job->codec, &job->row->input, run->sorted, rank)
+                       : gs_read_key(job->codec, &job->row->input, index);
+}
+
+// The first rank from `low` to `high` whose key is greater than `key`, or equal if that counts.
+static size_t search(const presorted *job, const natural_run *run, size_t low, size_t high,
+                     int64_t key, bool or_equal) {
+    while (low < high) {
+        const size_t middle = low + ((high - low) / 2);
+        const int64_t there = key_at(job, run, middle);
+        if (there > key || (there == key && or_equal)) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    return low;
+}
+
+typedef struct ranks {
+    size_t in[GS_MAX_NATURAL_RUNS];
+} ranks;
+
+// Where the merge stands in each run at `position`, given where it stands at an earlier one. Every
+// round halves the widest doubt, so this ends, and adds up, even if the input changes meanwhile.
+static ranks cut(const presorted *job, ranks low, size_t earlier, size_t position) {
+    ranks high = low;
+    for (size_t i = 0; i < job->count; i++) {
+        high.in[i] = gs_min(low.in[i] + position - earlier, job->runs[i].length);
+    }
+    while (earlier < position) {
+        size_t widest = 0;
+        for (size_t i = 1; i < job->count; i++) {
+            widest = high.in[i] - low.in[i] > high.in[widest] - low.in[widest] ? i : widest;
+        }
+        const size_t middle = (low.in[widest] + high.in[widest]) / 2;
+        const int64_t pivot = key_at(job, &job->runs[widest], middle);
+        ranks at = low;
+        size_t before = 0;
+        for (size_t i = 0; i < job->count; i++) {
+            at.in[i] = i == widest
+                           ? middle
+                           : search(job, &job->runs[i], low.in[i], high.in[i], pivot, i > widest);
+            before += at.in[i];
+        }
+        if (before < position) {
+            low = at;
+            low.in[widest]++;
+            earlier = before + 1;
+        } else {
+            high = at;
+        }
+    }
+    return low;
+}
+
+// Merging
+
+// Equal keys of a falling run come out in the input's order, so a window that divides some of them
+// holds the wrong ones. Corrects the group at rank `begin`, and returns where it ends.
+static size_t renumber_group(const presorted *job, const natural_run *run, size_t floor,
+                             size_t begin, size_t end, char *words) {
+    const size_t size = job->codec->sorter->key_size;
+    const int64_t key = key_at(job, run, begin);
+    const size_t before = begin - search(job, run, floor, begin, key, true);
+    const size_t group_end = search(job, run, begin + 1, run->length, key, false);
+    const size_t stop = gs_min(group_end, end);
+    for (char *word = words + ((end - stop) * size); word < words + ((end - begin) * size);
+         word += size) {
+        gs_store_bits(word, size, gs_load_bits(word, size) + before - (group_end - stop));
+    }
+    return stop;
+}
+
+// Reads ranks `begin` to `end` of a run as sorted keys or words.
+static void read_window(const presorted *job, const natural_run *run, size_t begin, size_t end,
+                        const gs_packing *packing, char *items, const gs_team *self) {
+    const gs_codec *codec = job->codec;
+    const gs_kernels *sorter = codec->sorter;
+    const size_t size = sorter->key_size;
+    const size_t count = end - begin;
+    if (run->sorted) {
+        memcpy(items, run->sorted + (begin * size), count * size);
+        if (codec->form != GS_KEYS) {
+            gs_repack(codec, &job->row->input, items, count, packing);
+        }
+    } else {
+        const size_t first = run->first + (run->falls ? run->length - end : begin);
+        gs_read_items(codec, items, job->row->input, first, count, packing, self);
+    }
+    if (run->has_ties) {
+        const size_t stop = renumber_group(job, run, 0, begin, end, items);
+        const size_t last = search(job, run, stop, end, key_at(job, run, end - 1), true);
+        if (last < end) {
+            renumber_group(job, run, last, last, end, items);
+        }
+    }
+    if (run->falls) {
+        sorter->reverse(items, count, codec->form == GS_KEYS ? 0 : packing->index_bits);
+    }
+    // This finds nothing to do, unless the input has changed or strays share a prefix.
+    sorter->sort_rows(items, self->spare, 1, count, &(gs_lookahead){0});
+}
+
+// Returns the slice's keys or words in their final order.
+static const char *merge_slice(const presorted *job, ranks from, ranks to, size_t length,
+                               const gs_team *self) {
+    const gs_codec *codec = job->codec;
+    const size_t size = codec->sorter->key_size;
+    char *next = self->keys + (2 * SLICE_LENGTH * codec->item_size);
+    // Words from one run need only their indices, unless values are decoded from them.
+    const bool needs_keys = codec->form != GS_PREFIX_WORDS && job->row->values.data;
+    for (const natural_run *run = job->runs; run < job->runs + job->count && !needs_keys; run++) {
+        const size_t begin = from.in[run - job->runs];
+        if (to.in[run - job->runs] - begin == length && !run->sorted && !run->has_ties) {
+            const size_t first = run->first + (run->falls ? run->length - begin - length : begin);
+            codec->sorter->number(next, NULL, length, (int64_t)first);
+            codec->sorter->reverse(next, run->falls ? length : 0, 0);
+            return next;
+        }
+    }
+    gs_range range = gs_empty_range();
+    for (size_t i = 0; i < job->count; i++) {
+        if (from.in[i] != to.in[i]) {
+            range = gs_range_with(range, key_at(job, &job->runs[i], from.in[i]));
+            range = gs_range_with(range, key_at(job, &job->runs[i], to.in[i] - 1));
+        }
+    }
+    const gs_packing packing = gs_packing_for(codec, range);
+    gs_run windows[GS_MAX_NATURAL_RUNS];
+    size_t count = 0;
+    for (size_t i = 0; i < job->count; i++) {
+        if (from.in[i] != to.in[i]) {
+            read_window(job, &job->runs[i], from.in[i], to.in[i], &packing, next, self);
+            windows[count] = (gs_run){next, to.in[i] - from.in[i]};
+            next += windows[count++].length * size;
+        }
+    }
+    char *merged = (char *)codec->sorter
+                       ->merge_slice(self->keys, self->spare, windows, count, &(gs_lookahead){0})
+                       .keys;
+    gs_break_ties(codec, &job->row->input, merged, length, &packing, self->spare, SIZE_MAX);
+    return merged;
+}
+
+static void merge_share(void *context, size_t begin, size_t end, const gs_team *self) {
+    const presorted *job = context;
+    ranks from = cut(job, (ranks){0}, 0, begin);
+    for (; begin < end; begin += SLICE_LENGTH) {
+        const size_t length = gs_min(end - begin, SLICE_LENGTH);
+        const ranks to = cut(job, from, begin, begin + length);
+        gs_write_sorted(job->codec, job->row, begin, length,
+                        merge_slice(job, from, to, length, self), self->spare);
+        from = to;
+    }
+}
+
+bool gs_sort_presorted(const gs_codec *codec, const gs_operands *row, const gs_team *team) {
+    presorted job = {.codec = codec, .row = row};
+    const size_t strays = find_runs(&job, team);
+    if (strays == SIZE_MAX) {
+        return false;
+    }
+    char *store = team->store + gs_items_size(strays, codec->sorter->key_size);
+    bool going = !gs_team_was_cancelled(team);
+    for (const natural_run *run = job.runs; going && run < job.runs + job.count; run++) {
+        going = !run->sorted || sort_strays(&job, run, store, team);
+    }
+    const size_t keep = codec->rows->keep;
+    if (going) {
+        gs_team_run(team, keep, gs_team_share(team, keep, 1), merge_share, &job);
+    }
+    return true;
+}

@@ -1,0 +1,38 @@
+// The routes, which tests can force and observe.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+typedef enum gs_route {
+    GS_ROUTE_ANY,
+    // Each row takes one of these, and any can be forced.
+    GS_ROUTE_MERGING,
+    GS_ROUTE_PRESORTED,
+    GS_ROUTE_COMPARING, // This and the next two are counting's ways to find a frequent key.
+    GS_ROUTE_HASHING,
+    GS_ROUTE_HISTOGRAM,
+    GS_ROUTE_SELECTION,
+    // What else may happen on the way.
+    GS_ROUTE_CHUNKS,
+    GS_ROUTE_PANEL,
+    GS_ROUTE_SHARED,
+    GS_ROUTE_WIDENED,
+} gs_route;
+
+// A forced route is taken wherever it can give the result. Other rows are merged.
+extern _Atomic gs_route gs_forced_route;
+// A bit for each route that has run since this was last cleared.
+extern atomic_uint gs_routes_taken;
+
+static inline bool gs_route_is_wanted(gs_route route, bool pays) {
+    const gs_route forced = atomic_load(&gs_forced_route);
+    return forced == GS_ROUTE_ANY ? pays : forced == route;
+}
+
+static inline void gs_note_route(gs_route route) {
+    // Only the first note writes, so threads do not fight over the line.
+    if (!(atomic_load(&gs_routes_taken) & (1U << route))) {
+        atomic_fetch_or(&gs_routes_taken, 1U << route);
+    }
+}
