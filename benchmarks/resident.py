@@ -1,9 +1,13 @@
-"""Arrays that stay on the GPU, beside torch, CuPy and JAX. Speed-ups are over the fastest."""
+"""Arrays that stay on the GPU, beside torch, CuPy, JAX and CUB. Speed-ups are over the fastest."""
 
+import math
 import statistics
+from collections.abc import Iterator
 from functools import partial
 from itertools import cycle, groupby, product
 
+import numpy as np
+from cub_peer import Rows, beside_cub
 from session import Session, main, show
 
 import gpusort
@@ -17,6 +21,8 @@ from gpusort.bench._report import SpeedUp
 
 ROW_LENGTHS = (8, 32, 100, 300, 5000, 50_000)
 ROW_DTYPES = ("float32", "int32", "float64", "int64")
+CUB_SHAPES = [(1, 10**7), (1, 10**8), (7, 9_000_001), (100, 10**6), (1000, 10**5), (10**4, 10**4)]
+CUB_SHAPES += [(25_000, 4000), (10**5, 1000), (3 * 10**6, 32)]
 PROFILED = [((10**4, 1000), 1), ((1000, 10**4), 0), ((100, 10**6), 1), ((10**8,), 0)]
 
 
@@ -54,6 +60,26 @@ def argsort_rows(session: Session) -> None:
 def one_row(session: Session) -> None:
     cases = [session.case("sort", (length,)) for length in (1000, 10**8)]
     compare(session, "one row", cases, each_peer=True)
+
+
+def long_cases(session: Session) -> Iterator[Rows]:
+    rng = np.random.default_rng(0)
+    uniform = rng.random(session.case("sort", (10**8,)).size, "float32")
+    for wanted in CUB_SHAPES:
+        shape = session.case("sort", wanted).shape
+        yield Rows(
+            f"{shape[0]:,} x {shape[1]:,}", np.resize(uniform, math.prod(shape)).reshape(shape)
+        )
+    yield Rows(f"1 x {uniform.size:,}, float64", rng.random(uniform.size))
+    normal = rng.standard_normal(session.case("sort", (6 * 10**7,)).size, "float32")
+    yield Rows(f"1 x {normal.size:,}, exp(3 * normal)", np.exp(3 * normal))
+    heavy_tail = np.floor((1 - rng.random(normal.size, "float32")) ** -3)
+    yield Rows(f"1 x {normal.size:,}, floor(uniform ** -3)", heavy_tail)
+    yield Rows(f"1 x {normal.size:,}, max(normal, 0)", np.maximum(normal, 0))
+
+
+def cub(session: Session) -> None:
+    beside_cub("Resident: beside CUB, with int32 indices", long_cases(session), session.device)
 
 
 def fill(session: Session) -> None:
@@ -146,5 +172,5 @@ def kernels(session: Session) -> None:
 
 
 if __name__ == "__main__":
-    beside_peers = (sort, argsort, sort_rows, argsort_rows, one_row, fill)
+    beside_peers = (sort, argsort, sort_rows, argsort_rows, one_row, cub, fill)
     main(__doc__, *beside_peers, patterns, recording, memory, kernels)

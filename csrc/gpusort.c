@@ -2,6 +2,7 @@
 #include "gpusort.h"
 
 #include "cpu/cpu.h"
+#include "cpu/ragged.h"
 #include "vulkan/algorithms/algorithms.h"
 
 // One request on its way.
@@ -20,6 +21,12 @@ static bool fits(const gs_array *array, const gs_array *whole, int short_axis) {
     return agrees || !gs_is_present(array);
 }
 
+static bool ends_at(const gs_array *offsets, const gs_array *array) {
+    return offsets->ndim == 1 && offsets->shape[0] > 0 &&
+           (offsets->buffer ||
+            ((const ptrdiff_t *)offsets->data)[offsets->shape[0] - 1] == array->shape[0]);
+}
+
 static bool shapes_agree(const gs_request *request) {
     const gs_array *input = &request->input;
     if (request->operation != GS_SORT) {
@@ -29,6 +36,12 @@ static bool shapes_agree(const gs_request *request) {
     bool agree = request->axis >= 0 && request->axis < input->ndim &&
                  fits(output, input, request->carried_count ? -1 : request->axis) &&
                  fits(&request->indices, output, -1);
+    if (gs_is_present(&request->offsets)) {
+        const gs_array *kept =
+            gs_is_present(&request->kept_offsets) ? &request->kept_offsets : &request->offsets;
+        agree =
+            agree && input->ndim == 1 && ends_at(&request->offsets, input) && ends_at(kept, output);
+    }
     for (size_t i = 0; i < request->carried_count; i++) {
         const gs_carried *carried = &request->carried[i];
         agree &= fits(&carried->input, input, -1) && fits(&carried->output, input, -1);
@@ -45,6 +58,9 @@ static gs_status sort(call c, const gs_request *request) {
     const bool is_resident = request->input.buffer;
     if (is_resident) {
         GS_TRY(gs_resident_sort(c.gpu, request, c.cancel));
+    } else if (request->offsets.data) {
+        GS_TRY(c.gpu ? gs_vulkan_sort_ragged(c.gpu, request, c.cancel)
+                     : gs_cpu_sort_ragged(request, c.cancel));
     } else {
         gs_request now = *request;
         now.carried_count = carries_while_sorting(c, request) ? request->carried_count : 0;

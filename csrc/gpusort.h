@@ -122,6 +122,15 @@ typedef struct gs_request {
     int axis; // Each 1-D slice along it is a row.
     gs_order order;
 
+    // Ragged rows, in place of an axis: row i of a 1-D input runs from offsets[i] to offsets[i +
+    // 1], and indices count from the input's start. Offsets lie where the input does. They start at
+    // 0, never fall, and end at its length. Resident ones may be of any integer dtype, and are
+    // checked; on the host they are dense ptrdiff_t that the caller has checked, and that nothing
+    // changes.
+    gs_array offsets;
+    // Likewise the rows of outputs that keep only the start of each. Always ptrdiff_t, and trusted.
+    gs_array kept_offsets;
+
     gs_array values;  // Of the input's kind and size. A sort needs this or `indices`.
     gs_array indices; // Signed, 4 or 8 bytes, and wide enough for the row.
     const gs_carried *carried;

@@ -72,6 +72,13 @@ Bits load_element(Address array, uint position, uint size) {
     return load(advance(array, position, size), size);
 }
 
+// A span is a stretch of an array. x: its first position; y: its length.
+WordPair span_at(Address spans, uint number) { return WordPair(advance(spans, number, 8)); }
+
+Word word_at(Address words, uint number) { return Word(advance(words, number, 4)); }
+
+bool is_null(Address address) { return address == Address(0); }
+
 // An index as an element of 4 or 8 bytes.
 Bits index_bits(uint index, uint size) { return size == 8 ? Bits(index, 0) : Bits(0, index); }
 

@@ -71,8 +71,9 @@ void main() {
             pair = candidate;
         }
     }
-    // Splits cross only if the caller let another thread write to the buffers meanwhile.
-    if (size != heading.y) {
+    // An empty tile's slices are never written. Those of another cross only if the caller let
+    // another thread write to the buffers meanwhile.
+    if (size != heading.y || size == 0) {
         return;
     }
 

@@ -5,30 +5,7 @@
 // A merge walks inwards from both ends. When one run is used up, its cursor meets the other's
 // greatest item, which is never taken early, so the walk needs no bounds checks.
 
-const uint ITEM_WORDS = KEY_SIZE / 4 + uint(INDEXED);
-
-// One plane for each word of an item. The kernel defines CELLS.
-shared uint tile[ITEM_WORDS * CELLS];
-
-Bits read_key(uint cell) { return Bits(WIDE_KEYS ? tile[CELLS + cell] : 0, tile[cell]); }
-
-Item read_item(uint cell) {
-    return Item(read_key(cell), INDEXED ? tile[(ITEM_WORDS - 1) * CELLS + cell] : 0);
-}
-
-void write_key(uint cell, Bits key) {
-    tile[cell] = key.y;
-    if (WIDE_KEYS) {
-        tile[CELLS + cell] = key.x;
-    }
-}
-
-void write_item(uint cell, Item item) {
-    write_key(cell, item.key);
-    if (INDEXED) {
-        tile[(ITEM_WORDS - 1) * CELLS + cell] = item.index;
-    }
-}
+#include "cells.glsl"
 
 // ITEMS is odd or a power of two. Threads' parts start that many slots apart, which is free of bank
 // conflicts in the first case and needs padding in the second.

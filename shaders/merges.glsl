@@ -7,12 +7,14 @@ struct Merge {
     uint size;
 };
 
-Merge find_merge(uint row, uint number) {
+// `span` is the row's. A merge that lies past its end is empty.
+Merge find_merge(uint row, uvec2 span, uint number) {
     uint full_size = args.pass.run * args.pass.ways;
-    uint offset = number * full_size;
-    return Merge(row, number, row * args.pass.source_length + offset,
-                 min(full_size, args.pass.source_length - offset));
+    uint offset = min(number * full_size, span.y);
+    return Merge(row, number, span.x + offset, min(full_size, span.y - offset));
 }
+
+uvec2 span_of_row(uint row) { return uvec2(row, 1) * args.pass.source_length; }
 
 // A way that the merge lacks begins at its end, and so is empty.
 uint run_begin(Merge merge, uint way) {

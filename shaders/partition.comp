@@ -1,5 +1,6 @@
 // Cuts the first `kept_run` outputs of each merge into tiles, and finds the split at the end of
-// each: how far into every run that diagonal reaches. Equal keys go in the order of their runs.
+// each: how far into every run that diagonal reaches. Equal keys go in the order of their runs,
+// which is that of their indices unless a scatter has shuffled them.
 //
 // The search is a chain of dependent loads, so a team of WAYS * PROBES threads shortens it. In each
 // round the team samples every run at PROBES steps past its cursor, and the cursors move over the
@@ -73,6 +74,9 @@ uint find_split(uint cursor, uint end, uint remaining) {
         Item mine = PADDING;
         if (reach <= end && steps > 0) {
             mine = Item(key_before(reach), thread);
+            if (INDEXED && args.is_shuffled != 0) {
+                mine.index = word_at(args.source.indices, reach - 1).value;
+            }
         }
         samples[thread] = uvec2(mine.index, mine.key.y);
         if (WIDE_KEYS) {
@@ -100,9 +104,13 @@ void main() {
     uint tile = group_id() * (THREADS / TEAM) + thread / TEAM;
     bool exists = tile < args.pass.rows * tiles_per_row;
     uint in_row = tile % tiles_per_row;
-    Merge merge = find_merge(tile / tiles_per_row, in_row / tiles_per_merge);
+    uint row = min(tile / tiles_per_row, args.pass.rows - 1);
+    // Segments are planned as rows of the longest one's length, and a shorter one has empty tiles.
+    bool is_listed = !is_null(args.segments);
+    uvec2 span = is_listed ? span_at(args.segments, row).value : span_of_row(row);
+    Merge merge = find_merge(row, span, in_row / tiles_per_merge);
     uint outputs = min(merge.size, args.pass.kept_run);
-    uint begin = in_row % tiles_per_merge * args.tile_length;
+    uint begin = min(in_row % tiles_per_merge * args.tile_length, outputs);
     uint end = min(begin + args.tile_length, outputs);
 
     uint way = thread % TEAM / PROBES;
@@ -117,7 +125,9 @@ void main() {
     // A split ends one tile's slices and begins the next one's.
     if (way == 0) {
         uint position = output_position(merge, begin, args.target_inner);
-        heading_of(tile).value = uvec4(position, end - begin, merge.row, 0);
+        heading_of(tile).value =
+            is_listed ? uvec4(merge.begin + begin, end - begin, span.x / args.original_length, 0)
+                      : uvec4(position, end - begin, row, 0);
     }
     if (begin == 0) {
         Word(slice_address(tile, way)).value = first;

@@ -11,6 +11,7 @@
 #extension GL_EXT_shader_8bit_storage : require
 #extension GL_EXT_shader_16bit_storage : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_shuffle : require
 #endif
 
@@ -35,6 +36,15 @@ const uint TILE = THREADS * ITEMS;
 
 // A spare word after every 32 spreads power-of-two strides over the banks of shared memory.
 const uint PADDED_TILE = TILE + TILE / 32;
+
+// For kernels that use subgroups, whose lanes need not follow gl_LocalInvocationIndex.
+uint thread_in_lane_order() {
+#ifdef FAST
+    return gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID;
+#else
+    return gl_LocalInvocationIndex;
+#endif
+}
 
 uint padded(uint slot) { return slot + slot / 32; }
 

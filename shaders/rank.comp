@@ -19,7 +19,7 @@ void main() {
     items[0] = Item(key, INDEXED ? load_element(args.source.indices, position, 4).y : 0);
     uint row = position / args.pass.source_length;
     uint run = position % args.pass.source_length / args.pass.run;
-    Merge merge = find_merge(row, run / args.pass.ways);
+    Merge merge = find_merge(row, span_of_row(row), run / args.pass.ways);
     uint own_way = run % args.pass.ways;
 
     // In an earlier run an equal key precedes this one, so the search is for the next key up. The

@@ -7,6 +7,32 @@
 
 Item items[ITEMS];
 
+// Loads keys into `items`, from elements or from an earlier pass. Those out of reach are undefined.
+void load_keys(Sweep sweep, Address array) {
+    bool are_narrow = ELEMENT_SIZE < KEY_SIZE && has_flag(GS_ENCODES);
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        if (reaches(sweep, i)) {
+            uint size = are_narrow ? ELEMENT_SIZE : KEY_SIZE;
+            items[i].key = load(sweep_address(sweep, array, i, size), size);
+        }
+    }
+    if (has_flag(GS_ENCODES)) {
+        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+            items[i].key = encode(items[i].key);
+        }
+    }
+}
+
+// Likewise their indices. An element's is its position, counted from `row_start`.
+void load_indices(Sweep sweep, Address array, uint row_start) {
+    [[unroll]] for (uint i = 0; i < (INDEXED ? ITEMS : 0); i++) {
+        items[i].index = sweep.first - row_start + i * sweep.step;
+        if (!has_flag(GS_ENCODES) && reaches(sweep, i)) {
+            items[i].index = Word(sweep_address(sweep, array, i, 4)).value;
+        }
+    }
+}
+
 // In a sort's last pass, turns the keys of `items`, all from one row, back into elements.
 void decode_items(uint row) {
     if (!has_flag(GS_DECODES) || !has_flag(GS_WRITES_KEYS)) {

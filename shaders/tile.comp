@@ -8,10 +8,7 @@
 
 #define CONSTANTS gs_tile_constants
 #include "sort.glsl"
-
-const uint CELLS = PADDED_TILE;
-#include "merge_path.glsl"
-#include "networks.glsl"
+#include "teams.glsl"
 
 struct Window {
     uint first_row;
@@ -70,12 +67,7 @@ void store_window(uint thread, Window window, uint kept) {
 }
 
 void main() {
-#ifdef FAST
-    // Lanes need not follow gl_LocalInvocationIndex.
-    uint thread = gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID;
-#else
-    uint thread = gl_LocalInvocationIndex;
-#endif
+    uint thread = thread_in_lane_order();
     Window window = find_window();
     uint run_begin = window.run_number * args.pass.run;
     uint run_length = min(args.pass.run, args.pass.source_length - run_begin);
@@ -101,18 +93,7 @@ void main() {
         items[i] = choose(element < run_length, item, PADDING);
     }
 
-    sort_thread();
-#ifdef FAST
-    if (ITEMS == 1u << ITEMS_LOG2) {
-        merge_lanes(args.shuffle_lanes);
-    }
-#endif
-    uint team_end = has_row ? thread - member + team_size : 0;
-    [[dont_unroll]] for (uint span = args.shuffle_lanes; span < team_size; span *= 2) {
-        uint first = thread - (member & (2 * span - 1));
-        merge_threads(thread, first, min(first + span, team_end), min(first + 2 * span, team_end),
-                      args.pass.kept_run);
-    }
+    sort_team(thread, member, team_size, has_row, args.pass.kept_run);
 
     uint kept = min(run_length, args.pass.kept_run);
     int wanted = has_row ? int(kept - member * ITEMS) : 0;

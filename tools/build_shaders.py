@@ -4,6 +4,7 @@ The SPIR-V is committed so that installing gpusort needs no shader compiler.
 """
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
@@ -29,14 +30,20 @@ def compile_module(folder: Path, source: Path, variant: str) -> None:
         subprocess.run([str(word) for word in command], check=True)
 
 
+def exists(source: Path, variant: str) -> bool:
+    """The sample sort's kernels, which all deal in samples or scans, have no baseline."""
+    return variant == "fast" or not re.search(r'"(sampling|scan)\.glsl"', source.read_text("utf-8"))
+
+
 def modules_in(folder: Path) -> dict[str, bytes]:
     return {module.name: module.read_bytes() for module in folder.glob("*.spv")}
 
 
 def compile_all() -> dict[str, bytes]:
-    """Both variants of every kernel, by file name."""
+    """The variants of every kernel, by file name."""
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        sources, variants = zip(*product(SHADERS.glob("*.comp"), VARIANTS), strict=True)
+        modules = [it for it in product(SHADERS.glob("*.comp"), VARIANTS) if exists(*it)]
+        sources, variants = zip(*modules, strict=True)
         list(pool.map(partial(compile_module, Path(folder)), sources, variants))
         return modules_in(Path(folder))
 

@@ -8,14 +8,16 @@ SPIRV = Path(__file__).resolve().parent.parent / "shaders" / "spv"
 
 
 def definition(kernel: str) -> str:
-    text = ""
-    for name in (f"{kernel}_baseline", f"{kernel}_fast"):
-        words = struct.iter_unpack("<I", (SPIRV / f"{name}.spv").read_bytes())
-        body = "".join(f"{word:#x},\n" for (word,) in words)
+    text = modules = sizes = ""
+    for module in sorted(SPIRV.glob(f"{kernel}_*.spv")):
+        name, place = module.stem, f"[{int(module.stem.endswith('_fast'))}]"
+        body = "".join(f"{word:#x},\n" for (word,) in struct.iter_unpack("<I", module.read_bytes()))
         text += f"static const uint32_t {name}[] = {{\n{body}}};\n"
-    modules = f"{{{kernel}_baseline, {kernel}_fast}}"
-    sizes = f"{{sizeof {kernel}_baseline, sizeof {kernel}_fast}}"
-    return f'{text}const gs_shader gs_{kernel}_shader = {{"{kernel}", {modules}, {sizes}}};\n'
+        modules += f"{place} = {name}, "
+        sizes += f"{place} = sizeof {name}, "
+    return (
+        f'{text}const gs_shader gs_{kernel}_shader = {{"{kernel}", {{{modules}}}, {{{sizes}}}}};\n'
+    )
 
 
 def main() -> None:

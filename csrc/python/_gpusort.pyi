@@ -43,6 +43,8 @@ def execute(
     axis: int = 0,
     descending: object = False,
     stable: object = False,
+    offsets: Operand | None = None,
+    kept_offsets: Operand | None = None,
     is_dry_run: bool = ...,
     /,
 ) -> list[tuple[str, int, int, int, int, float]]: ...
@@ -50,8 +52,7 @@ def execute(
 # Takes the arguments of a gpusort._arrays.request.Request, and returns its outputs. It serves a
 # small one on plain ndarrays itself, if its device is in `cpu_first`, and passes others to `serve`.
 def submit(
-    serve: Callable[..., tuple[Any, ...]],
-    cpu_first: tuple[object, ...],
+    serve_and_cpu_first: tuple[Callable[..., tuple[Any, ...]], tuple[object, ...]],
     writes: int,
     a: object,
     axis: object,

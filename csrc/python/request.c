@@ -49,11 +49,15 @@ PyObject *gs_py_execute(PyObject *Py_UNUSED(module), PyObject *args) {
     gs_request request = {0};
     int descending = 0;
     int stable = 0;
+    PyObject *offsets[2] = {NULL};
+    gs_py_layout layouts[2];
     int is_dry_run = -1;
-    if (!PyArg_ParseTuple(args, "OiOO|OO!O!ippp", &device, &request.operation, &operands.input,
+    if (!PyArg_ParseTuple(args, "OiOO|OO!O!ippOOp", &device, &request.operation, &operands.input,
                           &operands.values, &operands.indices, &PyTuple_Type, &operands.carried,
                           &PyTuple_Type, &operands.reordered, &request.axis, &descending, &stable,
-                          &is_dry_run)) {
+                          &offsets[0], &offsets[1], &is_dry_run) ||
+        !gs_py_view(offsets[0], false, &request.offsets, &layouts[0]) ||
+        !gs_py_view(offsets[1], false, &request.kept_offsets, &layouts[1])) {
         return NULL;
     }
     gs_profile profile;

@@ -200,28 +200,28 @@ static PyObject *fill(const small_request *r) {
     return is_done ? PyTuple_New(0) : NULL;
 }
 
-// The arguments are `serve`, `cpu_first`, then the request: `writes`, `a`, `axis` and its fields.
+// The arguments are (`serve`, `cpu_first`), then the request: `writes`, `a`, `axis` and its fields.
 PyObject *gs_py_submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
                        PyObject *names) {
-    if (count != 5) {
-        return PyErr_Format(PyExc_TypeError, "expected 5 positional arguments, not %zd", count);
+    if (count != 4) {
+        return PyErr_Format(PyExc_TypeError, "expected 4 positional arguments, not %zd", count);
     }
     small_request r;
-    r.writes = int_within(args[2], 0, WRITES_CONSTANT);
-    r.input = (PyArrayObject *)args[3];
-    if (r.writes > 0 && is_plain(args[3]) && read_fields(&r, names, args + count)) {
-        const int is_for_cpu = PySequence_Contains(args[1], r.fields[DEVICE]);
+    r.writes = int_within(args[1], 0, WRITES_CONSTANT);
+    r.input = (PyArrayObject *)args[2];
+    if (r.writes > 0 && is_plain(args[2]) && read_fields(&r, names, args + count)) {
+        const int is_for_cpu = PySequence_Contains(PyTuple_GetItem(args[0], 1), r.fields[DEVICE]);
         if (is_for_cpu < 0) {
             return NULL;
         }
         if (is_for_cpu && r.writes == WRITES_CONSTANT) {
             return fill(&r);
         }
-        if (is_for_cpu && read_rows(&r, args[4]) && other_arrays_suit(&r)) {
+        if (is_for_cpu && read_rows(&r, args[3]) && other_arrays_suit(&r)) {
             return sort(&r);
         }
     }
-    PyObject *request = PyTuple_Pack(3, args[2], args[3], args[4]);
+    PyObject *request = PyTuple_Pack(3, args[1], args[2], args[3]);
     PyObject *fields = request ? PyDict_New() : NULL;
     for (Py_ssize_t i = names ? PyTuple_Size(names) : 0; fields && i-- > 0;) {
         PyObject *value = args[count + i];
@@ -229,7 +229,7 @@ PyObject *gs_py_submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
             Py_CLEAR(fields);
         }
     }
-    PyObject *outputs = fields ? PyObject_Call(args[0], request, fields) : NULL;
+    PyObject *outputs = fields ? PyObject_Call(PyTuple_GetItem(args[0], 0), request, fields) : NULL;
     Py_XDECREF(fields);
     Py_XDECREF(request);
     return outputs;

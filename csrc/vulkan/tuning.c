@@ -24,7 +24,10 @@ typedef struct parameter {
 #define SORT(name, member, bytes)                                                                  \
     TILES(name, member, bytes), SHAPE(name ".merge", member.merge, bytes),                         \
         PARAMETER(name ".merge_ways", member.merge_ways, 2, GS_MAX_WAYS, 0, -1),                   \
-        PARAMETER(name ".rank_work", member.rank_work, 0, 1U << 28, 1, -1)
+        PARAMETER(name ".rank_work", member.rank_work, 0, 1U << 28, 1, -1),                        \
+        PARAMETER(name ".sampled_row", member.sampled_row, 0, UINT32_MAX, 1, -1),                  \
+        PARAMETER(name ".sampled_work", member.sampled_work, 0, UINT32_MAX, 1, -1),                \
+        SHAPE(name ".level", member.level, 0), SHAPE(name ".finish", member.finish, 0)
 // NOLINTEND(bugprone-macro-parentheses)
 
 static const parameter parameters[] = {
@@ -36,6 +39,9 @@ static const parameter parameters[] = {
     PARAMETER("transpose.items", transpose.items, 2, 32, 0, 8),
     SHAPE("fill", fill, 0),
     SCALAR(search_work, 0, 1U << 28),
+    PARAMETER("bucket_ways", bucket_ways, 2, GS_MAX_BUCKET_WAYS, 0, -1),
+    SCALAR(bucket_fill, 10, 100),
+    SCALAR(oversampling, 1, 128),
     SCALAR(cores, 1, 4096),
     SCALAR(dispatch_cost, 0, 1U << 24),
     SCALAR(memory_cost, 0, 1000),
@@ -54,7 +60,8 @@ gs_tuning gs_default_tuning(const gs_adapter *adapter) {
     // A software driver is a thousand times slower, and needs the core that waiting would spin on.
     const bool software = adapter->is_software;
     const gs_shape shape = {128, 7};
-    gs_sort_tuning sort = {.merge = shape, .merge_ways = 4, .rank_work = 1U << 19};
+    gs_sort_tuning sort = {
+        .merge = shape, .merge_ways = 4, .rank_work = 1U << 19, .level = {128, 8}, .finish = shape};
     for (int i = 0; i < GS_TILE_SHAPES; i++) {
         sort.tiles[i] = shape;
     }
@@ -63,6 +70,9 @@ gs_tuning gs_default_tuning(const gs_adapter *adapter) {
         .transpose = {128, 8},
         .fill = {128, 4},
         .search_work = 1U << 15,
+        .bucket_ways = GS_MAX_BUCKET_WAYS,
+        .bucket_fill = 64,
+        .oversampling = 32,
         .cores = 16,
         .dispatch_cost = 25000,
         .memory_cost = 35,

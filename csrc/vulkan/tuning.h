@@ -6,6 +6,7 @@
 enum {
     GS_TILE_SHAPES = 8,
     GS_MAX_WAYS = 16,
+    GS_MAX_BUCKET_WAYS = 512, // As deep as the tree of shaders/buckets.glsl goes.
 };
 
 // A workgroup of `threads`, each holding `items`.
@@ -19,13 +20,23 @@ typedef struct gs_sort_tuning {
     gs_shape merge;
     uint32_t merge_ways;
     uint32_t rank_work; // A pass merges by rank while items times ways stays within this.
+
+    // The sample sort takes rows from this length, in arrays from that size. A length of 0 means
+    // never.
+    uint32_t sampled_row;
+    uint32_t sampled_work;
+    gs_shape level; // Of its counts and scatters.
+    gs_shape finish;
 } gs_sort_tuning;
 
 typedef struct gs_tuning {
     gs_sort_tuning sorts[2][2]; // By whether keys are 64 bits wide, then by whether indexed.
     gs_shape transpose;
     gs_shape fill;
-    uint32_t search_work; // Threads that a partition may use, beyond one for each slice.
+    uint32_t search_work;  // Threads that a partition may use, beyond one for each slice.
+    uint32_t bucket_ways;  // The most buckets into which one level splits a segment.
+    uint32_t bucket_fill;  // The mean bucket's share of the finish's capacity, in percent.
+    uint32_t oversampling; // Samples for each bucket.
 
     // The plan's cost model. Its unit is the work of taking one item through one level of merging.
     uint32_t cores;

@@ -1,6 +1,7 @@
 """Checks that NumPy arrays and DeviceArrays share. They raise what NumPy would."""
 
 import operator
+from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -20,7 +21,7 @@ def along_axis(a: Any, axis: SupportsIndex | None) -> tuple[Any, int]:
     return a, normalize_axis_index(axis, len(a.shape))  # type: ignore[arg-type]
 
 
-def rows_of(request: Request) -> tuple[Any, int, list[Any]]:
+def rows_of(request: Request) -> tuple[Any, int, Sequence[Any]]:
     """The input and the axis as from `along_axis`, and the carried arrays in that input's shape."""
     a, carried = request.a, request.carried or ()
     for other in carried:
@@ -31,7 +32,7 @@ def rows_of(request: Request) -> tuple[Any, int, list[Any]]:
             raise TypeError("an integer is required for the axis")
         a = a if a.shape else a.reshape(1)
     a, axis = along_axis(a, request.axis)
-    return a, axis, [other.reshape(a.shape) for other in carried]
+    return a, axis, carried and [other.reshape(a.shape) for other in carried]
 
 
 def kind_is_stable(kind: Any, stable: bool | None, descending: bool | None) -> bool:

@@ -1,5 +1,7 @@
 """NumPy arrays of dtypes that have kernels. The CPU or any Vulkan device may sort them."""
 
+import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,9 +13,10 @@ from .._devices.listing import device_name
 from .._devices.opening import open_device
 from .._devices.vulkan import ListedDevice
 from .._extension import core
-from .checks import INTP, check_host_out, rows_of, shortened
+from .checks import INTP, check_host_out
 from .device_array import DeviceArray
 from .kind import WithKernels
+from .ragged import read_offsets
 from .request import CONSTANT, VALUES
 
 
@@ -26,14 +29,22 @@ def _is_plain(a: NDArray[Any]) -> bool:
 
 
 class Host(WithKernels):
-    def output(self, a: Any, shape: tuple[int, ...], dtype: np.dtype[Any], order: Any) -> Any:
-        if self.request.out is None:
-            return np.empty_like(a, dtype, order, shape=shape)
-        check_host_out(self.request.out, shape, dtype)
-        return self.request.out
+    __slots__ = ()
 
-    def run(self, a: Any, axis: int, values: Any, indices: Any, carried: list[Any]) -> list[Any]:
-        request, out = self.request, self.request.out
+    def output(self, a: Any, shape: tuple[int, ...], dtype: np.dtype[Any], order: Any) -> Any:
+        if self.out is None:
+            return np.empty_like(a, dtype, order, shape=shape)
+        check_host_out(self.out, shape, dtype)
+        return self.out
+
+    def place_offsets(self) -> int:
+        if isinstance(self.out, np.ndarray) and np.shares_memory(self.out, self.offsets):
+            raise ValueError("out overlaps offsets")
+        self.offsets, self.kept_offsets, kept = read_offsets(self.offsets, self.a.size, self.k)
+        return kept
+
+    def run(self, a: Any, values: Any, indices: Any, carried: Sequence[Any]) -> Sequence[Any]:
+        out = self.out
         overlaps = out is not None and np.may_share_memory(a, out)
         if overlaps and not (out is values and _is_same_view(a, out)):
             a = a.copy("K")
@@ -44,26 +55,27 @@ class Host(WithKernels):
 
         def sort_on(handle: core.Device | None) -> None:
             arrays = a, values, indices, plain, reordered
-            core.execute(handle, core.GS_SORT, *arrays, axis, request.descending, request.stable)
+            options = self.axis, self.descending, self.stable, self.offsets, self.kept_offsets
+            core.execute(handle, core.GS_SORT, *arrays, *options)
 
-        if device_name(request.device) != "auto":
+        if device_name(self.device) != "auto":
             sort_on(self._named_handle())
-        elif auto.is_small(a.size, request.writes != VALUES or bool(carried)):
+        elif auto.is_small(a.size, self.writes != VALUES or bool(carried)):
             sort_on(None)
         else:
-            auto.run(self._work(a, axis), sort_on)
+            auto.run(self._work(a), sort_on)
         done = iter(reordered)
         return [
-            next(done) if _is_plain(other) else np.take_along_axis(other, indices, axis)
+            next(done) if _is_plain(other) else np.take_along_axis(other, indices, self.axis)
             for other in carried
         ]
 
     def fill(self) -> None:
-        core.execute(self._named_handle(), core.GS_FILL, self.element(), self.request.a)
+        core.execute(self._named_handle(), core.GS_FILL, self.element(), self.a)
 
     def explain(self) -> tuple[ListedDevice | None, str]:
-        device, name = self.request.device, device_name(self.request.device)
-        work = None if self.request.writes == CONSTANT else self._work(*rows_of(self.request)[:2])
+        device, name = self.device, device_name(self.device)
+        work = None if self.writes == CONSTANT else self._work(self.find_rows()[0])
         if name != "auto":
             who = "GPUSORT_DEVICE is" if device is None else "the call names"
             return None if name == "cpu" else open_device(device, for_work=False), f"{who} {name!r}"
@@ -72,21 +84,23 @@ class Host(WithKernels):
         return auto.foresee(work)
 
     def to_device(self) -> DeviceArray:
-        a, device = self.request.a, open_device(self.request.device)
+        a, device = self.a, open_device(self.device)
         result = DeviceArray(device, a.shape, a.dtype.newbyteorder("="))
         core.execute(device.handle, core.GS_COPY, a, result._operand)
         return result
 
     def to_ndarray(self, caller: str) -> Any:
-        return self.request.a
+        return self.a
 
-    def _work(self, a: NDArray[Any], axis: int) -> Work:
-        request = self.request
-        with_indices = request.writes != VALUES or bool(request.carried)
-        kept = 0 if request.k is None else max(shortened(a.shape, axis, request.k)[axis], 1)
-        outputs = request.writes.bit_count() + len(request.carried or ())
-        return Work.of(a, axis, with_indices, kept, outputs)
+    def _work(self, a: NDArray[Any]) -> Work:
+        with_indices = self.writes != VALUES or bool(self.carried)
+        kept = 0 if self.k is None else max(operator.index(self.k), 1)
+        outputs = self.writes.bit_count() + len(self.carried or ())
+        work = Work.of(a, self.axis, with_indices, kept, outputs)
+        if self.offsets is None:
+            return work
+        return work._replace(length=max(a.size // max(len(self.offsets) - 1, 1), 1))
 
     def _named_handle(self) -> core.Device | None:
-        device = self.request.device
+        device = self.device
         return open_device(device).handle if device_name(device).startswith("vulkan") else None

@@ -1,6 +1,7 @@
 """What every kind of array can do with a request, and the part that those with kernels share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,14 @@ from numpy.typing import NDArray
 from .._devices.vulkan import ListedDevice
 from .checks import index_dtype, rows_of, shortened
 from .device_array import DeviceArray
+from .ragged import check_ragged
 from .request import INDICES, VALUES, Request
 
 
-class Kind(ABC):
-    """Serves one request."""
+class Kind(Request, ABC):
+    """A request, together with the way in which its kind of array is served."""
 
-    def __init__(self, request: Request) -> None:
-        self.request = request
+    __slots__ = ()
 
     @abstractmethod
     def sort(self) -> tuple[Any, ...]:
@@ -42,31 +43,48 @@ class Kind(ABC):
 class WithKernels(Kind):
     """A kind that the core sorts. It need only make outputs, and run the core on them."""
 
+    __slots__ = ()
+
     @abstractmethod
     def output(self, a: Any, shape: tuple[int, ...], dtype: np.dtype[Any], order: Any) -> Any:
         """The request's `out` once checked, or else a new array beside `a`."""
 
     @abstractmethod
-    def run(self, a: Any, axis: int, values: Any, indices: Any, carried: list[Any]) -> list[Any]:
+    def run(self, a: Any, values: Any, indices: Any, carried: Sequence[Any]) -> Sequence[Any]:
         """Write the outputs that are not None, and return the carried arrays in the new order."""
 
+    @abstractmethod
+    def place_offsets(self) -> int:
+        """Check `offsets`, and put them and `kept_offsets` beside the input. Count what is kept."""
+
+    def find_rows(self) -> tuple[Any, Sequence[Any], tuple[int, ...]]:
+        """The input and the carried arrays as the core takes them, and the outputs' shape.
+
+        The axis and the offsets become what the core takes, too.
+        """
+        if self.offsets is None:
+            a, self.axis, carried = rows_of(self)
+            return a, carried, a.shape if self.k is None else shortened(a.shape, self.axis, self.k)
+        check_ragged(self.a, self.axis, self.offsets)
+        self.axis = 0
+        return self.a, rows_of(self)[2], (self.place_offsets(),)
+
     def sort(self) -> tuple[Any, ...]:
-        request = self.request
-        if request.order is not None:  # Only structured dtypes have fields, and NumPy sorts those.
+        if self.order is not None:  # Only structured dtypes have fields, and NumPy sorts those.
             raise ValueError("Cannot specify order when the array has no fields.")
-        a, axis, carried = rows_of(request)
-        shape = shortened(a.shape, axis, request.k)
+        a, carried, shape = self.find_rows()
         values = indices = None
         outputs = []
-        if request.writes & VALUES:
+        if self.writes & VALUES:
             outputs.append(values := self.output(a, shape, a.dtype, "K"))
-        if request.writes & INDICES:
-            dtype = index_dtype(request.dtype, a.shape[axis])
+        if self.writes & INDICES:
+            dtype = index_dtype(self.dtype, a.shape[self.axis])
             outputs.append(indices := self.output(a, shape, dtype, "C"))
-        return tuple(outputs + self.run(a, axis, values, indices, carried))
+        outputs += self.run(a, values, indices, carried)
+        return tuple(outputs)
 
     def element(self) -> NDArray[Any]:
         """The request's constant, converted as ``ndarray.fill`` converts it."""
-        element = np.empty((), self.request.a.dtype)
-        element.fill(self.request.constant)
+        element = np.empty((), self.a.dtype)
+        element.fill(self.constant)
         return element

@@ -1,6 +1,7 @@
 """The one place that knows what kind of array came in."""
 
-from functools import partial
+from collections.abc import Callable
+from types import MethodType, NoneType
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from .device_array import DeviceArray
 from .host import Host
 from .kind import Kind
 from .no_kernel import NoKernel
-from .request import CONSTANT, METHODS, Request
+from .request import CONSTANT, METHODS
 from .resident import Resident
 
 
@@ -37,33 +38,37 @@ def as_native(a: Any, method: str) -> Any:
     return a if core.has_kernel(a.dtype) else f"dtype {a.dtype}"
 
 
-def adopt(request: Request) -> Kind:
-    """Return who serves the request, after converting its arrays to the form that they take."""
-    if type(request.a) is DeviceArray:
-        return Resident(request)
-    if request.carried is not None:
-        if any(type(other) is DeviceArray for other in request.carried):
+def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> Kind:
+    """The request that these arguments make, with its arrays in the form that its kind takes."""
+    if "offsets" in fields and type(fields["offsets"]) not in (DeviceArray, NoneType):
+        fields["offsets"] = np.asarray(fields["offsets"])
+    if type(a) is DeviceArray:
+        return Resident(writes, a, axis, **fields)
+    if type(fields.get("offsets")) is DeviceArray:
+        raise ValueError("offsets must be on the host, as the array is, not in a DeviceArray")
+    if "carried" in fields:
+        if any(type(other) is DeviceArray for other in fields["carried"]):
             raise ValueError("values must be on the host, as the keys are, not in a DeviceArray")
-        request.a = np.asanyarray(request.a)
-        request.carried = tuple(map(np.asanyarray, request.carried))
-    native = as_native(request.a, METHODS[request.writes])
-    if isinstance(native, str):
-        return NoKernel(request, obstacle=native)
-    request.a = native
-    return Host(request)
+        a, fields["carried"] = np.asanyarray(a), tuple(map(np.asanyarray, fields["carried"]))
+    native = as_native(a, METHODS[writes])
+    if not isinstance(native, str):
+        return Host(writes, native, axis, **fields)
+    request = NoKernel(writes, a, axis, **fields)
+    request.obstacle = native
+    if request.offsets is not None:
+        raise TypeError(f"ragged rows need a kernel, and there is none for {native}")
+    return request
 
 
-def _serve(*arguments: Any, **fields: Any) -> tuple[Any, ...]:
-    request = Request(*arguments, **fields)
-    if request.writes != CONSTANT:
-        return adopt(request).sort()
-    if not hasattr(request.a, "__array_function__"):
-        raise TypeError(
-            f"fill works in place, so it needs an array, not {type(request.a).__name__}"
-        )
-    adopt(request).fill()
+def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
+    if writes != CONSTANT:
+        return adopt(writes, a, axis, **fields).sort()
+    if not hasattr(a, "__array_function__"):
+        raise TypeError(f"fill works in place, so it needs an array, not {type(a).__name__}")
+    adopt(writes, a, axis, **fields).fill()
     return ()
 
 
-# Takes a Request's arguments, the first three by position, and returns its outputs.
-submit = partial(core.submit, _serve, CPU_FIRST)
+# Takes a Request's arguments, the first three by position, and returns its outputs. It is bound
+# as a method because that is quicker to call than a partial.
+submit: Callable[..., tuple[Any, ...]] = MethodType(core.submit, (_serve, CPU_FIRST))

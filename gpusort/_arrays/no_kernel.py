@@ -7,63 +7,60 @@ import numpy as np
 from .._devices.listing import device_name
 from .checks import check_host_out, index_dtype, rows_of, shortened
 from .kind import Kind
-from .request import INDICES, VALUES, Request
+from .request import INDICES, VALUES
 
 
 class NoKernel(Kind):
     """`descending` is passed only when true, as NumPy before 2.5 lacks it."""
 
-    def __init__(self, request: Request, obstacle: str) -> None:
-        super().__init__(request)
-        self._obstacle = obstacle
+    obstacle: str  # What has no kernel.
 
     def sort(self) -> tuple[Any, ...]:
         self._refuse_vulkan()
-        request = self.request
-        if request.writes == INDICES:
-            return (self._deliver(self._argsort(request.a, request.axis)),)
-        if request.writes == VALUES and request.carried is None:
-            options: Any = {"descending": True} if request.descending else {}
-            stable = request.stable if request.kind is None else None
-            options |= {"kind": request.kind, "order": request.order, "stable": stable}
-            return (self._deliver(np.sort(request.a, axis=request.axis, **options)),)
-        request.a = np.asanyarray(request.a)
-        a, axis, carried = rows_of(request)
-        kept = shortened(a.shape, axis, request.k)[axis]
+        if self.writes == INDICES:
+            return (self._deliver(self._argsort(self.a, self.axis)),)
+        if self.writes == VALUES and self.carried is None:
+            options: Any = {"descending": True} if self.descending else {}
+            stable = self.stable if self.kind is None else None
+            options |= {"kind": self.kind, "order": self.order, "stable": stable}
+            return (self._deliver(np.sort(self.a, axis=self.axis, **options)),)
+        self.a = np.asanyarray(self.a)
+        a, axis, carried = rows_of(self)
+        kept = shortened(a.shape, axis, self.k)[axis]
         indices = self._argsort(a, axis).take(np.arange(kept), axis)
         values, *reordered = (np.take_along_axis(it, indices, axis) for it in (a, *carried))
-        return (values, indices) if request.writes & INDICES else (values, *reordered)
+        return (values, indices) if self.writes & INDICES else (values, *reordered)
 
     def fill(self) -> None:
         self._refuse_vulkan()
-        self.request.a.fill(self.request.constant)
+        self.a.fill(self.constant)
 
     def explain(self) -> tuple[None, str]:
         self._refuse_vulkan()
-        return None, f"NumPy does the work: no kernel for {self._obstacle}"
+        return None, f"NumPy does the work: no kernel for {self.obstacle}"
 
     def to_device(self) -> NoReturn:
-        raise TypeError(f"a DeviceArray cannot hold {self._obstacle}")
+        raise TypeError(f"a DeviceArray cannot hold {self.obstacle}")
 
     def to_ndarray(self, caller: str) -> None:
         self._refuse_vulkan()
 
     def _refuse_vulkan(self) -> None:
-        name = device_name(self.request.device)
+        name = device_name(self.device)
         if name.startswith("vulkan"):
-            raise TypeError(f"device {name!r} has no kernel for {self._obstacle}")
+            raise TypeError(f"device {name!r} has no kernel for {self.obstacle}")
 
     def _argsort(self, a: Any, axis: Any) -> Any:
-        descending, dtype = self.request.descending, self.request.dtype
+        descending, dtype = self.descending, self.dtype
         # Masked arrays take `kind` but not `stable`.
         options: Any = {"stable": True, "descending": True} if descending else {"kind": "stable"}
-        indices = np.argsort(a, axis=axis, order=self.request.order, **options)
+        indices = np.argsort(a, axis=axis, order=self.order, **options)
         if dtype is None:
             return indices
         return indices.astype(index_dtype(dtype, indices.shape[-1 if axis is None else axis]))
 
     def _deliver(self, result: Any) -> Any:
-        out = self.request.out
+        out = self.out
         if out is None:
             return result
         check_host_out(out, result.shape, result.dtype)

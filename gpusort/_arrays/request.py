@@ -25,7 +25,8 @@ class Request:
 
     writes: int
     a: Any
-    axis: SupportsIndex | None = -1  # None flattens.
+    axis: Any = -1  # None flattens.
+    offsets: Any = None  # Of ragged rows.
     descending: bool | None = None
     stable: bool | None = None
     kind: str | None = None  # For NumPy alone; `stable` already says what it means.
@@ -36,3 +37,4 @@ class Request:
     carried: tuple[Any, ...] | None = None  # Arrays to put in the same order.
     constant: Any = None
     device: DeviceLike = None
+    kept_offsets: Any = None  # Not given but derived: those of ragged outputs that `k` shortens.

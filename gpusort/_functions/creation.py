@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from .._arrays.device_array import NO_BYTES, DeviceArray
 from .._arrays.kinds import adopt, submit
-from .._arrays.request import CONSTANT, VALUES, Request
+from .._arrays.request import CONSTANT, VALUES
 from .._devices.listing import DeviceLike
 from .._devices.opening import open_device
 from .._extension import core
@@ -87,4 +87,4 @@ def to_device(a: ArrayLike | DeviceArray, device: DeviceLike = None) -> DeviceAr
     -------
     DeviceArray
     """
-    return adopt(Request(VALUES, a, device=device)).to_device()
+    return adopt(VALUES, a, device=device).to_device()

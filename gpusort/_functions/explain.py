@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from .._arrays.device_array import DeviceArray
 from .._arrays.kinds import adopt
-from .._arrays.request import CONSTANT, INDICES, VALUES, Request
+from .._arrays.request import CONSTANT, INDICES, VALUES
 from .._devices.listing import DeviceLike
 
 _WRITES = {
@@ -43,13 +43,14 @@ def explain(
     *,
     op: str = "sort",
     k: SupportsIndex | None = None,
+    offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> Explanation:
     """Say where a call would run now, and why, without making it or changing any later choice.
 
     Parameters
     ----------
-    a, axis, device
+    a, axis, offsets, device
         As for `sort`.
     op : {'sort', 'argsort', 'fill', 'sort_with_indices', 'sort_by_key', 'top_k'}, optional
         The function in question.
@@ -70,7 +71,7 @@ def explain(
         raise ValueError(f"op must be one of {', '.join(_WRITES)}, not {op!r}")
     if k is not None and op != "top_k":
         raise ValueError(f"k is for op='top_k', not for {op!r}")
-    gpu, reason = adopt(Request(_WRITES[op], a, axis, k=k, device=device)).explain()
+    gpu, reason = adopt(_WRITES[op], a, axis, k=k, offsets=offsets, device=device).explain()
     return (
         Explanation(gpu.info.id, reason, gpu.tuning_source) if gpu else Explanation("cpu", reason)
     )

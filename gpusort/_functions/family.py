@@ -17,6 +17,7 @@ def sort_with_indices(
     axis: SupportsIndex | None = -1,
     *,
     descending: bool | None = None,
+    offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> tuple[DeviceArray, DeviceArray]: ...
 @overload
@@ -25,6 +26,7 @@ def sort_with_indices(
     axis: SupportsIndex | None = -1,
     *,
     descending: bool | None = None,
+    offsets: ArrayLike | None = None,
     device: DeviceLike = None,
 ) -> tuple[NDArray[Any], NDArray[np.intp]]: ...
 def sort_with_indices(
@@ -32,13 +34,14 @@ def sort_with_indices(
     axis: SupportsIndex | None = -1,
     *,
     descending: bool | None = None,
+    offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> tuple[Any, Any]:
     """Return a stable sort of an array and its `argsort`, from one pass.
 
     Parameters
     ----------
-    a, axis, descending, device
+    a, axis, descending, offsets, device
         As for `sort`.
 
     Returns
@@ -51,7 +54,7 @@ def sort_with_indices(
     >>> gpusort.sort_with_indices([30, 10, 20])
     (array([10, 20, 30]), array([1, 2, 0]))
     """
-    return submit(VALUES | INDICES, a, axis, descending=descending, device=device)
+    return submit(VALUES | INDICES, a, axis, offsets=offsets, descending=descending, device=device)
 
 
 @overload
@@ -63,6 +66,7 @@ def top_k(
     axis: SupportsIndex | None = -1,
     mode: Literal["largest", "smallest"] = "largest",
     sorted: bool = True,
+    offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> tuple[DeviceArray, DeviceArray]: ...
 @overload
@@ -74,6 +78,7 @@ def top_k(
     axis: SupportsIndex | None = -1,
     mode: Literal["largest", "smallest"] = "largest",
     sorted: bool = True,
+    offsets: ArrayLike | None = None,
     device: DeviceLike = None,
 ) -> tuple[NDArray[Any], NDArray[np.intp]]: ...
 def top_k(
@@ -84,6 +89,7 @@ def top_k(
     axis: SupportsIndex | None = -1,
     mode: Literal["largest", "smallest"] = "largest",
     sorted: bool = True,
+    offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> tuple[Any, Any]:
     """Return the first `k` elements of each row's stable order, without sorting the rest.
@@ -92,10 +98,10 @@ def top_k(
 
     Parameters
     ----------
-    a, axis, device
+    a, axis, offsets, device
         As for `sort`.
     k : int
-        From 0 to the length of a row.
+        From 0 to the length of a row. Ragged rows take any `k` from 0.
     mode : {'largest', 'smallest'}, optional
         Which end of the order to take.
     sorted : bool, optional
@@ -104,7 +110,8 @@ def top_k(
     Returns
     -------
     values, indices : ndarray or DeviceArray
-        Of length `k` along `axis`.
+        Of length `k` along `axis`; with `offsets`, the first ``min(k, length)`` of each row, end to
+        end.
 
     Examples
     --------
@@ -115,7 +122,9 @@ def top_k(
         raise ValueError(f"mode must be 'largest' or 'smallest', not {mode!r}")
     if not hasattr(k, "__index__"):
         raise TypeError(f"k must be an integer, not {k!r}")
-    return submit(VALUES | INDICES, a, axis, descending=mode == "largest", k=k, device=device)
+    return submit(
+        VALUES | INDICES, a, axis, offsets=offsets, descending=mode == "largest", k=k, device=device
+    )
 
 
 @overload
@@ -124,6 +133,7 @@ def sort_by_key(
     *values: DeviceArray,
     axis: SupportsIndex | None = -1,
     descending: bool | None = None,
+    offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> tuple[DeviceArray, ...]: ...
 @overload
@@ -132,6 +142,7 @@ def sort_by_key(
     *values: ArrayLike,
     axis: SupportsIndex | None = -1,
     descending: bool | None = None,
+    offsets: ArrayLike | None = None,
     device: DeviceLike = None,
 ) -> tuple[NDArray[Any], ...]: ...
 def sort_by_key(
@@ -139,6 +150,7 @@ def sort_by_key(
     *values: Any,
     axis: SupportsIndex | None = -1,
     descending: bool | None = None,
+    offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> tuple[Any, ...]:
     """Sort keys stably, and put other arrays in the same order.
@@ -150,7 +162,7 @@ def sort_by_key(
     *values : array_like or DeviceArray
         Arrays of the keys' shape and of any dtype, living where the keys do. Host arrays are
         reordered on the CPU, whichever device sorts their keys.
-    axis, descending, device
+    axis, descending, offsets, device
         As for `sort`.
 
     Returns
@@ -164,5 +176,12 @@ def sort_by_key(
     (array([10, 20, 30]), array(['a', 'b', 'c'], dtype='<U1'))
     """
     return submit(
-        VALUES, keys, axis, descending=descending, stable=True, carried=values, device=device
+        VALUES,
+        keys,
+        axis,
+        offsets=offsets,
+        descending=descending,
+        stable=True,
+        carried=values,
+        device=device,
     )

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, NDArray
 
 from .._arrays.kinds import adopt
-from .._arrays.request import VALUES, Request
+from .._arrays.request import VALUES
 from .._devices import auto
 from .._devices.costs import Work
 from .._devices.listing import DeviceLike, device_name
@@ -137,7 +137,7 @@ def _reduce(
     **options: Any,
 ) -> Any:
     """Apply `statistic` to the sorted rows, or where there is no fast path, call `numpys`."""
-    native = adopt(Request(VALUES, a, device=device)).to_ndarray(numpys.__name__)
+    native = adopt(VALUES, a, device=device).to_ndarray(numpys.__name__)
     name = device_name(device)
     if statistic and native is not None and _has_fast_path(native):
         axes = range(native.ndim) if axis is None else normalize_axis_tuple(axis, native.ndim)

@@ -23,6 +23,7 @@ def sort(
     stable: bool | None = None,
     descending: bool | None = None,
     out: DeviceArray | None = None,
+    offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> DeviceArray: ...
 @overload
@@ -35,6 +36,7 @@ def sort(
     stable: bool | None = None,
     descending: bool | None = None,
     out: NDArray[Any] | None = None,
+    offsets: ArrayLike | None = None,
     device: DeviceLike = None,
 ) -> NDArray[Any]: ...
 def sort(
@@ -46,6 +48,7 @@ def sort(
     stable: bool | None = None,
     descending: bool | None = None,
     out: Any = None,
+    offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> Any:
     """Return a sorted copy of an array, as ``np.sort`` does.
@@ -69,6 +72,9 @@ def sort(
         Put the largest element first.
     out : ndarray or DeviceArray, optional
         Where the result goes. It has the result's shape and dtype, and may be or overlap `a`.
+    offsets : array_like of int, optional
+        Sort ragged rows: `a` is 1-D, and row ``i`` is ``a[offsets[i]:offsets[i + 1]]``. They start
+        at 0, never fall, and end at ``len(a)``. They may be on `a`'s device.
     device : str or Device, optional
         ``"auto"``, ``"cpu"``, ``"vulkan"`` or ``"vulkan:N"``. By default ``GPUSORT_DEVICE``, or
         else ``"auto"``. A DeviceArray is sorted where it is.
@@ -90,6 +96,8 @@ def sort(
     >>> gpusort.sort([[3, 1, 2], [9, 8, 7]], axis=1)
     array([[1, 2, 3],
            [7, 8, 9]])
+    >>> gpusort.sort([3, 1, 2, 9, 8], offsets=[0, 3, 5])
+    array([1, 2, 3, 8, 9])
     """
     if kind is not None:
         stable = kind_is_stable(kind, stable, descending)
@@ -97,6 +105,7 @@ def sort(
         VALUES,
         a,
         axis,
+        offsets=offsets,
         descending=descending,
         stable=stable,
         kind=kind,
@@ -117,6 +126,7 @@ def argsort(
     descending: bool | None = None,
     dtype: DTypeLike | None = None,
     out: DeviceArray | None = None,
+    offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> DeviceArray: ...
 @overload
@@ -130,6 +140,7 @@ def argsort(
     descending: bool | None = None,
     dtype: DTypeLike | None = None,
     out: NDArray[Any] | None = None,
+    offsets: ArrayLike | None = None,
     device: DeviceLike = None,
 ) -> NDArray[np.signedinteger[Any]]: ...
 def argsort(
@@ -142,6 +153,7 @@ def argsort(
     descending: bool | None = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
+    offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> Any:
     """Return the indices that sort an array, as ``np.argsort(..., stable=True)`` does.
@@ -150,8 +162,8 @@ def argsort(
 
     Parameters
     ----------
-    a, axis, order, descending, out, device
-        As for `sort`.
+    a, axis, order, descending, out, offsets, device
+        As for `sort`. With `offsets` the indices point into `a`, not into each row.
     kind, stable
         Checked as for `sort`, and without effect.
     dtype : {np.intp, np.int32}, optional
@@ -170,7 +182,15 @@ def argsort(
     if kind is not None:
         kind_is_stable(kind, stable, descending)
     return submit(
-        INDICES, a, axis, descending=descending, order=order, dtype=dtype, out=out, device=device
+        INDICES,
+        a,
+        axis,
+        offsets=offsets,
+        descending=descending,
+        order=order,
+        dtype=dtype,
+        out=out,
+        device=device,
     )[0]
 
 

@@ -177,3 +177,22 @@ def make(
     size = math.prod(np.atleast_1d(shape).tolist())
     a = PATTERNS[pattern](np.random.default_rng(seed), size, np.dtype(dtype)).reshape(shape)
     return a if layout == "c" else LAYOUTS[layout](a)
+
+
+# Each draws the lengths of ragged rows, of very roughly the given mean.
+LENGTHS: dict[str, Callable[[Generator, int, float], Array]] = {
+    "poisson": lambda rng, rows, mean: rng.poisson(mean, rows),
+    "uniform": lambda rng, rows, mean: rng.integers(int(2 * mean) + 1, size=rows),
+    "lognormal": lambda rng, rows, mean: rng.lognormal(math.log(mean) - 2, 2, rows).astype(int),
+    "zipf": lambda rng, rows, mean: np.minimum(rng.zipf(1.8, rows), int(rows * mean)),
+    "mostly_empty": lambda rng, rows, mean: (
+        rng.poisson(100 * mean, rows) * (rng.random(rows) < 0.01)
+    ),
+}
+
+
+def make_offsets(size: int, lengths: str = "lognormal", mean: float = 30, seed: int = 0) -> Array:
+    """Offsets that cut `size` elements into rows. The last row takes whatever the others leave."""
+    rows = math.ceil(size / mean)
+    ends = np.cumsum(LENGTHS[lengths](np.random.default_rng(seed), rows, mean))
+    return np.concatenate([[0], np.minimum(ends, size), [size]]).astype(np.intp)

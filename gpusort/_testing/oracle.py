@@ -9,6 +9,7 @@ import numpy as np
 from .._arrays.device_array import DeviceArray
 from .._devices.listing import DeviceLike
 from .._functions.creation import to_device
+from .._functions.family import sort_by_key, top_k
 from .._functions.sorting import argsort, sort
 from .inputs import Array, bits_of
 
@@ -27,6 +28,8 @@ def call(
     if not isinstance(where, Resident):
         return function(*args, device=where, **options)
     moved = [to_device(arg, where.device) if isinstance(arg, np.ndarray) else arg for arg in args]
+    if options.get("offsets") is not None:
+        options["offsets"] = to_device(options["offsets"], where.device)
     result = function(*moved, **options)
     return result.numpy() if isinstance(result, DeviceArray) else tuple(r.numpy() for r in result)
 
@@ -77,3 +80,41 @@ def check(
     assert_equivalent(call(sort, where, a, **options), values, axis)
     assert_identical(a, before)
     return order
+
+
+def ragged_order(a: Array, offsets: Array, descending: bool = False) -> Array:
+    """As `stable_order`, for ragged rows."""
+    order = stable_order(a, 0, descending)
+    rows = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets).astype(np.intp))
+    return order[np.argsort(rows[order], kind="stable")]
+
+
+def kept_places(offsets: Array, k: int) -> Array:
+    """A mask of the first `k` places of each ragged row."""
+    bounds = offsets.astype(np.intp)
+    return np.arange(bounds[-1]) - np.repeat(bounds[:-1], np.diff(bounds)) < k
+
+
+def check_ragged(
+    a: Array, offsets: Array, where: DeviceLike | Resident, descending: bool = False, k: int = 3
+) -> None:
+    """Require that each function that takes offsets is right, and `a` unchanged."""
+    before = a.copy()
+    order = ragged_order(before, offsets, descending)
+    values = (in_native_order(before) if isinstance(where, Resident) else before)[order]
+    options = {"offsets": offsets, "descending": descending}
+    assert_identical(call(argsort, where, a, **options), order)
+    for got in call(sort_by_key, where, a, a, **options):
+        assert_identical(got, values)
+
+    unstable = call(sort, where, a, **options)
+    with np.errstate(invalid="ignore"):
+        np.testing.assert_array_equal(unstable, values, strict=True)
+    got_bits, want_bits = (it[ragged_order(it, offsets)] for it in map(bits_of, (unstable, values)))
+    assert_identical(got_bits, want_bits)
+
+    mode = "largest" if descending else "smallest"
+    first = call(top_k, where, a, k, mode=mode, offsets=offsets)
+    for got, want in zip(first, (values, order), strict=True):
+        assert_identical(got, want[kept_places(offsets, k)])
+    assert_identical(a, before)

@@ -23,10 +23,11 @@ class Trial:
     axis: int | None
     descending: bool
     resident: bool
+    lengths: str | None  # Of the ragged rows into which the elements are cut, too.
     seed: int
 
     def run(self, device: DeviceLike) -> None:
-        """Check sort, stable sort, argsort, top_k and fill, or raise AssertionError."""
+        """Check sort, stable sort, argsort, top_k, ragged rows and fill, or raise AssertionError."""
         a = inputs.make(self.shape, self.dtype, self.pattern, self.layout, self.seed)
         resident = self.resident and device_name(device).startswith("vulkan")
         where = oracle.Resident(device) if resident else device
@@ -36,6 +37,11 @@ class Trial:
         mode = "largest" if self.descending else "smallest"
         _, indices = oracle.call(top_k, where, a, k, axis=self.axis, mode=mode)
         oracle.assert_identical(indices, order.take(np.arange(k), self.axis or 0))
+
+        if self.lengths:
+            mean = a.size ** np.random.default_rng(self.seed).random()
+            offsets = inputs.make_offsets(a.size, self.lengths, mean, self.seed)
+            oracle.check_ragged(a.reshape(-1), offsets, where, self.descending, k)
 
         want = a.copy()
         want.fill(a.flat[0])
@@ -57,5 +63,6 @@ def trials(seed: int, most_elements: int) -> Iterator[Trial]:
             axis=None if rng.random() < 0.1 else int(rng.integers(-ndim, ndim)),
             descending=bool(rng.integers(2)),
             resident=bool(rng.integers(2)),
+            lengths=str(rng.choice(list(inputs.LENGTHS))) if rng.random() < 0.25 else None,
             seed=int(rng.integers(2**32)),
         )

@@ -25,6 +25,6 @@ def profile(
     a, axis = along_axis(a, axis)
     output = DeviceArray(a._device, a.shape, a.dtype if op == "sort" else INTP)._operand
     values, indices = (output, None) if op == "sort" else (None, output)
-    arrays = a._operand, values, indices, (), ()
-    steps = core.execute(a._device.handle, core.GS_SORT, *arrays, axis, False, False, dry_run)
+    request = a._operand, values, indices, (), (), axis, False, False, None, None
+    steps = core.execute(a._device.handle, core.GS_SORT, *request, dry_run)
     return [ProfileStep(*step) for step in steps]

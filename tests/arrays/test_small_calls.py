@@ -34,7 +34,7 @@ PASSED_ON = {
 
 
 def submit(*request, **fields):
-    return core.submit(lambda *_, **fields: fields, (None, "cpu"), *request, **fields)
+    return core.submit((lambda *_, **fields: fields, (None, "cpu")), *request, **fields)
 
 
 @pytest.mark.parametrize("axis", [0, -1])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from gpusort._testing.inputs import DTYPES, LAYOUTS, PATTERNS, make
-from gpusort._testing.oracle import check
+from gpusort._testing.oracle import check, check_ragged
 
 dtypes = st.sampled_from(DTYPES)
 layouts = st.sampled_from(list(LAYOUTS))
@@ -40,3 +40,12 @@ def test_any_slice(device, data, dtype):
     a = whole[tuple(data.draw(st.slices(n)) for n in whole.shape)]
     a = a.transpose(data.draw(st.permutations(range(3))))
     check(a, device, data.draw(axes(3)))
+
+
+@given(st.data(), dtypes, st.sampled_from(list(PATTERNS)), layouts, st.booleans())
+@settings(max_examples=60)
+def test_any_ragged_rows(where, data, dtype, pattern, layout, descending):
+    lengths = data.draw(st.lists(st.integers(0, 9) | st.integers(0, 300), max_size=60))
+    offsets = np.cumsum([0, *lengths, data.draw(st.integers(1, 5000))])
+    a = make(int(offsets[-1]), dtype, pattern, layout)
+    check_ragged(a, offsets, where, descending, k=data.draw(st.integers(0, 40)))

@@ -31,9 +31,11 @@ def test_the_check_notices_an_edited_shader(tmp_path):
     assert "fill_baseline.spv, fill_fast.spv" in build("--check")
 
 
-@pytest.mark.parametrize("source", sorted(ROOT.glob("shaders/*.comp")), ids=lambda path: path.stem)
-def test_baseline_needs_only_device_addresses(source):
-    module = (source.parent / "spv" / f"{source.stem}_baseline.spv").read_bytes()
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("shaders/spv/*_baseline.spv")), ids=lambda path: path.stem
+)
+def test_baseline_needs_only_device_addresses(path):
+    module = path.read_bytes()
     capabilities = set()
     # They come first after the header, two words each.
     for instruction, operand in struct.iter_unpack("<II", module[20:420]):

@@ -2,53 +2,19 @@
 
 import numpy as np
 import pytest
+from steering import kernels, shapes
 
 import gpusort
 from gpusort._devices.listing import find_device
 from gpusort._devices.vulkan import OpenDevice
 from gpusort._testing.inputs import lengths_around, make
 from gpusort._testing.oracle import Resident, assert_identical, check, stable_order
-from gpusort._tuner.profile import profile
-from gpusort._tuner.space import SIZE_CLASSES
 
 pytestmark = pytest.mark.vulkan
 
-ITEM_CLASSES = ["key32", "key32_index", "key64", "key64_index"]
 BY_RANK = {"rank_work": 2**28}
 TRANSPOSED = {"dispatch_cost": 0, "memory_cost": 0, "strided_cost": 1000}
 STRIDED = {"memory_cost": 1000, "strided_cost": 0}
-
-
-def shapes(threads, items, merge_ways=4, rank_work=0):
-    """Tuning that gives every tile and merge kernel one shape."""
-    tuning = {}
-    for name in ITEM_CLASSES:
-        tuning |= {f"{name}.merge_ways": merge_ways, f"{name}.rank_work": rank_work}
-        for kernel in [*(f"tile{number}" for number in range(SIZE_CLASSES)), "merge"]:
-            tuning |= {f"{name}.{kernel}.threads": threads, f"{name}.{kernel}.items": items}
-    return tuning
-
-
-@pytest.fixture(scope="module")
-def opened():
-    device = OpenDevice(find_device("vulkan"))
-    return device, device.get_tuning()
-
-
-@pytest.fixture(params=[1, 0], ids=["fast", "baseline"])
-def tuned(request, opened):
-    """Returns the device with the default tuning, changed as given."""
-    device, defaults = opened
-
-    def tune(changes):
-        device.set_tuning(defaults | {"fast_kernels": request.param} | changes)
-        return device
-
-    return tune
-
-
-def kernels(a, device, axis=-1):
-    return [step.kernel for step in profile(gpusort.to_device(a, device), axis, dry_run=True)]
 
 
 @pytest.mark.parametrize(("dtype", "items"), [("float32", 3), ("float32", 4), ("float64", 4)])

@@ -22,6 +22,7 @@ typedef uint64_t gs_u64;
 #define GS_WRITES_INDICES 4
 #define GS_DECODES 8 // The keys are written as elements again.
 #define GS_WIDE_INDICES 16
+#define GS_ENCODES 32 // The source holds elements, not keys.
 
 // Keys and their indices lie in separate arrays.
 GS_STRUCT(gs_planes) {
@@ -65,10 +66,13 @@ GS_STRUCT(gs_tile_constants) {
 
 GS_STRUCT(gs_partition_constants) {
     gs_planes source;
-    gs_u64 splits; // The records of shaders/splits.glsl.
+    gs_u64 splits;   // The records of shaders/splits.glsl.
+    gs_u64 segments; // A span for each row, or null if the rows are equal.
     gs_pass pass;
     gs_u32 tile_length;
     gs_u32 target_inner;
+    gs_u32 original_length;
+    gs_u32 is_shuffled; // Whether an earlier run may hold later indices.
 };
 
 GS_STRUCT(gs_merge_constants) {
@@ -106,5 +110,122 @@ GS_STRUCT(gs_fill_constants) {
     gs_u64 target;
     gs_u64 pattern;
     gs_u32 blocks; // Of 16 bytes.
+    gs_u32 unused;
+};
+
+// Segments
+
+#define GS_SPAN_SIZE 8            // A start and a length.
+#define GS_BAD_LENGTH 0xFFFFFFFFu // Of a span that bad offsets gave.
+// Class 0 holds those. Class c from 2 holds the other lengths up to 2^c.
+#define GS_SIZE_CLASSES 33
+
+GS_STRUCT(gs_size_class) {
+    gs_u32 count;
+    gs_u32 longest;
+    gs_u32 listed;
+    gs_u32 unused;
+};
+
+GS_STRUCT(gs_spans_constants) {
+    gs_u64 offsets;
+    gs_u64 spans;
+    gs_u32 rows;
+    gs_u32 total;
+    gs_u32 is_signed;
+    gs_u32 unused;
+};
+
+GS_STRUCT(gs_classes_constants) {
+    gs_u64 spans;
+    gs_u64 classes; // They start at zero.
+    gs_u64 list;    // Null while counting.
+    gs_u32 count;
+    gs_u32 unused;
+};
+
+GS_STRUCT(gs_segments_constants) {
+    gs_planes source;
+    gs_u64 segments; // A span for each.
+    gs_target target;
+    gs_u32 count;
+    gs_u32 run;
+    gs_u32 runs_per_segment;
+    gs_u32 teams; // In a workgroup. One, if a segment has several runs.
+    gs_u32 team_size;
+    gs_u32 shuffle_lanes;
+};
+
+GS_STRUCT(gs_heads_constants) {
+    gs_u64 source;
+    gs_u64 target;
+    gs_u64 spans;
+    gs_u64 kept_offsets; // Of 8 bytes each.
+    gs_u32 rows;
+    gs_u32 count;
+};
+
+// Sample sort
+
+GS_STRUCT(gs_sampling) {
+    gs_u32 per_row;
+    gs_u32 spacing; // The row's length over that, with 32 bits after the point.
+    gs_u32 spacing_fraction;
+    gs_u32 seed;
+};
+
+GS_STRUCT(gs_sample_constants) {
+    gs_u64 source;
+    gs_u64 target;
+    gs_sampling sampling;
+    gs_u32 row_length;
+    gs_u32 count;
+};
+
+GS_STRUCT(gs_splitters_constants) {
+    gs_planes sorted;
+    gs_u64 splitters; // One for each final bucket, as shaders/sampling.glsl describes them.
+    gs_target target; // For its key mapping.
+    gs_sampling sampling;
+    gs_u32 oversampling;
+    gs_u32 count;
+};
+
+// For the count and the scatter of one level, which must agree on every item's bucket.
+GS_STRUCT(gs_level_constants) {
+    gs_planes source;
+    gs_u64 splitters;
+    gs_u64 counters; // For each bucket: its size, from zero; then its cursor.
+    gs_u64 tiles;    // Null in the first level.
+    gs_target target;
+    gs_u32 ways;
+    gs_u32 stride; // Final buckets in each of this level's.
+    gs_u32 oversampling;
+    gs_u32 total;
+};
+
+GS_STRUCT(gs_bounds_constants) {
+    gs_u64 counters;
+    gs_u64 segments; // The spans of the level before. Null in the first.
+    gs_u64 spans;
+    gs_u64 tiles; // Null in the last level.
+    gs_u32 ways;
+    gs_u32 row_length;
+    gs_u32 tile_length;
+    gs_u32 unused;
+};
+
+GS_STRUCT(gs_finish_constants) {
+    gs_planes source;
+    gs_u64 splitters;
+    gs_u64 spans;
+    // Buckets that are left unsorted. It starts at zero: the numbers of unlisted and of listed
+    // ones, a span for each of the listed, then for every bucket one that is empty unless it is
+    // unlisted.
+    gs_u64 leftovers;
+    gs_target target;
+    gs_u32 buckets_per_row;
+    gs_u32 most_listed;
+    gs_u32 longest_listed;
     gs_u32 unused;
 };

@@ -10,23 +10,25 @@ enum {
     BLOCK_BYTES = 16
 };
 
+static gs_dispatch filling(const gs_gpu *gpu, const gs_fill_constants *fill) {
+    return gs_elementwise(gpu, &gs_fill_shader, gpu->tuning.fill, fill->blocks, 0, fill,
+                          sizeof *fill);
+}
+
+gs_status gs_record_clearing(const gs_gpu *gpu, gs_stream *stream, const gs_buffer *target) {
+    const gs_fill_constants fill = {.target = target->address,
+                                    .blocks = gs_ceil_div(target->size, BLOCK_BYTES)};
+    const gs_dispatch dispatch = filling(gpu, &fill);
+    return gs_stream_dispatch(stream, &dispatch, NULL);
+}
+
 gs_status gs_resident_fill(const gs_gpu *gpu, gs_buffer *target, const void *value, size_t size) {
     gs_fill_constants fill = {.target = target->address,
                               .blocks = gs_ceil_div(target->size, BLOCK_BYTES)};
     for (size_t offset = 0; offset < sizeof fill.pattern; offset += size) {
         memcpy((char *)&fill.pattern + offset, value, size);
     }
-    const gs_shape shape = gpu->tuning.fill;
-    const gs_dispatch dispatch = {
-        .kernel = {.shader = &gs_fill_shader,
-                   .fast = gs_uses_fast_kernels(gpu),
-                   .threads = shape.threads,
-                   .items = shape.items},
-        .groups = gs_ceil_div(fill.blocks, (size_t)shape.threads * shape.items),
-        .items = fill.blocks,
-        .constants = &fill,
-        .constants_size = sizeof fill,
-    };
+    const gs_dispatch dispatch = filling(gpu, &fill);
     return gs_run_kernel(gpu, &dispatch);
 }
 

@@ -3,10 +3,6 @@
 #include "vulkan/algorithms/constants.h"
 #include "vulkan/algorithms/shaders.h"
 
-enum {
-    THREADS = 128
-};
-
 gs_status gs_resident_gather(const gs_gpu *gpu, const gs_carried *carried, const gs_array *indices,
                              int axis) {
     const gs_block block = gs_block_along(indices, axis);
@@ -19,16 +15,8 @@ gs_status gs_resident_gather(const gs_gpu *gpu, const gs_carried *carried, const
         .row_length = block.length,
         .inner = block.inner,
     };
-    const gs_dispatch dispatch = {
-        .kernel = {.shader = &gs_gather_shader,
-                   .fast = gs_uses_fast_kernels(gpu),
-                   .threads = THREADS,
-                   .items = 1,
-                   .element_size = carried->input.dtype.size},
-        .groups = gs_ceil_div(gather.count, THREADS),
-        .items = gather.count,
-        .constants = &gather,
-        .constants_size = sizeof gather,
-    };
+    const gs_dispatch dispatch =
+        gs_elementwise(gpu, &gs_gather_shader, (gs_shape){128, 1}, gather.count,
+                       carried->input.dtype.size, &gather, sizeof gather);
     return gs_run_kernel(gpu, &dispatch);
 }

@@ -1,16 +1,14 @@
-// Decides which kernels a sort runs, and their shapes. It touches no device.
-//
-//     [transpose]  tile  (partition merge | rank)...  [transpose]
-//
-// Each stage reads what the one before wrote.
+// A plan: the kernels of one sort, with their shapes and the buffers that they name. Making one
+// touches no device.
 #pragma once
 
 #include "vulkan/algorithms/algorithms.h"
 #include "vulkan/algorithms/constants.h"
 
-// The buffers of a plan. Stages write to the even and the odd pair in turn, and the last to the
+// The buffers of a sort. Stages write to the even and the odd pair in turn, and the last to the
 // outputs.
 typedef enum gs_role {
+    GS_ABSOLUTE, // None: an offset into it is an address.
     GS_INPUT,
     GS_VALUES,
     GS_INDICES,
@@ -19,37 +17,51 @@ typedef enum gs_role {
     GS_ODD_KEYS,
     GS_ODD_INDICES,
     GS_SPLITS,
+    GS_TABLES, // A sample sort's sample, splitters, counts and spans.
     GS_ROLES,
 } gs_role;
+
+typedef struct gs_place {
+    gs_role role;
+    size_t offset;
+} gs_place;
+
+// A field of a step's constants that holds an offset, and awaits a buffer's address.
+typedef struct gs_binding {
+    uint8_t field;
+    uint8_t role;
+} gs_binding;
 
 typedef struct gs_step {
     gs_dispatch dispatch;
     size_t bytes; // Read and written, counting each element once.
     bool writes_output;
+    uint8_t binding_count;
+    gs_binding bindings[10];
     union {
         gs_tile_constants tile;
+        gs_segments_constants segments;
         gs_partition_constants partition;
         gs_merge_constants merge;
         gs_rank_constants rank;
         gs_transpose_constants transpose;
+        gs_fill_constants fill;
+        gs_sample_constants sample;
+        gs_splitters_constants splitters;
+        gs_level_constants level;
+        gs_bounds_constants bounds;
+        gs_finish_constants finish;
+        uint64_t fields[GS_PUSH_CONSTANT_BYTES / sizeof(uint64_t) - 1];
     } constants;
 } gs_step;
 
-// A place among a step's constants that awaits a buffer's address.
-typedef struct gs_binding {
-    uint64_t *address;
-    gs_role role;
-} gs_binding;
-
-// It points into itself, so it must not be moved.
-typedef struct gs_kernel_plan {
-    size_t bytes[GS_ROLES];   // The most that a step writes to each buffer, in whole 16s.
-    bool read_last[GS_ROLES]; // Whether a step that writes an output is given the buffer.
+// The caller zeroes it but for `steps`, which has room for GS_MAX_STEPS for each thing planned.
+typedef struct gs_plan {
+    gs_step *steps;
     size_t step_count;
-    size_t binding_count;
-    gs_step steps[GS_MAX_STEPS];
-    gs_binding bindings[GS_MAX_STEPS * GS_ROLES];
-} gs_kernel_plan;
+    size_t bytes[GS_ROLES];   // What each buffer must hold, in whole 16s.
+    bool needs_own[GS_ROLES]; // Whether it is used once the outputs are, and so cannot borrow them.
+} gs_plan;
 
 // Whether indices travel with the keys: they are wanted, or they keep zeros and NaNs in order.
 static inline bool gs_is_indexed(gs_dtype dtype, gs_order order, bool wants_indices) {
@@ -60,5 +72,33 @@ static inline size_t gs_key_size(gs_dtype dtype) {
     return dtype.size == 8 ? 8 : 4;
 }
 
-// The sort has at least one element to keep, and fewer than 2^32.
-void gs_plan_sort(gs_kernel_plan *plan, const gs_gpu *gpu, const gs_request *sort);
+// Equal rows, by merging:
+//
+//     [transpose]  tile  (partition merge | rank)...  [transpose]
+void gs_plan_merge_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort);
+
+// Stretches of a sort's input, each to be sorted by itself into the same stretch of the outputs.
+typedef struct gs_segments {
+    gs_place spans;
+    size_t count;
+    size_t longest;
+    gs_role source;     // GS_INPUT, or the keys of the pair that holds them as items.
+    bool must_fit_tile; // Then nothing is merged, and some tile shape must hold `longest`.
+    bool follow_others; // Those planned just before, for which they need not wait.
+} gs_segments;
+
+// Adds segments of like lengths, by merging:
+//
+//     segments  (partition merge)...
+void gs_plan_segments(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
+                      gs_segments segments);
+
+// Equal, contiguous and long rows, by partitioning them into buckets around splitters from a
+// sample:
+//
+//     sample  (a merge sort)  splitters  (count bounds scatter){1,2}  finish  segments
+//
+// False, having planned nothing, where the tuning or the free memory speaks against it. Otherwise
+// the first word of GS_TABLES will tell how many of `leftovers` are not empty, and still to sort.
+bool gs_plan_sample_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
+                         gs_segments *leftovers);

@@ -1,7 +1,16 @@
 // The compiled shaders: one for each shaders/*.comp.
 #pragma once
 
-#include "vulkan/driver/pipelines.h"
+#include "vulkan/device.h"
 
 extern const gs_shader gs_tile_shader, gs_partition_shader, gs_merge_shader, gs_rank_shader,
-    gs_transpose_shader, gs_gather_shader, gs_fill_shader;
+    gs_transpose_shader, gs_gather_shader, gs_fill_shader, gs_spans_shader, gs_classes_shader,
+    gs_segments_shader, gs_heads_shader;
+
+// These have no baseline module.
+extern const gs_shader gs_sample_shader, gs_splitters_shader, gs_count_shader, gs_bounds_shader,
+    gs_scatter_shader, gs_finish_shader;
+
+// For a kernel whose threads each serve `shape.items` of `count` things.
+gs_dispatch gs_elementwise(const gs_gpu *gpu, const gs_shader *shader, gs_shape shape, size_t count,
+                           size_t element_size, const void *constants, size_t constants_size);

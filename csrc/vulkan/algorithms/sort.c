@@ -1,7 +1,8 @@
-// Gives a plan its buffers, and runs it.
 #include "vulkan/algorithms/sort.h"
 
 #include "vulkan/driver/timestamps.h"
+
+#include <string.h>
 
 // The unused end of an output buffer.
 typedef struct room {
@@ -34,87 +35,130 @@ static bool needs_copy_of_input(const gs_request *sort) {
            (sort->values.buffer == sort->input.buffer && (recovers || sort->input.dtype.size < 4));
 }
 
-static gs_status give_buffers(const gs_gpu *gpu, const gs_request *sort, const gs_kernel_plan *plan,
-                              gs_running_sort *running) {
-    uint64_t addresses[GS_ROLES] = {
-        [GS_INPUT] = sort->input.buffer->address,
-        [GS_VALUES] = room_in(sort->values.buffer).address,
-        [GS_INDICES] = room_in(sort->indices.buffer).address,
-    };
+static gs_status find_buffers(gs_running_sort *running, const gs_request *sort, const gs_plan *plan,
+                              uint64_t addresses[GS_ROLES]) {
+    const gs_buffer *input = sort->input.buffer;
+    gs_device *device = running->gpu->device;
     gs_buffer **scratch = running->scratch;
+    if (needs_copy_of_input(sort) && !scratch[GS_INPUT]) {
+        GS_TRY(gs_buffer_acquire(device, input->size, &scratch[GS_INPUT]));
+        GS_TRY(gs_stream_copy(running->stream, input, scratch[GS_INPUT],
+                              (VkBufferCopy){.size = input->size}));
+    }
+    addresses[GS_INPUT] = (scratch[GS_INPUT] ? scratch[GS_INPUT] : input)->address;
+    addresses[GS_VALUES] = room_in(sort->values.buffer).address;
+    addresses[GS_INDICES] = room_in(sort->indices.buffer).address;
+
     // The outputs are free until the last stage. The input never is.
-    room rooms[2] = {
-        room_in(sort->values.buffer == sort->input.buffer ? NULL : sort->values.buffer),
-        room_in(sort->indices.buffer)};
+    room rooms[2] = {room_in(sort->values.buffer == input ? NULL : sort->values.buffer),
+                     room_in(sort->indices.buffer)};
     for (gs_role role = GS_EVEN_KEYS; role < GS_ROLES; role++) {
         const size_t bytes = plan->bytes[role];
-        addresses[role] = plan->read_last[role] ? 0 : borrow(rooms, bytes);
-        if (bytes > 0 && !addresses[role]) {
-            GS_TRY(gs_buffer_acquire(gpu->device, bytes, &scratch[role]));
-            addresses[role] = scratch[role]->address;
+        addresses[role] = plan->needs_own[role] ? 0 : borrow(rooms, bytes);
+        if (!addresses[role] && bytes > room_in(scratch[role]).bytes) {
+            gs_buffer_release(scratch[role]);
+            scratch[role] = NULL;
+            GS_TRY(gs_buffer_acquire(device, bytes, &scratch[role]));
         }
-    }
-    if (needs_copy_of_input(sort)) {
-        const VkBufferCopy all = {.size = sort->input.buffer->size};
-        GS_TRY(gs_buffer_acquire(gpu->device, all.size, &scratch[GS_INPUT]));
-        GS_TRY(gs_stream_copy(running->stream, sort->input.buffer, scratch[GS_INPUT], all));
-        addresses[GS_INPUT] = scratch[GS_INPUT]->address;
-    }
-    for (size_t i = 0; i < plan->binding_count; i++) {
-        *plan->bindings[i].address = addresses[plan->bindings[i].role];
+        addresses[role] = addresses[role] ? addresses[role] : room_in(scratch[role]).address;
     }
     return GS_OK;
 }
 
-static gs_status submit_plan(const gs_request *sort, const gs_kernel_plan *plan,
-                             const gs_running_sort *running, VkQueryPool timestamps) {
+static gs_status record_steps(gs_running_sort *running, const gs_request *sort, const gs_plan *plan,
+                              VkQueryPool timestamps) {
+    uint64_t addresses[GS_ROLES] = {0};
+    GS_TRY(find_buffers(running, sort, plan, addresses));
     for (uint32_t i = 0; i < plan->step_count; i++) {
-        const gs_step *step = &plan->steps[i];
-        const bool overwrites_input =
-            sort->values.buffer == sort->input.buffer && step->writes_output;
+        gs_step *step = &plan->steps[i];
+        for (const gs_binding *it = step->bindings; it < step->bindings + step->binding_count;
+             it++) {
+            step->constants.fields[it->field] += addresses[it->role];
+        }
+        // Stopping halfway through writing over the input would lose values.
+        if (sort->values.buffer == sort->input.buffer && step->writes_output) {
+            running->cancel = NULL;
+        }
         GS_TRY(gs_stream_timestamp(running->stream, timestamps, i));
-        GS_TRY(gs_stream_dispatch(running->stream, &step->dispatch,
-                                  overwrites_input ? NULL : running->cancel));
+        GS_TRY(gs_stream_dispatch(running->stream, &step->dispatch, running->cancel));
     }
-    GS_TRY(gs_stream_timestamp(running->stream, timestamps, plan->step_count));
-    return gs_stream_submit(running->stream);
+    return gs_stream_timestamp(running->stream, timestamps, plan->step_count);
 }
 
-static gs_status time_plan(const gs_gpu *gpu, const gs_request *sort, const gs_kernel_plan *plan,
-                           const gs_running_sort *running) {
-    const gs_context *context = &gpu->device->context;
+static gs_status time_steps(gs_running_sort *running, const gs_request *sort, const gs_plan *plan,
+                            gs_profile_step *steps) {
+    const gs_context *context = &running->gpu->device->context;
     VkQueryPool timestamps = NULL;
-    GS_TRY(gs_timestamps_create(context, sort->profile, &timestamps));
-    gs_status status = submit_plan(sort, plan, running, timestamps);
+    GS_TRY(gs_timestamps_create(context, plan->step_count, &timestamps));
+    gs_status status = record_steps(running, sort, plan, timestamps);
+    status = status ? status : gs_stream_submit(running->stream);
     const gs_status waited = gs_stream_wait(running->stream);
     status = status ? status : waited;
-    status = status ? status : gs_confirm_work(gpu);
-    status = status ? status : gs_timestamps_read(context, timestamps, sort->profile);
+    status = status ? status : gs_confirm_work(running->gpu);
+    status = status ? status : gs_timestamps_read(context, timestamps, steps, plan->step_count);
     gs_vk.vkDestroyQueryPool(context->handle, timestamps, NULL);
     return status;
 }
 
-gs_status gs_sort_start(const gs_gpu *gpu, const gs_request *sort, gs_cancel *cancel,
-                        gs_running_sort *running) {
-    running->cancel = cancel;
-    gs_kernel_plan plan;
-    gs_plan_sort(&plan, gpu, sort);
-    gs_profile *profile = sort->profile;
-    gs_kernel kernels[GS_MAX_STEPS];
-    for (size_t i = 0; i < plan.step_count; i++) {
-        const gs_kernel it = kernels[i] = plan.steps[i].dispatch.kernel;
-        if (profile) {
-            profile->steps[profile->count++] = (gs_profile_step){
-                it.shader->name, it.threads, it.items, it.ways, plan.steps[i].bytes, 0};
-        }
+// Null if there is no profile, or no room left in it.
+static gs_profile_step *describe_steps(gs_profile *profile, const gs_plan *plan) {
+    if (!profile || profile->count + plan->step_count > GS_MAX_STEPS) {
+        return NULL;
     }
-    if (profile && profile->is_dry_run) {
+    for (const gs_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        const gs_kernel *it = &step->dispatch.kernel;
+        profile->steps[profile->count++] =
+            (gs_profile_step){it->shader->name, it->threads, it->items, it->ways, step->bytes, 0};
+    }
+    return &profile->steps[profile->count - plan->step_count];
+}
+
+// Side by side, and before anything is written. The steps of a very long plan repeat their kernels.
+static gs_status compile_kernels(const gs_running_sort *running, const gs_plan *plan) {
+    gs_kernel kernels[2 * GS_MAX_STEPS];
+    const size_t count = gs_min(plan->step_count, sizeof kernels / sizeof *kernels);
+    for (size_t i = 0; i < count; i++) {
+        kernels[i] = plan->steps[i].dispatch.kernel;
+    }
+    return gs_pipelines_require(&running->gpu->device->pipelines, kernels, count, running->cancel);
+}
+
+gs_status gs_record_plan(gs_running_sort *running, const gs_request *sort, const gs_plan *plan) {
+    gs_profile_step *profiled = describe_steps(sort->profile, plan);
+    if (sort->profile && sort->profile->is_dry_run) {
         return GS_OK;
     }
-    GS_TRY(gs_pipelines_require(&gpu->device->pipelines, kernels, plan.step_count, cancel));
-    GS_TRY(gs_stream_open(&gpu->device->compute, gpu->tuning.pacing, &running->stream));
-    GS_TRY(give_buffers(gpu, sort, &plan, running));
-    return profile ? time_plan(gpu, sort, &plan, running) : submit_plan(sort, &plan, running, NULL);
+    GS_TRY(compile_kernels(running, plan));
+    return profiled ? time_steps(running, sort, plan, profiled)
+                    : record_steps(running, sort, plan, NULL);
+}
+
+gs_status gs_read_back(const gs_running_sort *running, const gs_buffer *buffer, void *host,
+                       size_t bytes) {
+    gs_stream *stream = running->stream;
+    gs_buffer *pinned = NULL;
+    GS_TRY(gs_memory_acquire(&running->gpu->device->pinned, bytes, &pinned));
+    const gs_status status = gs_stream_read(stream, buffer, pinned, bytes);
+    if (status == GS_OK) {
+        memcpy(host, pinned->mapped, bytes);
+    }
+    gs_buffer_release(pinned);
+    return status;
+}
+
+gs_status gs_sort_open(const gs_gpu *gpu, gs_cancel *cancel, gs_running_sort *running) {
+    *running = (gs_running_sort){.gpu = gpu, .cancel = cancel};
+    return gs_stream_open(&gpu->device->compute, gpu->tuning.pacing, &running->stream);
+}
+
+gs_status gs_sort_start(const gs_gpu *gpu, const gs_request *sort, gs_cancel *cancel,
+                        gs_running_sort *running) {
+    gs_step steps[GS_MAX_STEPS];
+    gs_plan plan = {.steps = steps};
+    gs_plan_merge_sort(&plan, gpu, sort);
+    GS_TRY(gs_sort_open(gpu, cancel, running));
+    GS_TRY(gs_record_plan(running, sort, &plan));
+    return gs_stream_submit(running->stream);
 }
 
 gs_status gs_sort_finish(gs_running_sort *running) {
@@ -125,11 +169,4 @@ gs_status gs_sort_finish(gs_running_sort *running) {
     }
     *running = (gs_running_sort){0};
     return status;
-}
-
-gs_status gs_resident_sort(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel) {
-    gs_running_sort running = {0};
-    const gs_status started = gs_sort_start(gpu, request, cancel, &running);
-    const gs_status finished = gs_sort_finish(&running);
-    return started ? started : finished;
 }

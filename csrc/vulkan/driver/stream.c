@@ -141,7 +141,7 @@ gs_status gs_stream_dispatch(gs_stream *stream, const gs_dispatch *dispatch, gs_
             }
         }
         GS_TRY(start_recording(stream));
-        launch.follows_barrier = first == 0 && stream->has_written;
+        launch.follows_barrier = first == 0 && stream->has_written && !dispatch->is_independent;
         launch.constants.first_group = first;
         GS_TRY(gs_commands_launch(&stream->commands, &launch));
         gs_load_add(&stream->load, pipeline, items, share);
@@ -202,6 +202,9 @@ static void lock_queue(const gs_stream *stream) {
 }
 
 gs_status gs_stream_submit(gs_stream *stream) {
+    if (stream->state != RECORDING) {
+        return GS_OK;
+    }
     gs_queue *queue = stream->queue;
     stream->state = IDLE;
     VkCommandBuffer buffer = NULL;
@@ -256,6 +259,20 @@ gs_status gs_stream_wait(gs_stream *stream) {
     }
     gs_load_ended(&stream->load, since);
     return GS_OK;
+}
+
+gs_status gs_stream_read(gs_stream *stream, const gs_buffer *source, const gs_buffer *pinned,
+                         size_t bytes) {
+    memset(pinned->mapped, 0, bytes);
+    GS_TRY(gs_buffer_flush(pinned, bytes));
+    VkCommandBuffer buffer = NULL;
+    GS_TRY(command_buffer(stream, &buffer));
+    gs_record_barrier(buffer, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT);
+    GS_TRY(gs_stream_copy(stream, source, pinned, (VkBufferCopy){.size = bytes}));
+    GS_TRY(gs_stream_show_to_host(stream));
+    GS_TRY(gs_stream_submit(stream));
+    GS_TRY(gs_stream_wait(stream));
+    return gs_buffer_invalidate(pinned, bytes);
 }
 
 gs_status gs_stream_confirm(gs_stream *stream, const gs_buffer *receipt) {

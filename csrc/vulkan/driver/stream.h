@@ -32,6 +32,7 @@ typedef struct gs_dispatch {
     size_t items; // Handled by all groups together: a measure of the time taken.
     const void *constants;
     uint32_t constants_size;
+    bool is_independent; // Of the kernel before it, so that the two may overlap.
 } gs_dispatch;
 
 // Records a kernel, to run after all that was recorded before. Much work is cut into several
@@ -50,8 +51,14 @@ gs_status gs_stream_timestamp(gs_stream *stream, VkQueryPool pool, uint32_t quer
 // Lets the host read, after the next wait, what the commands recorded so far wrote.
 gs_status gs_stream_show_to_host(gs_stream *stream);
 
+// Does nothing if nothing is recorded.
 gs_status gs_stream_submit(gs_stream *stream);
 gs_status gs_stream_wait(gs_stream *stream);
+
+// Runs what is recorded, and then copies the start of `source` to the host. A device that is lost
+// without saying so gives zeros.
+gs_status gs_stream_read(gs_stream *stream, const gs_buffer *source, const gs_buffer *pinned,
+                         size_t bytes);
 
 // A wait on a lost device may report success. This has the device write to `receipt`, a mapped
 // word, which proves that all work waited for so far was done, and shows its results to the host.

@@ -1,0 +1,30 @@
+// Chooses how to sort a resident array.
+#include "vulkan/algorithms/ragged.h"
+#include "vulkan/algorithms/segments.h"
+
+static gs_status sort_equal_rows(gs_running_sort *running, const gs_request *request) {
+    gs_step steps[2 * GS_MAX_STEPS];
+    gs_plan plan = {.steps = steps};
+    gs_segments leftovers = {0};
+    if (!gs_plan_sample_sort(&plan, running->gpu, request, &leftovers)) {
+        gs_plan_merge_sort(&plan, running->gpu, request);
+    }
+    GS_TRY(gs_record_plan(running, request, &plan));
+    if (leftovers.count == 0 || (request->profile && request->profile->is_dry_run)) {
+        return gs_stream_submit(running->stream);
+    }
+    uint32_t unsorted = 0;
+    GS_TRY(gs_read_back(running, running->scratch[GS_TABLES], &unsorted, sizeof unsorted));
+    return unsorted == 0 ? GS_OK : gs_sort_segments(running, request, leftovers);
+}
+
+gs_status gs_resident_sort(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel) {
+    if (request->offsets.buffer) {
+        return gs_sort_ragged(gpu, request, cancel);
+    }
+    gs_running_sort running;
+    gs_status status = gs_sort_open(gpu, cancel, &running);
+    status = status ? status : sort_equal_rows(&running, request);
+    const gs_status finished = gs_sort_finish(&running);
+    return status ? status : finished;
+}
