@@ -44,7 +44,8 @@ typedef enum gs_kind {
     GS_UNSIGNED, // Booleans too.
     GS_SIGNED,
     GS_FLOAT,
-    GS_TIME, // A signed 64-bit count whose lowest value means "not a time".
+    GS_TIME,   // A signed 64-bit count whose lowest value means "not a time".
+    GS_BFLOAT, // bfloat16: the upper half of a float32.
 } gs_kind;
 
 typedef struct gs_dtype {
@@ -222,6 +223,25 @@ gs_status gs_buffer_acquire(gs_device *device, size_t size, gs_buffer **buffer);
 
 // Returns the buffer to its device's pool. Null is ignored. Safe in a forked child.
 void gs_buffer_release(gs_buffer *buffer);
+
+// Sharing resident arrays with CUDA ---------------------------------------------------------------
+//
+// This needs NVIDIA's driver for Linux, whose libcuda is opened at first use. All of it happens in
+// CUDA's primary context, which its runtime and the libraries above that use too.
+
+// CUDA's number for a listed device, or -1 if the two cannot share memory.
+int gs_cuda_ordinal(size_t index);
+
+// Copies between a buffer, in C order, and an array whose `data` is an address in CUDA, aligned to
+// its elements. It starts once the work that CUDA has been given has ended.
+gs_status gs_cuda_read(gs_buffer *target, const gs_array *source);
+gs_status gs_cuda_write(gs_buffer *source, const gs_array *target);
+
+// The buffer's address in CUDA, until it is released. CUDA's work on it may outlast that.
+gs_status gs_cuda_lend(gs_buffer *buffer, void **address);
+
+// Waits for CUDA's work if the buffer has been lent. Call it before each request on such a buffer.
+gs_status gs_cuda_wait(const gs_buffer *buffer);
 
 // Tuning: a flat list of named numbers, none of which can change a result -------------------------
 

@@ -1,9 +1,9 @@
 #include "common/keys.h"
 
-static unsigned mantissa_bits(size_t float_size) {
-    switch (float_size) {
+static unsigned mantissa_bits(gs_dtype dtype) {
+    switch (dtype.size) {
     case 2:
-        return 10;
+        return dtype.kind == GS_BFLOAT ? 7 : 10;
     case 4:
         return 23;
     default:
@@ -28,9 +28,10 @@ gs_key_map gs_key_map_for(gs_dtype dtype, bool descending, size_t key_size) {
         map.bias = descending ? 0 : unit;
         break;
     case GS_FLOAT:
+    case GS_BFLOAT:
         // Flipping leaves NaNs at both ends. The bias wraps the lower ones round to the top.
         map.negative_flip = magnitude;
-        map.bias = (unit << mantissa_bits(dtype.size)) - unit;
+        map.bias = (unit << mantissa_bits(dtype)) - unit;
         map.high_zero = sign - map.bias;
         map.low_zero = map.high_zero - unit;
         map.first_nan = 2 * map.high_zero;

@@ -21,5 +21,9 @@ typedef struct gs_key_map {
     uint64_t first_nan;
 } gs_key_map;
 
+static inline bool gs_is_float(gs_dtype dtype) {
+    return dtype.kind == GS_FLOAT || dtype.kind == GS_BFLOAT;
+}
+
 // `key_size` is in bytes and at least the dtype's size.
 gs_key_map gs_key_map_for(gs_dtype dtype, bool descending, size_t key_size);
