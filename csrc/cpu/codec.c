@@ -9,7 +9,7 @@ static gs_codec make_codec(const gs_rows *rows, gs_form form, size_t key_size, s
         .encoder = gs_kernels_for(key_size),
         .sorter = gs_kernels_for(sorted_size),
         .map = gs_key_map_for(rows->input.dtype, rows->order.descending, key_size),
-        .folds = form != GS_KEYS && rows->input.dtype.kind == GS_FLOAT,
+        .folds = form != GS_KEYS && gs_is_float(rows->input.dtype),
         .index_bits = form == GS_WHOLE_WORDS ? 8 * (unsigned)(key_size - rows->input.dtype.size)
                                              : gs_bit_width(rows->length - 1),
         .item_size = form == GS_KEYS ? key_size : 8,
@@ -28,7 +28,7 @@ gs_codec gs_codec_for(const gs_rows *rows) {
     const size_t key_size = gs_max(size, 4);
     // Only among floats do equal elements differ, so that stability shows in the values.
     if (!rows->indices.data && !rows->carried_count &&
-        !(rows->order.stable && rows->input.dtype.kind == GS_FLOAT)) {
+        !(rows->order.stable && gs_is_float(rows->input.dtype))) {
         return make_codec(rows, GS_KEYS, key_size, key_size);
     }
     if ((8 * size) + gs_bit_width(rows->length) <= 32) {

@@ -236,7 +236,7 @@ static void unfold(const gs_codec *codec, gs_matrix target, gs_matrix input, con
 
 static void write_values(const gs_codec *codec, gs_matrix target, gs_matrix input,
                          const char *words, char *spare) {
-    const bool is_float = input.dtype.kind == GS_FLOAT;
+    const bool is_float = gs_is_float(input.dtype);
     // Unfolding costs a few searches in each row, and looks up an input that has to be intact.
     const bool can_unfold = input.length >= MIN_UNFOLD_LENGTH && target.data != input.data;
     if (codec->form != GS_WHOLE_WORDS || (is_float && !can_unfold)) {
