@@ -28,7 +28,6 @@ DTYPES = ("float32", "float64", "int32", "int64")
 SHORT = (2, 8, 32, 100, 300)
 LONG = (1000, 4096, 20_000, 10**5, 10**6)
 KEYS_IN_A_CELL = 200_000
-WORST_SHOWN = 8
 CPU = Gpusort("cpu")
 
 
@@ -123,7 +122,7 @@ def least_seconds(calls: Sequence[Call], budget: float = 0.01) -> list[float]:
     return least
 
 
-def compare(title: str, cells: Iterable[Cell], threads: int = 1) -> None:
+def compare(title: str, cells: Iterable[Cell], threads: int = 1, shown: int = 8) -> None:
     before = gpusort.get_num_threads()
     gpusort.set_num_threads(threads)
     times = {cell.label: least_seconds([cell.call, cell.yardstick]) for cell in cells}
@@ -131,7 +130,7 @@ def compare(title: str, cells: Iterable[Cell], threads: int = 1) -> None:
     speeds = {label: theirs / ours for label, (ours, theirs) in times.items()}
     rows = [
         [label, *(three_digits(1e3 * it) for it in times[label]), f"{speeds[label]:.2f}x"]
-        for label in sorted(speeds, key=speeds.__getitem__)[:WORST_SHOWN]
+        for label in sorted(speeds, key=speeds.__getitem__)[:shown]
     ]
     summary = f"geometric mean of {len(speeds)}; {sum(it < 1 for it in speeds.values())} under 1"
     rows.append([summary, "", "", f"{geometric_mean(speeds.values()):.2f}x"])

@@ -51,7 +51,7 @@ static bool shapes_agree(const gs_request *request) {
 
 // Otherwise the carried arrays are gathered afterwards, by the indices.
 static bool carries_while_sorting(call c, const gs_request *request) {
-    return !c.gpu && !request->offsets.data && request->carried_count <= GS_MAX_CARRIED;
+    return !c.gpu && request->carried_count <= GS_MAX_CARRIED;
 }
 
 static gs_status sort(call c, const gs_request *request) {

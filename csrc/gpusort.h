@@ -146,6 +146,10 @@ typedef struct gs_request {
 // holding its own values, unless the status is GS_INPUT_LOST.
 gs_status gs_execute(gs_device *device, const gs_request *request);
 
+// Copies 1-D host offsets of any integer dtype, at least one, as a request needs them. Unless it is
+// null, `kept` receives those of each row's first `k`. False if an entry is negative or falls.
+bool gs_copy_offsets(const gs_array *offsets, ptrdiff_t *copy, size_t k, ptrdiff_t *kept);
+
 // The CPU -----------------------------------------------------------------------------------------
 
 // The most threads that one call may use, the caller's included: 1 to GS_MAX_THREADS, at first 1.
@@ -160,6 +164,10 @@ gs_status gs_cpu_set_isa(const char *name);
 
 // Frees the scratch memory kept between calls.
 void gs_cpu_release_memory(void);
+
+// For tests: forces a route of cpu/route.h, or with 0 none. Returns a bit for each route that has
+// run since the last call.
+unsigned gs_cpu_watch_routes(unsigned forced);
 
 // Vulkan devices ----------------------------------------------------------------------------------
 

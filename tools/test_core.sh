@@ -9,7 +9,7 @@ cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-cpu=(csrc/cpu/simd/*.c csrc/cpu/*.c csrc/common/*.c csrc/system/*.c)
+cpu=(csrc/cpu/*/*.c csrc/cpu/*.c csrc/common/*.c csrc/system/*.c)
 flags=(-std=c11 -Wall -Wextra -Werror -D_GNU_SOURCE -DGS_SHRINK=16 -Icsrc -I"$work" -pthread)
 
 # build TEST WRAPPED SOURCE... links $work/TEST with $compiler, and lets it wrap those functions.

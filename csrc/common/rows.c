@@ -35,6 +35,7 @@ void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *c
     rows->count = 1;
     rows->length = (size_t)input->shape[request->axis];
     rows->keep = (size_t)gs_output_of(request)->shape[request->axis];
+    rows->first_index = 0;
     rows->ndim = 1;
     rows->shape[0] = 1;
     rows->carried_count = request->carried_count;

@@ -19,8 +19,9 @@ typedef struct gs_operand {
 // There is at least one such axis.
 typedef struct gs_rows {
     size_t count;
-    size_t length; // Elements in a row of the input.
-    size_t keep;   // Elements in a row of the outputs.
+    size_t length;      // Elements in a row of the input.
+    size_t keep;        // Elements in a row of the outputs.
+    size_t first_index; // Of a row's first element. Only the CPU backend takes any but 0.
     int ndim;
     size_t shape[GS_MAX_DIMS];
     gs_operand input;
@@ -50,6 +51,10 @@ static inline const gs_array *gs_output_of(const gs_request *request) {
 
 // The request has at most GS_MAX_CARRIED carried arrays.
 void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *cancel);
+
+static inline char *gs_element_of(const gs_operand *operand, ptrdiff_t position) {
+    return operand->data ? operand->data + (position * operand->step) : NULL;
+}
 
 gs_row gs_row_at(const gs_rows *rows, size_t row);
 

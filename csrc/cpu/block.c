@@ -29,9 +29,7 @@ static bool sort_as_columns(const gs_codec *codec, const gs_operands *block, con
 static bool sort_words(const gs_codec *codec, gs_matrix input, const gs_team *self,
                        gs_lookahead *ahead) {
     const size_t count = input.rows * input.length;
-    gs_read_keys(codec, self->spare, input, self->keys);
-    const gs_packing packing = gs_packing_of_keys(codec, self->spare, count);
-    codec->encoder->pack(self->keys, self->spare, input.rows, input.length, 0, &packing);
+    const gs_packing packing = gs_read_words(codec, self->keys, input, self->spare);
     codec->sorter->sort_rows(self->keys, self->spare, input.rows, input.length, ahead);
     const bool can_widen = packing.word_size == 4 && input.rows > 1;
     return gs_break_ties(codec, &input, self->keys, input.length, &packing, self->spare,

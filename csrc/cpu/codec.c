@@ -12,6 +12,7 @@ static gs_codec make_codec(const gs_rows *rows, gs_form form, size_t key_size, s
         .folds = form != GS_KEYS && gs_is_float(rows->input.dtype),
         .index_bits = form == GS_WHOLE_WORDS ? 8 * (unsigned)(key_size - rows->input.dtype.size)
                                              : gs_bit_width(rows->length - 1),
+        .first_index = rows->first_index,
         .item_size = form == GS_KEYS ? key_size : 8,
     };
     // Flipping the top bit turns an unsigned order into a signed one.
@@ -23,7 +24,7 @@ static gs_codec make_codec(const gs_rows *rows, gs_form form, size_t key_size, s
     return codec;
 }
 
-gs_codec gs_codec_for(const gs_rows *rows) {
+static gs_codec codec_for_length(const gs_rows *rows, size_t length) {
     const size_t size = rows->input.dtype.size;
     const size_t key_size = gs_max(size, 4);
     // Only among floats do equal elements differ, so that stability shows in the values.
@@ -31,13 +32,23 @@ gs_codec gs_codec_for(const gs_rows *rows) {
         !(rows->order.stable && gs_is_float(rows->input.dtype))) {
         return make_codec(rows, GS_KEYS, key_size, key_size);
     }
-    if ((8 * size) + gs_bit_width(rows->length) <= 32) {
+    if ((8 * size) + gs_bit_width(length) <= 32) {
         return make_codec(rows, GS_WHOLE_WORDS, 4, 4);
     }
-    if (rows->length <= (size == 8 ? GS_MAX_NARROW_ROW_64 : GS_MAX_NARROW_ROW_32)) {
+    if (length <= (size == 8 ? GS_MAX_NARROW_ROW_64 : GS_MAX_NARROW_ROW_32)) {
         return make_codec(rows, GS_PREFIX_WORDS, key_size, 4);
     }
     return gs_wide_codec_for(rows);
+}
+
+gs_codec gs_codec_for(const gs_rows *rows) {
+    return codec_for_length(rows, rows->length);
+}
+
+gs_codec gs_codec_for_batch(const gs_rows *rows, size_t length) {
+    gs_codec codec = codec_for_length(rows, 1);
+    codec.index_bits = codec.form == GS_PREFIX_WORDS ? gs_bit_width(length - 1) : codec.index_bits;
+    return codec;
 }
 
 gs_codec gs_wide_codec_for(const gs_rows *rows) {

@@ -19,10 +19,14 @@ typedef struct gs_codec {
     gs_key_map map;            // For signed keys.
     bool folds;                // Whether equal elements are given equal keys.
     unsigned index_bits;
-    size_t item_size; // The widest that an element gets on its way through a buffer.
+    size_t first_index; // Added to each index that is written.
+    size_t item_size;   // The widest that an element gets on its way through a buffer.
 } gs_codec;
 
 gs_codec gs_codec_for(const gs_rows *rows);
+
+// For `length` keys in short ragged rows, whose words are narrow and count through them all.
+gs_codec gs_codec_for_batch(const gs_rows *rows, size_t length);
 
 // Words of 64 bits, where gs_codec_for might choose 32.
 gs_codec gs_wide_codec_for(const gs_rows *rows);

@@ -8,6 +8,9 @@
 // Reorders the carried arrays too, while each sorted block is in cache.
 gs_status gs_cpu_sort(const gs_rows *rows);
 
+// The same on this thread alone, for a task that the pool runs as `worker`.
+gs_status gs_cpu_sort_alone(const gs_rows *rows, unsigned worker);
+
 // Finishes the sort of one row whose pieces were sorted elsewhere, in the row's order.
 // Piece i covers input elements from i * `piece_length`. `values` holds the sorted pieces back to
 // back, in the host's byte order. `indices`, given when the row has an indices output, holds each

@@ -25,6 +25,12 @@ typedef struct gs_matrix {
     ptrdiff_t step;   // Bytes from element to element.
 } gs_matrix;
 
+// A ragged row among the keys of a buffer. Read as a key itself, it is in the order of its length.
+typedef struct GS_MAY_ALIAS gs_segment {
+    uint16_t start;
+    uint16_t length;
+} gs_segment;
+
 // A word is a key that carries its element's index, so that sorting words is a stable argsort:
 //
 //     word = ((key - base) >> shift) << index_bits | index,  with the top bit flipped
@@ -85,6 +91,10 @@ typedef struct gs_kernels {
     // `spare` holds one row. No key past the rows is changed, and a single row of more than
     // `max_height` keys is not even written past.
     void (*sort_rows)(void *keys, void *spare, size_t rows, size_t length, gs_lookahead *ahead);
+    // The segments rise in length from 2, and GS_MAX_LANES empty ones lie before them. Both buffers
+    // have room for the longest once more.
+    void (*sort_segments)(void *keys, void *spare, const gs_segment *segments, size_t count,
+                          gs_lookahead *ahead);
     // Needs `width` >= `lanes`.
     void (*sort_columns)(void *keys, size_t height, size_t width, gs_lookahead *ahead);
     // Merges runs, none of them empty, and spoils their list. Writes `target` exactly, if at all.
@@ -118,7 +128,8 @@ typedef struct gs_kernels {
     void (*repack)(void *words, const void *keys, size_t count, const gs_packing *packing);
     // Exact. Adds `first` to each offset, or with none counts up from it.
     void (*number)(void *words, const uint16_t *offsets, size_t count, int64_t first);
-    void (*unpack_indices)(const gs_lines *target, const void *words, unsigned index_bits);
+    void (*unpack_indices)(const gs_lines *target, const void *words, unsigned index_bits,
+                           size_t first);
     // Fills each line with the elements that its words name in the matching row of `source`.
     void (*gather)(const gs_lines *target, const gs_matrix *source, const void *words,
                    unsigned index_bits);

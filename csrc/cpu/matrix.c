@@ -6,7 +6,6 @@
 #include "cpu/thresholds.h"
 
 enum {
-    MIN_UNFOLD_LENGTH = 1024,
     STRIP_KEYS = 3072,
     STRIP_ALIGNMENT = 16, // A multiple of every vector's lanes.
 };
@@ -160,6 +159,14 @@ int64_t gs_read_key(const gs_codec *codec, const gs_matrix *row, size_t index) {
     return key >> unused;
 }
 
+gs_packing gs_read_words(const gs_codec *codec, char *words, gs_matrix source, char *spare) {
+    char *keys = spare;
+    gs_read_keys(codec, keys, source, words);
+    const gs_packing packing = gs_packing_of_keys(codec, keys, source.rows * source.length);
+    codec->encoder->pack(words, keys, source.rows, source.length, 0, &packing);
+    return packing;
+}
+
 void gs_read_items(const gs_codec *codec, char *items, gs_matrix row, size_t begin, size_t count,
                    const gs_packing *packing, const gs_team *self) {
     if (codec->form == GS_KEYS) {
@@ -177,7 +184,7 @@ void gs_read_items(const gs_codec *codec, char *items, gs_matrix row, size_t beg
 static void decode(const gs_codec *codec, gs_matrix target, const char *sorted, bool as_indices) {
     const gs_lines lines = lines_of(target);
     if (as_indices) {
-        codec->sorter->unpack_indices(&lines, sorted, codec->index_bits);
+        codec->sorter->unpack_indices(&lines, sorted, codec->index_bits, codec->first_index);
     } else {
         codec->sorter->decode(&lines, sorted, &codec->map);
     }
@@ -237,8 +244,9 @@ static void unfold(const gs_codec *codec, gs_matrix target, gs_matrix input, con
 static void write_values(const gs_codec *codec, gs_matrix target, gs_matrix input,
                          const char *words, char *spare) {
     const bool is_float = gs_is_float(input.dtype);
-    // Unfolding costs a few searches in each row, and looks up an input that has to be intact.
-    const bool can_unfold = input.length >= MIN_UNFOLD_LENGTH && target.data != input.data;
+    // Unfolding searches each row, which only long ones repay, and looks up an intact input.
+    const bool can_unfold = codec->sorter->key_size == 8 && input.length > GS_MAX_SHORT_ROW &&
+                            target.data != input.data;
     if (codec->form != GS_WHOLE_WORDS || (is_float && !can_unfold)) {
         gather_values(codec, target, input, words, spare, target.data == input.data);
         return;

@@ -73,6 +73,7 @@ bool gs_copy_row(gs_matrix target, gs_matrix source, const gs_team *team);
 void gs_lookahead_add_matrix(gs_lookahead *ahead, gs_matrix matrix);
 
 void gs_read_keys(const gs_codec *codec, char *keys, gs_matrix source, char *spare);
+gs_packing gs_read_words(const gs_codec *codec, char *words, gs_matrix source, char *spare);
 int64_t gs_read_key(const gs_codec *codec, const gs_matrix *row, size_t index);
 
 // The key at a position among keys, or that of the element of `row` that a word there names.

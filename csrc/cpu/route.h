@@ -1,4 +1,4 @@
-// The routes, which tests can force and observe.
+// The routes, which tests force and observe through gs_cpu_watch_routes.
 #pragma once
 
 #include <stdatomic.h>
@@ -18,12 +18,12 @@ typedef enum gs_route {
     GS_ROUTE_PANEL,
     GS_ROUTE_SHARED,
     GS_ROUTE_WIDENED,
+    GS_ROUTE_BATCH,
 } gs_route;
 
 // A forced route is taken wherever it can give the result. Other rows are merged.
 extern _Atomic gs_route gs_forced_route;
-// A bit for each route that has run since this was last cleared.
-extern atomic_uint gs_routes_taken;
+extern atomic_uint gs_routes_taken; // A bit for each.
 
 static inline bool gs_route_is_wanted(gs_route route, bool pays) {
     const gs_route forced = atomic_load(&gs_forced_route);

@@ -9,6 +9,11 @@
 _Atomic gs_route gs_forced_route;
 atomic_uint gs_routes_taken;
 
+unsigned gs_cpu_watch_routes(unsigned forced) {
+    atomic_store(&gs_forced_route, (gs_route)forced);
+    return atomic_exchange(&gs_routes_taken, 0);
+}
+
 // By content
 
 // Sorts a row by what its survey found, or returns false. Neighbours are usually alike, so
@@ -68,6 +73,7 @@ typedef struct schedule {
     gs_codec codec;
     gs_method *method;
     unsigned threads;
+    unsigned worker;
     gs_blocks blocks;
     gs_sharing sharing;
     gs_needs needs; // With a panel, the method sees the block's copy there.
@@ -75,7 +81,7 @@ typedef struct schedule {
 
 // Whether `count` rows end sooner if threads share each than if each thread takes its own.
 static bool should_share(size_t count, size_t length, unsigned threads) {
-    const size_t sharers = gs_workers_for(length, GS_MIN_SHARE);
+    const size_t sharers = gs_min(gs_workers_for(length, GS_MIN_SHARE), threads);
     const size_t percent = 100 + (GS_SHARING_COST * (gs_bit_width(sharers) - 1));
     return sharers > 1 && percent * count < 100 * sharers * gs_ceil_div(count, threads);
 }
@@ -179,6 +185,7 @@ static gs_status run(schedule *s) {
     gs_team team;
     GS_TRY(gs_team_open(&team, shares ? s->threads : (unsigned)gs_min(s->threads, count), s->needs,
                         s->sharing, rows->cancel));
+    team.worker = s->worker;
     if (shares && team.size > 1) {
         gs_note_route(GS_ROUTE_SHARED);
         run_blocks(s, 0, count, &team);
@@ -189,8 +196,8 @@ static gs_status run(schedule *s) {
     return gs_team_close(&team);
 }
 
-gs_status gs_cpu_sort(const gs_rows *rows) {
-    schedule s = {.threads = gs_workers_for(rows->count * rows->length, GS_MIN_SHARE)};
+static gs_status sort(const gs_rows *rows, unsigned threads, unsigned worker) {
+    schedule s = {.threads = threads, .worker = worker};
     const bool selection_pays = rows->length >= GS_MIN_SELECTED_ROW && rows->keep <= GS_MAX_KEPT &&
                                 rows->length / GS_MIN_LENGTH_PER_KEPT >= rows->keep;
     const bool selects = rows->order.stable && rows->keep < rows->length &&
@@ -210,6 +217,14 @@ gs_status gs_cpu_sort(const gs_rows *rows) {
                                     gs_merging_store_size(&s.codec, sharers));
     }
     return run(&s);
+}
+
+gs_status gs_cpu_sort(const gs_rows *rows) {
+    return sort(rows, gs_workers_for(rows->count * rows->length, GS_MIN_SHARE), 0);
+}
+
+gs_status gs_cpu_sort_alone(const gs_rows *rows, unsigned worker) {
+    return sort(rows, 1, worker);
 }
 
 gs_status gs_cpu_gather(const gs_carried *carried, const gs_array *indices, int axis,

@@ -11,6 +11,8 @@ enum {
     // huge page of a fresh output.
     MAX_TASK_LENGTH = 1 << 20,
     MAX_KEPT_SIZE = 128 << 20,
+    MAX_SMALL_SIZE = 3 << 20,
+    SMALL_SHELVES = 64,
 };
 
 typedef struct scratch {
@@ -19,10 +21,18 @@ typedef struct scratch {
 } scratch;
 
 // Kept between calls, since fresh pages cost as much as the sort. A fork can catch no lock held.
-static scratch *_Atomic kept;
+static scratch *_Atomic shelves[SMALL_SHELVES + 1];
+
+// Large memory has one shelf. For small memory, threads that sort side by side each have their own.
+static scratch *_Atomic *shelf_for(size_t size) {
+    static atomic_uint threads_seen;
+    static _Thread_local unsigned own;
+    own = own ? own : 1 + (atomic_fetch_add(&threads_seen, 1) % SMALL_SHELVES);
+    return &shelves[size <= MAX_SMALL_SIZE ? own : 0];
+}
 
 static char *acquire(size_t size) {
-    scratch *found = atomic_exchange(&kept, NULL);
+    scratch *found = atomic_exchange(shelf_for(size), NULL);
     if (!found || found->size < size) {
         gs_free_pages(found);
         found = size > PTRDIFF_MAX ? NULL : gs_allocate_pages(sizeof *found + size);
@@ -35,7 +45,9 @@ static char *acquire(size_t size) {
 }
 
 void gs_cpu_release_memory(void) {
-    gs_free_pages(atomic_exchange(&kept, NULL));
+    for (size_t i = 0; i <= SMALL_SHELVES; i++) {
+        gs_free_pages(atomic_exchange(&shelves[i], NULL));
+    }
 }
 
 static size_t padded(size_t size) {
@@ -73,7 +85,8 @@ gs_status gs_team_open(gs_team *team, unsigned size, gs_needs needs, gs_sharing 
 
 gs_status gs_team_close(const gs_team *team) {
     scratch *done = (scratch *)(team->keys - offsetof(scratch, data));
-    gs_free_pages(done->size <= MAX_KEPT_SIZE ? atomic_exchange(&kept, done) : done);
+    gs_free_pages(done->size <= MAX_KEPT_SIZE ? atomic_exchange(shelf_for(done->size), done)
+                                              : done);
     return gs_team_was_cancelled(team) ? GS_CANCELLED : GS_OK;
 }
 

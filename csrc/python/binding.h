@@ -131,5 +131,6 @@ typedef struct gs_py_operands {
 bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *operands);
 
 PyObject *gs_py_execute(PyObject *module, PyObject *args);
+PyObject *gs_py_copy_offsets(PyObject *module, PyObject *args); // In offsets.c.
 void gs_py_intern_field_names(void);
 PyObject *gs_py_submit(PyObject *module, PyObject *const *args, Py_ssize_t count, PyObject *names);

@@ -32,6 +32,13 @@ static PyObject *set_cpu_isa(PyObject *Py_UNUSED(module), PyObject *args) {
     return gs_py_none_if(PyArg_ParseTuple(args, "s", &name) && gs_py_check(gs_cpu_set_isa(name)));
 }
 
+static PyObject *watch_cpu_routes(PyObject *Py_UNUSED(module), PyObject *args) {
+    unsigned forced = 0;
+    return PyArg_ParseTuple(args, "I", &forced)
+               ? PyLong_FromUnsignedLong(gs_cpu_watch_routes(forced))
+               : NULL;
+}
+
 static PyObject *release_cpu_memory(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
     gs_cpu_release_memory();
     return Py_NewRef(Py_None);
@@ -64,6 +71,7 @@ PyMODINIT_FUNC PyInit__gpusort(void) {
     static PyMethodDef functions[] = {
         {"submit", GS_PY_FUNCTION(gs_py_submit), METH_FASTCALL | METH_KEYWORDS, NULL},
         {"execute", gs_py_execute, METH_VARARGS, NULL},
+        {"copy_offsets", gs_py_copy_offsets, METH_VARARGS, NULL},
         {"has_kernel", has_kernel, METH_O, NULL},
         {"list_devices", gs_py_list_devices, METH_NOARGS, NULL},
         {"tuning_names", gs_py_tuning_names, METH_NOARGS, NULL},
@@ -72,6 +80,7 @@ PyMODINIT_FUNC PyInit__gpusort(void) {
         {"set_thread_count", set_thread_count, METH_VARARGS, NULL},
         {"get_cpu_isa", get_cpu_isa, METH_NOARGS, NULL},
         {"set_cpu_isa", set_cpu_isa, METH_VARARGS, NULL},
+        {"watch_cpu_routes", watch_cpu_routes, METH_VARARGS, NULL},
         {"release_cpu_memory", release_cpu_memory, METH_NOARGS, NULL},
         {0},
     };

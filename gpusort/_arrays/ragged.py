@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from .checks import INTP
+from .._extension import core
 
 
 def check_ragged(a: Any, axis: SupportsIndex | None, offsets: Any) -> None:
@@ -43,14 +43,15 @@ def read_offsets(
     offsets: Any, total: int, k: SupportsIndex | None
 ) -> tuple[NDArray[np.intp], NDArray[np.intp] | None, int]:
     """A checked copy, which no other thread can change; those of the first `k`; and their count."""
-    own = np.array(offsets)
-    if fault := fault_in(own, total):
-        raise fault
-    own = own.astype(INTP, copy=False)
-    if k is None:
-        return own, None, total
-    if operator.index(k) < 0:
+    if k is not None and operator.index(k) < 0:
         raise ValueError(f"k must not be negative, not {k}")
-    kept = np.zeros_like(own)
-    np.cumsum(np.minimum(np.diff(own), min(operator.index(k), total)), out=kept[1:])
-    return own, kept, int(kept[-1])
+    offsets = np.asarray(offsets)
+    own, kept, rises = core.copy_offsets(
+        offsets, -1 if k is None else min(operator.index(k), total)
+    )
+    if not (rises and own[0] == 0 and own[-1] == total):
+        # In their own dtype, the entries are named as they were given.
+        fault = fault_in(own.astype(offsets.dtype), total)
+        assert fault is not None
+        raise fault
+    return own, kept, total if kept is None else int(kept[-1])

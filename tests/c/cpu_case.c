@@ -22,7 +22,7 @@ void check_that(bool holds, const char *condition, const char *file, int line) {
     _Exit(EXIT_FAILURE);
 }
 
-static void *allocate(size_t size) {
+void *allocate(size_t size) {
     void *memory = calloc(size, 1);
     if (!memory) {
         abort();
@@ -279,7 +279,7 @@ static void check_same_elements(const trial *t, const operand *o, size_t row) {
     CHECK(balance == 0);
 }
 
-static void check_row(const trial *t, size_t row, const uint32_t *order) {
+void check_row(const trial *t, size_t row, const uint32_t *order) {
     const sort_case *spec = &t->spec;
     for (size_t i = 0; i < spec->length && i < spec->keep; i++) {
         CHECK(!spec->index_size || get(&t->indices, row, i) == order[i]);

@@ -12,6 +12,7 @@
 // Exits with a description of the latest case unless `holds`.
 void check_that(bool holds, const char *condition, const char *file, int line);
 
+void *allocate(size_t size);
 uint64_t random_below(uint64_t limit);
 
 typedef enum pattern {
@@ -90,6 +91,7 @@ void use_some_threads(void);
 // Long enough for two levels of merging, at times.
 size_t long_length(void);
 
+void check_row(const trial *t, size_t row, const uint32_t *order);
 void check_sorted(const trial *t);
 
 // Each row of the input still holds its own elements, in any order.
@@ -97,5 +99,10 @@ void check_input_survives(const trial *t);
 
 void check_indices_are_in_range(const trial *t);
 
-// In cpu_routes.c.
+// In cpu_test.c. The core's allocations fail once this count has run out.
+extern atomic_ptrdiff_t allocations_left;
+// Raised when it is polled once more than that.
+gs_cancel *cancel_after(size_t polls);
+
 void test_routes(void);
+void test_ragged_rows(void);

@@ -8,11 +8,9 @@
 static const unsigned methods = (2U << GS_ROUTE_SELECTION) - 1;
 
 static unsigned routes_of(sort_case spec, gs_route forced) {
-    atomic_store(&gs_forced_route, forced);
-    atomic_store(&gs_routes_taken, 0);
+    gs_cpu_watch_routes(forced);
     sort_and_check(spec);
-    atomic_store(&gs_forced_route, GS_ROUTE_ANY);
-    return atomic_load(&gs_routes_taken);
+    return gs_cpu_watch_routes(GS_ROUTE_ANY);
 }
 
 // Rising and falling patterns keep their shape in integers that are wide enough.

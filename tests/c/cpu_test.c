@@ -13,7 +13,7 @@
 #include <pthread.h>
 #include <string.h>
 
-static bool allocations_fail;
+atomic_ptrdiff_t allocations_left = PTRDIFF_MAX;
 static bool threads_fail;
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-*,misc-use-internal-linkage): --wrap's names.
@@ -23,7 +23,9 @@ int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*start)(void *), void *argument);
 
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
-    return allocations_fail ? ENOMEM : __real_posix_memalign(memory, alignment, size);
+    return atomic_fetch_sub(&allocations_left, 1) <= 0
+               ? ENOMEM
+               : __real_posix_memalign(memory, alignment, size);
 }
 
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
@@ -158,11 +160,15 @@ static bool count_down(void *context) {
     return countdown.polls_left-- == 0;
 }
 
-static size_t sort_in_place_until(sort_case spec, size_t polls) {
+gs_cancel *cancel_after(size_t polls) {
     countdown.cancel = (gs_cancel){.interrupt.is_requested = count_down};
     countdown.caller = pthread_self();
     countdown.polls_left = polls;
-    trial *t = start_trial(spec, &countdown.cancel);
+    return &countdown.cancel;
+}
+
+static size_t sort_in_place_until(sort_case spec, size_t polls) {
+    trial *t = start_trial(spec, cancel_after(polls));
     const gs_status status = gs_cpu_sort(&t->rows);
     CHECK(status == (atomic_load(&countdown.cancel.raised) ? GS_CANCELLED : GS_OK));
     check_input_survives(t);
@@ -175,12 +181,12 @@ static void test_cancelled_sort_in_place_keeps_every_value(void) {
     spec.keep = spec.length;
     spec.wants_values = spec.in_place = true;
     use_some_threads();
-    atomic_store(&gs_forced_route, (gs_route)random_below(GS_ROUTE_SELECTION));
+    gs_cpu_watch_routes((gs_route)random_below(GS_ROUTE_SELECTION));
     const size_t polls = sort_in_place_until(spec, SIZE_MAX);
     for (size_t quarter = 0; quarter <= 4; quarter++) {
         sort_in_place_until(spec, (gs_max(polls, 1) - 1) * quarter / 4);
     }
-    atomic_store(&gs_forced_route, GS_ROUTE_ANY);
+    gs_cpu_watch_routes(GS_ROUTE_ANY);
 }
 
 // Scarce resources and other callers
@@ -188,9 +194,9 @@ static void test_cancelled_sort_in_place_keeps_every_value(void) {
 static void test_failed_allocation(void) {
     trial *t = start_trial(random_case(3, 1000), NULL);
     gs_cpu_release_memory();
-    allocations_fail = true;
+    atomic_store(&allocations_left, 0);
     CHECK(gs_cpu_sort(&t->rows) == GS_OUT_OF_MEMORY);
-    allocations_fail = false;
+    atomic_store(&allocations_left, PTRDIFF_MAX);
     check_input_survives(t);
     CHECK(gs_cpu_sort(&t->rows) == GS_OK);
     check_sorted(t);
@@ -254,7 +260,7 @@ static void test_input_that_changes_meanwhile(void) {
     CHECK(pthread_create(&scribbler, NULL, scribble, t) == 0);
     // Down to GS_ROUTE_ANY.
     for (int route = GS_ROUTE_SELECTION; route >= 0; route--) {
-        atomic_store(&gs_forced_route, (gs_route)route);
+        gs_cpu_watch_routes((gs_route)route);
         CHECK(gs_cpu_sort(&t->rows) == GS_OK);
         check_indices_are_in_range(t);
     }
@@ -322,6 +328,7 @@ int main(int argc, char **argv) {
             test_long_rows();
             test_long_groups_of_ties();
             test_routes();
+            test_ragged_rows();
             test_gather();
             test_selection();
             test_join();

@@ -14,28 +14,6 @@ GOLDEN_RATIO = 0x9E3779B97F4A7C15  # The multiplier of the hashes.
 NORMAL_DOUBLES = 2 * 2046 * 2**52
 
 
-@pytest.fixture(params=["avx512", "avx2", "neon", "scalar"])
-def isa(request):
-    before = core.get_cpu_isa()
-    try:
-        core.set_cpu_isa(request.param)
-    except ValueError:
-        pytest.skip(f"this processor has no {request.param}")
-    yield request.param
-    core.set_cpu_isa(before)
-
-
-@pytest.fixture(params=[1, 3, 16])
-def threads(request, set_threads):
-    set_threads(request.param)
-
-
-@pytest.fixture(params=["float32", "int64"])
-def dtype(request):
-    """One of each key width."""
-    return request.param
-
-
 def check_top_k(a, k, axis=-1):
     values, indices = gpusort.top_k(a, k, axis=axis, device="cpu")
     order = stable_order(a, axis, descending=True).take(np.arange(k), axis)

@@ -3,6 +3,7 @@
 
 #include "cpu/kernel/convert.h"
 #include "cpu/kernel/frequent.h"
+#include "cpu/kernel/ragged.h"
 #include "cpu/kernel/rows.h"
 #include "cpu/kernel/select.h"
 #include "cpu/kernel/words.h"
@@ -15,6 +16,7 @@ const gs_kernels KERNELS = {
     .decode = decode,
     .transpose = transpose,
     .sort_rows = sort_rows,
+    .sort_segments = sort_segments,
     .sort_columns = sort_key_columns,
     .merge_slice = merge_slice,
     .find_descent = find_descent,

@@ -74,20 +74,21 @@ static void number(void *words, const uint16_t *offsets, size_t count, int64_t f
 }
 
 GS_SPECIALIZED void unpack_sized(gs_lines target, size_t size, const key *restrict words,
-                                 key_bits index_mask) {
+                                 key_bits index_mask, size_t first) {
     for (size_t line = 0; line < target.count; line++, words += target.length) {
         char *restrict indices = line_at(target, line);
         for (size_t i = 0; i < target.length; i++) {
-            gs_store_bits(indices + (i * size), size, (key_bits)words[i] & index_mask);
+            gs_store_bits(indices + (i * size), size, first + ((key_bits)words[i] & index_mask));
         }
     }
 }
 
-static void unpack_indices(const gs_lines *target, const void *words, unsigned index_bits) {
+static void unpack_indices(const gs_lines *target, const void *words, unsigned index_bits,
+                           size_t first) {
     if (target->element_size == 4) {
-        unpack_sized(*target, 4, words, (key_bits)gs_index_mask(index_bits));
+        unpack_sized(*target, 4, words, (key_bits)gs_index_mask(index_bits), first);
     } else {
-        unpack_sized(*target, 8, words, (key_bits)gs_index_mask(index_bits));
+        unpack_sized(*target, 8, words, (key_bits)gs_index_mask(index_bits), first);
     }
 }
 

@@ -1,0 +1,120 @@
+// A batch is read and written as if it were one row, so its words count from its start. Only the
+// sorting, and the breaking of ties, see where its rows end.
+#include "cpu/batch.h"
+
+#include "cpu/matrix.h"
+#include "cpu/ties.h"
+
+enum {
+    BATCH_KEYS = GS_BLOCK, // Each doubling takes a bit from the words' prefixes.
+    COPIED_SIZE = 32,
+};
+
+typedef struct batch {
+    size_t rows;
+    const ptrdiff_t *offsets;
+    const ptrdiff_t *kept_offsets;
+    // The rows that need sorting.
+    gs_segment *segments;
+    size_t count;
+} batch;
+
+gs_needs gs_batch_needs(void) {
+    return (gs_needs){.buffer_size = (BATCH_KEYS + GS_MAX_SHORT_ROW) * sizeof(int64_t),
+                      .store_size = (GS_MAX_LANES + (BATCH_KEYS / 2) + 1) * sizeof(gs_segment)};
+}
+
+static batch take_rows(const gs_ragged *ragged, size_t first, size_t end, const gs_team *self) {
+    memset(self->store, 0, GS_MAX_LANES * sizeof(gs_segment));
+    batch b = {0, ragged->offsets + first, ragged->kept_offsets + first,
+               (gs_segment *)self->store + GS_MAX_LANES, 0};
+    for (ptrdiff_t start = 0; b.rows < end - first; b.rows++) {
+        const ptrdiff_t next = b.offsets[b.rows + 1] - b.offsets[0];
+        if (next > BATCH_KEYS || next - start > GS_MAX_SHORT_ROW) {
+            break;
+        }
+        b.segments[b.count] = (gs_segment){(uint16_t)start, (uint16_t)(next - start)};
+        b.count += next - start > 1;
+        start = next;
+    }
+    gs_kernels_for(sizeof *b.segments)
+        ->sort_rows(b.segments, self->spare, 1, b.count, &(gs_lookahead){0});
+    return b;
+}
+
+static void break_ties(const gs_codec *codec, const gs_matrix *input, batch b, char *words,
+                       const gs_packing *packing, char *spare) {
+    const size_t total = gs_may_tie(codec, packing) ? input->length : 0;
+    const ptrdiff_t *next_row = b.offsets;
+    for (size_t tie = 0, end = 0;
+         (tie = codec->sorter->find_tie(words, end, total, packing->index_bits)) < total;) {
+        while (end <= tie) {
+            end = (size_t)(*++next_row - b.offsets[0]);
+        }
+        gs_break_ties(codec, input, words + (tie * packing->word_size), end - tie, packing, spare,
+                      SIZE_MAX);
+    }
+}
+
+// Copies the first few of each row together. What spills is overwritten by the next row.
+static void keep_heads(batch b, char *heads, const char *sorted, size_t size) {
+    for (size_t row = 0; row < b.rows; row++) {
+        const char *from = sorted + ((size_t)(b.offsets[row] - b.offsets[0]) * size);
+        char *end = heads + ((size_t)(b.kept_offsets[row + 1] - b.kept_offsets[row]) * size);
+        do {
+            memcpy(heads, from, COPIED_SIZE);
+            heads += COPIED_SIZE;
+            from += COPIED_SIZE;
+        } while (heads < end);
+        heads = end;
+    }
+}
+
+// Narrows the operands to the batch. Meanwhile its outputs and the next inputs are to be fetched.
+static void narrow_to_batch(gs_operands *operands, batch b, gs_lookahead *ahead) {
+    for (size_t i = 0; i < operands->count; i++) {
+        const gs_matrix all = operands->all[i];
+        const ptrdiff_t *offsets = gs_is_input(i) ? b.offsets : b.kept_offsets;
+        const size_t end = (size_t)offsets[b.rows];
+        if (all.data) {
+            operands->all[i] = gs_stretch(all, (size_t)offsets[0], end - (size_t)offsets[0]);
+            gs_lookahead_add_matrix(
+                ahead, gs_is_input(i) ? gs_stretch(all, end, gs_min(all.length - end, BATCH_KEYS))
+                                      : operands->all[i]);
+        }
+    }
+}
+
+size_t gs_sort_batch(const gs_ragged *ragged, const gs_rows *whole, size_t first, size_t end,
+                     const gs_team *self) {
+    const batch b = take_rows(ragged, first, end, self);
+    const size_t kept = (size_t)(b.kept_offsets[b.rows] - b.kept_offsets[0]);
+    if (kept == 0) {
+        return first + b.rows;
+    }
+    gs_note_route(GS_ROUTE_BATCH);
+    gs_operands operands;
+    gs_lines list[GS_MAX_OPERANDS];
+    gs_lookahead ahead = {.list = list};
+    gs_block_at(&operands, whole, (gs_blocks){0, 1, 1}, 0);
+    narrow_to_batch(&operands, b, &ahead);
+    const size_t length = operands.input.length;
+    gs_codec codec = gs_codec_for_batch(whole, length);
+    codec.first_index = (size_t)b.offsets[0];
+
+    if (codec.form == GS_KEYS) {
+        gs_read_keys(&codec, self->keys, operands.input, self->spare);
+        codec.sorter->sort_segments(self->keys, self->spare, b.segments, b.count, &ahead);
+    } else {
+        const gs_packing packing = gs_read_words(&codec, self->keys, operands.input, self->spare);
+        codec.sorter->sort_segments(self->keys, self->spare, b.segments, b.count, &ahead);
+        break_ties(&codec, &operands.input, b, self->keys, &packing, self->spare);
+    }
+    if (kept == length) {
+        gs_write_sorted(&codec, &operands, 0, kept, self->keys, self->spare);
+    } else {
+        keep_heads(b, self->spare, self->keys, codec.sorter->key_size);
+        gs_write_sorted(&codec, &operands, 0, kept, self->spare, self->keys);
+    }
+    return first + b.rows;
+}

@@ -1,0 +1,132 @@
+"""Which route a call takes at the real thresholds, and that a forced one gives the same result."""
+
+import numpy as np
+import pytest
+
+import gpusort
+from gpusort._extension import core
+from gpusort._testing.inputs import PATTERNS, make, make_offsets
+from gpusort._testing.oracle import assert_identical, check_ragged, stable_order
+
+# As in csrc/cpu/route.h.
+METHODS = ["merging", "presorted", "comparing", "hashing", "histogram", "selection"]
+ROUTES = [None, *METHODS, "chunks", "panel", "shared", "widened", "batch"]
+
+
+def routes_of(check, *args, forced=None):
+    core.watch_cpu_routes(ROUTES.index(forced))
+    try:
+        check(*args)
+    finally:
+        taken = core.watch_cpu_routes(0)
+    return {name for bit, name in enumerate(ROUTES) if taken >> bit & 1}
+
+
+def sort(a, axis=-1):
+    np.testing.assert_array_equal(gpusort.sort(a, axis, device="cpu"), np.sort(a, axis))
+
+
+def argsort(a, axis=-1):
+    assert_identical(gpusort.argsort(a, axis, device="cpu"), stable_order(a, axis))
+
+
+def top_10(a):
+    expected = stable_order(a, descending=True)[..., :10]
+    assert_identical(gpusort.top_k(a, 10, device="cpu")[1], expected)
+
+
+def with_values(distinct, length, dtype):
+    return np.random.default_rng(0).choice(make(distinct, dtype, "random"), length)
+
+
+@pytest.fixture(autouse=True)
+def _one_thread(set_threads):
+    set_threads(1)
+
+
+@pytest.mark.parametrize(
+    ("check", "pattern", "length", "route"),
+    [
+        (sort, "random", 20_000, "merging"),
+        (argsort, "random", 20_000, "merging"),
+        (argsort, "reversed", 700, "merging"),
+        (argsort, "sorted", 4096, "presorted"),
+        (argsort, "reversed", 4096, "presorted"),
+        (argsort, "organ_pipe", 20_000, "presorted"),
+        (top_10, "random", 100, "merging"),
+        (top_10, "sorted", 20_000, "selection"),
+        (top_10, "constant", 1000, "selection"),
+    ],
+)
+def test_the_pattern_chooses_the_method(isa, dtype, check, pattern, length, route):
+    assert routes_of(check, make(length, dtype, pattern)) == {route}
+
+
+@pytest.mark.parametrize("check", [sort, argsort])
+@pytest.mark.parametrize("distinct", [2, 40])
+def test_frequent_keys_are_counted(isa, dtype, check, distinct):
+    taken = routes_of(check, with_values(distinct, 100_000, dtype))
+    assert taken in ({"comparing"}, {"hashing"})
+
+
+def test_bytes_are_counted_in_a_histogram(isa):
+    assert routes_of(sort, make(100_000, "uint8", "random")) == {"histogram"}
+
+
+@pytest.mark.parametrize(
+    ("shape", "axis", "thread_count", "steps"),
+    [
+        ((4, 32_768), 1, 1, set()),
+        ((4, 32_769), 1, 1, {"chunks"}),
+        ((1, 200_000), 1, 3, {"chunks", "shared"}),
+        ((768, 40), 0, 1, set()),
+        ((2000, 40), 0, 1, {"panel"}),
+    ],
+)
+def test_the_shape_chooses_the_steps(set_threads, shape, axis, thread_count, steps):
+    set_threads(thread_count)
+    assert routes_of(sort, make(shape, pattern="random"), axis) == {"merging", *steps}
+
+
+def test_narrow_words_widen_when_unequal_keys_share_prefixes():
+    assert "widened" in routes_of(argsort, make((300, 50), "int64", "clusters"))
+    assert "widened" not in routes_of(argsort, make((300, 50), "int64", "few_values"))
+
+
+@pytest.mark.parametrize(
+    ("route", "check", "a"),
+    [
+        ("merging", argsort, make(9000, pattern="sorted")),
+        ("merging", top_10, make(9000)),
+        ("presorted", sort, np.repeat([3, 1, 2], 3000)),
+        ("comparing", sort, with_values(4, 9000, "uint8")),
+        ("hashing", argsort, make(9000, pattern="constant")),
+        ("histogram", sort, make(9000, "int8", "constant")),
+        ("selection", top_10, make((9, 30))),
+    ],
+    ids=lambda it: it if isinstance(it, str) else "",
+)
+def test_each_method_can_be_forced(isa, route, check, a):
+    assert routes_of(check, a, forced=route) == {route}
+
+
+@pytest.mark.parametrize("route", METHODS)
+@pytest.mark.parametrize("check", [sort, argsort, top_10])
+def test_a_forced_method_leaves_to_merging_what_it_cannot_sort(dtype, route, check):
+    for pattern in PATTERNS:
+        assert routes_of(check, make(5000, dtype, pattern), forced=route) <= {route, "merging"}
+
+
+@pytest.mark.parametrize("pattern", ["awkward", "few_values", "clusters"])
+@pytest.mark.parametrize("longest", [3, 20, 100, 768])
+def test_short_ragged_rows_go_in_batches(isa, dtype, pattern, longest):
+    offsets = np.r_[0, np.random.default_rng(0).integers(longest + 1, size=20_000 // longest)]
+    a = make(offsets.sum(), dtype, pattern)
+    assert routes_of(check_ragged, a, offsets.cumsum(), "cpu") == {"batch"}
+
+
+def test_threads_share_only_a_ragged_row_that_would_hold_them_up(set_threads):
+    set_threads(3)
+    a, offsets = make(300_000, pattern="random"), make_offsets(300_000, "uniform", 2000)
+    assert "shared" not in routes_of(check_ragged, a, offsets, "cpu")
+    assert "shared" in routes_of(check_ragged, a, np.r_[offsets[:40], a.size], "cpu")
