@@ -80,11 +80,13 @@ typedef struct gs_py_buffer {
     PyObject base;
     gs_py_device *device; // Kept open for as long as the buffer lives.
     gs_buffer *core;
+    _Atomic bool is_lent; // Saves other calls from letting go of the interpreter lock to ask.
 } gs_py_buffer;
 
 extern PyType_Spec gs_py_device_spec, gs_py_buffer_spec;
 
 PyObject *gs_py_list_devices(PyObject *module, PyObject *unused);
+PyObject *gs_py_cuda_ordinal(PyObject *module, PyObject *args);
 PyObject *gs_py_tuning_names(PyObject *module, PyObject *unused);
 
 // After a call that may have built pipelines. False with an exception set.
@@ -110,6 +112,14 @@ bool gs_py_dtype_from(PyArray_Descr *descr, gs_dtype *dtype);
 // Describes an operand in `array`, which then points into `layout`. Null and None leave `array`
 // as it is. False with an exception set.
 bool gs_py_view(PyObject *operand, bool is_written, gs_array *array, gs_py_layout *layout);
+
+// dlpack.c: other libraries' tensors. gpusort/_arrays/dlpack.py gives the numbers their meaning.
+
+PyObject *gs_py_from_capsule(PyObject *module, PyObject *capsule);
+PyObject *gs_py_to_capsule(PyObject *module, PyObject *args);
+
+// As gs_py_view, for a Tensor of _gpusort.pyi. Of its dtype, only the size is set.
+bool gs_py_view_tensor(PyObject *tensor, gs_array *array, gs_py_layout *layout);
 
 // request.c runs a request whose outputs exist, and submit.c makes those of a small one
 

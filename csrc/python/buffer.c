@@ -31,7 +31,40 @@ static void buffer_dealloc(gs_py_buffer *self) {
     gs_py_free((PyObject *)self);
 }
 
-static PyType_Slot slots[] = {{Py_tp_new, buffer_new}, {Py_tp_dealloc, buffer_dealloc}, {0}};
+static PyObject *buffer_lend_to_cuda(gs_py_buffer *self, PyObject *Py_UNUSED(args)) {
+    void *address = NULL;
+    gs_py_call call;
+    gs_py_call_begin(&call, false);
+    if (!gs_py_call_end(&call, gs_cuda_lend(self->core, &address))) {
+        return NULL;
+    }
+    self->is_lent = true;
+    return PyLong_FromVoidPtr(address);
+}
+
+static PyObject *buffer_copy_with_cuda(gs_py_buffer *self, PyObject *args) {
+    PyObject *tensor = NULL;
+    int is_written = 0;
+    gs_array array;
+    gs_py_layout layout;
+    if (!PyArg_ParseTuple(args, "Op", &tensor, &is_written) ||
+        !gs_py_view_tensor(tensor, &array, &layout)) {
+        return NULL;
+    }
+    gs_py_call call;
+    gs_py_call_begin(&call, false);
+    const gs_status status = (is_written ? gs_cuda_write : gs_cuda_read)(self->core, &array);
+    return gs_py_none_if(gs_py_call_end(&call, status));
+}
+
+static PyMethodDef methods[] = {
+    {"lend_to_cuda", GS_PY_FUNCTION(buffer_lend_to_cuda), METH_NOARGS, NULL},
+    {"copy_with_cuda", GS_PY_FUNCTION(buffer_copy_with_cuda), METH_VARARGS, NULL},
+    {0},
+};
+
+static PyType_Slot slots[] = {
+    {Py_tp_new, buffer_new}, {Py_tp_dealloc, buffer_dealloc}, {Py_tp_methods, methods}, {0}};
 
 PyType_Spec gs_py_buffer_spec = {"_gpusort.Buffer", sizeof(gs_py_buffer), 0, Py_TPFLAGS_DEFAULT,
                                  slots};

@@ -35,6 +35,17 @@ PyObject *gs_py_list_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(un
     return list;
 }
 
+PyObject *gs_py_cuda_ordinal(PyObject *Py_UNUSED(module), PyObject *args) {
+    Py_ssize_t index = 0;
+    if (!PyArg_ParseTuple(args, "n", &index)) {
+        return NULL;
+    }
+    gs_py_call call;
+    gs_py_call_begin(&call, false);
+    const int ordinal = gs_cuda_ordinal((size_t)index);
+    return gs_py_call_end(&call, GS_OK) ? PyLong_FromLongLong(ordinal) : NULL;
+}
+
 PyObject *gs_py_tuning_names(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < gs_tuning_count(); i++) {

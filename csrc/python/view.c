@@ -1,6 +1,21 @@
 // Python's arrays and dtypes as the core sees them.
 #include "python/binding.h"
 
+// ml_dtypes registers it with NumPy, under whichever number is free.
+static bool is_bfloat16(PyArray_Descr *descr) {
+    if (!PyTypeNum_ISUSERDEF(descr->type_num) || PyDataType_ELSIZE(descr) != 2) {
+        return false;
+    }
+    PyObject *name = PyType_GetName(descr->typeobj);
+    if (!name) {
+        PyErr_Clear();
+        return false;
+    }
+    const bool matches = PyUnicode_CompareWithASCIIString(name, "bfloat16") == 0;
+    Py_DECREF(name);
+    return matches;
+}
+
 bool gs_py_dtype_from(PyArray_Descr *descr, gs_dtype *dtype) {
     const int type = descr->type_num;
     if (PyTypeNum_ISBOOL(type) || PyTypeNum_ISUNSIGNED(type)) {
@@ -11,6 +26,8 @@ bool gs_py_dtype_from(PyArray_Descr *descr, gs_dtype *dtype) {
         dtype->kind = GS_FLOAT;
     } else if (PyTypeNum_ISDATETIME(type)) {
         dtype->kind = GS_TIME;
+    } else if (is_bfloat16(descr)) {
+        dtype->kind = GS_BFLOAT;
     } else {
         return false;
     }
@@ -19,11 +36,20 @@ bool gs_py_dtype_from(PyArray_Descr *descr, gs_dtype *dtype) {
     return true;
 }
 
+static bool wait_for_borrowers(const gs_py_buffer *buffer) {
+    gs_py_call call;
+    gs_py_call_begin(&call, !buffer->is_lent);
+    return gs_py_call_end(&call, gs_cuda_wait(buffer->core));
+}
+
 static PyObject *view_resident(PyObject *operand, gs_array *array, gs_py_layout *layout) {
     PyObject *buffer = PyTuple_GetItem(operand, 0);
     PyObject *shape = buffer ? PyTuple_GetItem(operand, 1) : NULL;
     if (!shape || !Py_IS_TYPE(buffer, (PyTypeObject *)gs_py.buffer)) {
         return PyErr_Format(PyExc_TypeError, "expected an operand, not %R", operand);
+    }
+    if (!wait_for_borrowers((gs_py_buffer *)buffer)) {
+        return NULL;
     }
     array->buffer = ((gs_py_buffer *)buffer)->core;
     array->ndim = (int)Py_MIN(PyTuple_Size(shape), GS_MAX_DIMS);

@@ -52,5 +52,7 @@ enum {
 void *gs_allocate_pages(size_t size);
 void gs_free_pages(void *memory);
 
+void gs_close_file(int descriptor);
+
 // Null if the shared library or its function is missing. The library stays open.
 void *gs_find_in_library(const char *library, const char *function);

@@ -108,6 +108,10 @@ void gs_free_pages(void *memory) {
     free(memory);
 }
 
+void gs_close_file(int descriptor) {
+    (void)close(descriptor);
+}
+
 void *gs_find_in_library(const char *library, const char *function) {
     void *opened = dlopen(library, RTLD_NOW | RTLD_LOCAL);
     return opened ? dlsym(opened, function) : NULL;

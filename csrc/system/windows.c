@@ -3,6 +3,7 @@
 
 #if defined(_WIN32)
 #define WIN32_LEAN_AND_MEAN
+#include <io.h>
 #include <malloc.h>
 #include <process.h>
 #include <stdatomic.h>
@@ -115,6 +116,10 @@ void *gs_allocate_pages(size_t size) {
 
 void gs_free_pages(void *memory) {
     _aligned_free(memory);
+}
+
+void gs_close_file(int descriptor) {
+    (void)_close(descriptor);
 }
 
 void *gs_find_in_library(const char *library, const char *function) {

@@ -7,8 +7,10 @@ from typing import Any, NoReturn, final
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from .._devices.cuda import cuda_ordinal
 from .._devices.vulkan import OpenDevice
 from .._extension import core
+from . import dlpack
 from .checks import check_host_out
 
 # NumPy's functions that take a DeviceArray, each with the function that stands in for it.
@@ -116,6 +118,48 @@ class DeviceArray:
     ) -> Any:
         override = NUMPY_OVERRIDES.get(function)
         return override(*args, **kwargs) if override else NotImplemented
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        """DLPack's CUDA device where NVIDIA's driver shares the memory, or else its Vulkan one."""
+        index = self._device.info.index
+        ordinal = cuda_ordinal(index)
+        return (dlpack.VULKAN, index) if ordinal is None else (dlpack.CUDA, ordinal)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """Lend the memory to a library on CUDA, or give it a copy on the host.
+
+        The parameters are the array API standard's. Any `stream` will do, as no work is pending.
+        """
+        code = dlpack.code_of(self._dtype)
+        device = self.__dlpack_device__() if dl_device is None else dl_device
+        owner: Any
+        if device == (dlpack.CPU, 0):
+            if copy is False:
+                raise BufferError("a DeviceArray cannot reach the host without a copy")
+            owner = self.numpy()
+            address, copy = owner.ctypes.data, True
+        elif device[0] == dlpack.CUDA and device == self.__dlpack_device__():
+            owner = self._buffer
+            if copy:
+                owner = core.Buffer(self._device.handle, self.nbytes)
+                source = self._buffer.lend_to_cuda(), device, code, self._shape, None
+                owner.copy_with_cuda(source, False)
+            address = owner.lend_to_cuda()
+        else:
+            raise BufferError(
+                f"an array on {self.device} cannot be exported to DLPack's device {device}, only "
+                "to the host with device='cpu', or to the same GPU in CUDA"
+            )
+        is_versioned = max_version is not None and max_version[0] >= 1
+        tensor = address, device, code, self._shape, None
+        return core.to_capsule(owner, tensor, is_versioned, bool(copy))
 
     def __len__(self) -> int:
         if not self._shape:

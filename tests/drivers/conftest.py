@@ -1,4 +1,4 @@
-"""Runs code on lavapipe while mock_vulkan.c poses as another driver."""
+"""Runs code on lavapipe while mock_vulkan.c poses as another driver, and mock_cuda.c as CUDA."""
 
 import subprocess
 import sys
@@ -14,7 +14,8 @@ import ctypes, gpusort, numpy as np
 from gpusort._devices.opening import open_device
 
 class Mock:
-    library = ctypes.CDLL("libvulkan.so.1")
+    def __init__(self, library):
+        vars(self)["library"] = ctypes.CDLL(library)
     def __getattr__(self, name):
         return ctypes.c_int64.in_dll(self.library, name).value
     def __setattr__(self, name, value):
@@ -33,7 +34,7 @@ def check_sort(*shape, device="vulkan"):
     a = shuffled(*shape)
     assert (gpusort.sort(a, device=device) == np.sort(a)).all()
 
-mock = Mock()
+mock = Mock("libvulkan.so.1")
 """
 
 
@@ -47,9 +48,9 @@ def mock_environment(tmp_path_factory):
     mapped = Path("/proc/self/maps").read_text(encoding="utf-8").split()
     loader = next(word for word in mapped if "/libvulkan.so" in word)
     flags.append(f'-DREAL_LOADER="{loader}"')
-    subprocess.run(
-        ["cc", *flags, HERE / "mock_vulkan.c", "-ldl", "-o", folder / "libvulkan.so.1"], check=True
-    )
+    for name in "vulkan", "cuda":
+        files = [HERE / f"mock_{name}.c", "-ldl", "-o", folder / f"lib{name}.so.1"]
+        subprocess.run(["cc", *flags, *files], check=True)
     return {
         "LD_LIBRARY_PATH": folder,
         "XDG_CACHE_HOME": folder,

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 // NOLINTBEGIN(misc-use-internal-linkage)
 // What to pose as. 0 leaves the real answer.
@@ -22,7 +23,7 @@ _Atomic int64_t holds_compilers, holds_first_dispatches;
 // What happened.
 _Atomic int64_t busy_frees, replays, overlapping_compilations, held;
 _Atomic int64_t shuffling_pipelines, lanes_asked_for, wide_integer_shaders;
-_Atomic int64_t uncached_allocations, addressable_buffers, largest_buffer;
+_Atomic int64_t uncached_allocations, exportable_allocations, addressable_buffers, largest_buffer;
 _Atomic int64_t flushes, invalidations, misaligned_ranges;
 _Atomic int64_t submissions, most_groups;
 // NOLINTEND(misc-use-internal-linkage)
@@ -40,6 +41,7 @@ typedef struct note {
     bool was_submitted;
     bool shuffles;       // A pipeline does, or the one bound in a command buffer.
     bool is_addressable; // Memory.
+    bool is_exportable;
     // Cached memory: the host sees `cache`, and only flushes and invalidations reach the device's.
     char *cache;
     char *device_side;
@@ -115,6 +117,11 @@ static void mock_vkGetPhysicalDeviceProperties2(VkPhysicalDevice device,
         in_chain(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES);
     VkPhysicalDeviceMaintenance4Properties *buffers =
         in_chain(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES);
+    VkPhysicalDeviceVulkan11Properties *ids =
+        in_chain(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
+    if (ids) {
+        memset(ids->deviceUUID, 1, sizeof ids->deviceUUID); // As mock_cuda.c's second device.
+    }
     if (driver && driver_id) {
         driver->driverID = (VkDriverId)driver_id;
     }
@@ -188,6 +195,9 @@ static VkResult mock_vkAllocateMemory(VkDevice device, const VkMemoryAllocateInf
     const VkResult result = REAL(vkAllocateMemory)(device, &real, allocator, memory);
     note *it = note_of(*memory);
     it->is_addressable = info->pNext;
+    it->is_exportable = in_chain(&real, VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO) &&
+                        in_chain(&real, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
+    exportable_allocations += it->is_exportable;
     it->size = info->allocationSize;
     it->cache = info->memoryTypeIndex == 1 ? calloc(1, it->size) : NULL;
     uncached_allocations += is_cached_or_coherent && !it->cache;
@@ -208,6 +218,21 @@ static VkResult mock_vkMapMemory(VkDevice device, VkDeviceMemory memory, VkDevic
     it->device_side = *data;
     *data = it->cache ? it->cache : *data;
     return result;
+}
+
+// The file holds the memory's address on the host, for mock_cuda.c.
+static VkResult mock_vkGetMemoryFdKHR(VkDevice device, const VkMemoryGetFdInfoKHR *info,
+                                      int *file) {
+    (void)device;
+    const note *it = note_of(info->memory);
+    int ends[2];
+    if (!it->is_exportable || pipe(ends) != 0 ||
+        write(ends[1], (const void *)&it->device_side, sizeof it->device_side) < 0) {
+        return VK_ERROR_TOO_MANY_OBJECTS;
+    }
+    close(ends[1]);
+    *file = ends[0];
+    return VK_SUCCESS;
 }
 
 static size_t bytes_in(const VkMappedMemoryRange *range) {
@@ -341,6 +366,7 @@ PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance asked, const char *name) {
         MOCK(vkFreeMemory),
         MOCK(vkGetBufferMemoryRequirements),
         MOCK(vkGetFenceStatus),
+        MOCK(vkGetMemoryFdKHR),
         MOCK(vkGetPhysicalDeviceMemoryProperties),
         MOCK(vkGetPhysicalDeviceMemoryProperties2),
         MOCK(vkGetPhysicalDeviceProperties),

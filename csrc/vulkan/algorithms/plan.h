@@ -2,6 +2,7 @@
 // touches no device.
 #pragma once
 
+#include "common/keys.h"
 #include "vulkan/algorithms/algorithms.h"
 #include "vulkan/algorithms/constants.h"
 
@@ -65,7 +66,7 @@ typedef struct gs_plan {
 
 // Whether indices travel with the keys: they are wanted, or they keep zeros and NaNs in order.
 static inline bool gs_is_indexed(gs_dtype dtype, gs_order order, bool wants_indices) {
-    return wants_indices || (order.stable && dtype.kind == GS_FLOAT);
+    return wants_indices || (order.stable && gs_is_float(dtype));
 }
 
 static inline size_t gs_key_size(gs_dtype dtype) {

@@ -84,8 +84,8 @@ gs_target gs_key_mapping(const gs_planner *p) {
         .bias = map.bias,
         .original_length = p->input_block.length,
         .original_inner = p->input_block.inner,
-        .flags = (p->dtype.kind == GS_FLOAT ? GS_FLOAT_KEYS : 0) |
-                 (p->source.are_elements ? GS_ENCODES : 0),
+        .flags =
+            (gs_is_float(p->dtype) ? GS_FLOAT_KEYS : 0) | (p->source.are_elements ? GS_ENCODES : 0),
     };
 }
 

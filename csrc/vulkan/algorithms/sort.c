@@ -30,7 +30,7 @@ static uint64_t borrow(room rooms[2], size_t bytes) {
 // recover zeros and NaNs, or because narrow elements share words.
 static bool needs_copy_of_input(const gs_request *sort) {
     const bool recovers =
-        sort->input.dtype.kind == GS_FLOAT && (sort->order.stable || sort->indices.buffer);
+        gs_is_float(sort->input.dtype) && (sort->order.stable || sort->indices.buffer);
     return sort->indices.buffer == sort->input.buffer ||
            (sort->values.buffer == sort->input.buffer && (recovers || sort->input.dtype.size < 4));
 }

@@ -109,6 +109,7 @@ static bool choose_queue_families(gs_adapter *adapter) {
 typedef struct questions {
     bool subgroup_sizes;
     bool buffer_size;
+    bool memory_files;
 } questions;
 
 static gs_status read_extensions(gs_adapter *adapter, questions *allowed) {
@@ -126,6 +127,7 @@ static gs_status read_extensions(gs_adapter *adapter, questions *allowed) {
         const char *name = extensions[i].extensionName;
         allowed->subgroup_sizes |= strcmp(name, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME) == 0;
         allowed->buffer_size |= strcmp(name, VK_KHR_MAINTENANCE_4_EXTENSION_NAME) == 0;
+        allowed->memory_files |= strcmp(name, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME) == 0;
         adapter->reports_budget |= strcmp(name, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME) == 0;
         adapter->is_portability_subset |= strcmp(name, GS_PORTABILITY_SUBSET_EXTENSION) == 0;
     }
@@ -182,6 +184,8 @@ static bool read_capabilities(gs_adapter *adapter, gs_device_info *info, questio
     };
     gs_vk.vkGetPhysicalDeviceProperties2(adapter->handle, &chain);
     adapter->quirks = gs_quirks_of(&chain.properties, driver.driverID);
+    adapter->exports_memory = allowed.memory_files && (adapter->quirks & GS_SHARES_WITH_CUDA);
+    memcpy(adapter->uuid, properties.deviceUUID, sizeof adapter->uuid);
     memcpy(info->driver, driver.driverInfo, sizeof info->driver);
     memcpy(info->driver_name, driver.driverName, sizeof info->driver_name);
     info->driver_id = (uint32_t)driver.driverID;

@@ -26,11 +26,13 @@ typedef struct gs_adapter {
     const gs_device_info *info;
     VkPhysicalDeviceMemoryProperties memory;
     uint32_t local_heap; // The largest that is the device's own.
+    uint8_t uuid[VK_UUID_SIZE];
     unsigned quirks;
     bool is_software;
     bool shares_host_memory;
     bool is_portability_subset;
     bool reports_budget;
+    bool exports_memory;      // To CUDA, as file descriptors.
     bool has_fast_types;      // 64-bit integers, and 8- and 16-bit storage.
     bool takes_subgroup_size; // Otherwise there is only one size.
     // The subgroup sizes for kernels that shuffle. All are 0 if the device cannot run those.

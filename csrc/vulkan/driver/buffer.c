@@ -33,14 +33,24 @@ static VkMemoryPropertyFlags choose_memory_type(const gs_buffer *buffer, uint32_
     return 0;
 }
 
+// Any result may be asked for by CUDA later, and it is too late to say so then.
+static bool is_exportable(const gs_buffer *buffer) {
+    return buffer->placement == GS_LOCAL && buffer->context->adapter->exports_memory;
+}
+
 static gs_status create_handle(gs_buffer *buffer) {
     const gs_context *context = buffer->context;
     const gs_adapter *adapter = context->adapter;
     const uint32_t families[] = {adapter->compute_family, adapter->transfer_family};
     const VkBufferUsageFlags in_shaders =
         VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    const VkExternalMemoryBufferCreateInfo external = {
+        .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
+        .handleTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT,
+    };
     const VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .pNext = is_exportable(buffer) ? &external : NULL,
         .size = buffer->capacity,
         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                  (buffer->placement == GS_LOCAL ? in_shaders : 0),
@@ -64,8 +74,18 @@ static gs_status attach_memory(gs_buffer *buffer) {
     const VkMemoryPropertyFlags properties =
         choose_memory_type(buffer, needs.memoryTypeBits, &type);
 
+    const VkMemoryDedicatedAllocateInfo dedicated = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
+        .buffer = buffer->handle,
+    };
+    const VkExportMemoryAllocateInfo exported = {
+        .sType = VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
+        .pNext = &dedicated,
+        .handleTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT,
+    };
     const VkMemoryAllocateFlagsInfo flags = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+        .pNext = is_exportable(buffer) ? &exported : NULL,
         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
     };
     const VkMemoryAllocateInfo info = {
@@ -134,6 +154,19 @@ void gs_buffer_destroy(gs_buffer *buffer) {
     }
     context->allocations--;
     free(buffer);
+}
+
+gs_status gs_buffer_export(const gs_buffer *buffer, int *file, size_t *allocation_size) {
+    VkDevice device = buffer->context->handle;
+    VkMemoryRequirements needs;
+    gs_vk.vkGetBufferMemoryRequirements(device, buffer->handle, &needs);
+    *allocation_size = needs.size;
+    const VkMemoryGetFdInfoKHR info = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR,
+        .memory = buffer->allocation,
+        .handleType = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT,
+    };
+    return gs_check(gs_vk.vkGetMemoryFdKHR(device, &info, file), "export a buffer");
 }
 
 static gs_status maintain_cache(const gs_buffer *buffer, size_t bytes,

@@ -18,6 +18,11 @@ struct gs_buffer {
     bool is_coherent;
     size_t capacity; // A multiple of 16.
 
+    // For cuda.c. The mapping is made at first use, and lasts while the buffer is pooled.
+    void *cuda_memory;
+    uint64_t cuda_address;
+    atomic_bool is_lent; // Others' work in CUDA may be using it.
+
     // For memory.c.
     struct gs_memory *memory;
     size_t size; // As asked for.
@@ -27,6 +32,9 @@ struct gs_buffer {
 gs_status gs_buffer_create(gs_context *context, gs_placement placement, size_t capacity,
                            gs_buffer **buffer);
 void gs_buffer_destroy(gs_buffer *buffer);
+
+// The caller closes the file. Only for a local buffer of an adapter that exports memory.
+gs_status gs_buffer_export(const gs_buffer *buffer, int *file, size_t *allocation_size);
 
 // The host flushes the first `bytes` after it writes to them, and invalidates them before it reads.
 gs_status gs_buffer_flush(const gs_buffer *buffer, size_t bytes);

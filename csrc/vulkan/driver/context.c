@@ -18,10 +18,13 @@ gs_status gs_context_open(gs_context *context, const gs_adapter *adapter) {
     features.sizes.subgroupSizeControl = adapter->takes_subgroup_size;
     features.sizes.computeFullSubgroups = shuffles;
 
-    const char *extensions[2];
+    const char *extensions[3];
     uint32_t extension_count = 0;
     if (shuffles) {
         extensions[extension_count++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
+    }
+    if (adapter->exports_memory) {
+        extensions[extension_count++] = VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME;
     }
     if (adapter->is_portability_subset) {
         extensions[extension_count++] = GS_PORTABILITY_SUBSET_EXTENSION;

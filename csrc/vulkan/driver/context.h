@@ -20,6 +20,10 @@ typedef struct gs_context {
     gs_device_queue transfer; // Unused where the adapter has no family for it.
     atomic_bool lost;
     atomic_uint allocations;
+
+    // For cuda.c, which sets them at first use.
+    void *cuda;
+    void *cuda_copy_kernel;
 } gs_context;
 
 // `context` starts zeroed. After a success, its owner destroys the handle.

@@ -23,6 +23,7 @@
 #define VK_DRIVER_ID_MESA_LLVMPIPE 13
 #define VK_DRIVER_ID_MESA_V3DV 19
 #define VK_DRIVER_ID_MOLTENVK 14
+#define VK_DRIVER_ID_NVIDIA_PROPRIETARY 4
 #define VK_ERROR_DEVICE_LOST (-4)
 #define VK_ERROR_EXTENSION_NOT_PRESENT (-7)
 #define VK_ERROR_INCOMPATIBLE_DRIVER (-9)
@@ -31,10 +32,12 @@
 #define VK_ERROR_OUT_OF_DEVICE_MEMORY (-2)
 #define VK_ERROR_OUT_OF_HOST_MEMORY (-1)
 #define VK_ERROR_TOO_MANY_OBJECTS (-10)
+#define VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT 0x1
 #define VK_EXT_MEMORY_BUDGET_EXTENSION_NAME "VK_EXT_memory_budget"
 #define VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME "VK_EXT_subgroup_size_control"
 #define VK_INCOMPLETE 5
 #define VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR 0x1
+#define VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME "VK_KHR_external_memory_fd"
 #define VK_KHR_MAINTENANCE_4_EXTENSION_NAME "VK_KHR_maintenance4"
 #define VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME "VK_KHR_portability_enumeration"
 #define VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT 0x2
@@ -71,12 +74,16 @@
 #define VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO 29
 #define VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO 3
 #define VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO 2
+#define VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO (1000072002)
+#define VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO (1000072000)
 #define VK_STRUCTURE_TYPE_FENCE_CREATE_INFO 8
 #define VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO 1
 #define VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE 6
 #define VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO (1000060000)
 #define VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO 5
 #define VK_STRUCTURE_TYPE_MEMORY_BARRIER 46
+#define VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO (1000127001)
+#define VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR (1000074002)
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES (1000196000)
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 (1000059000)
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES (1000413001)
@@ -98,6 +105,7 @@
 #define VK_SUBGROUP_FEATURE_ARITHMETIC_BIT 0x4
 #define VK_SUBGROUP_FEATURE_SHUFFLE_BIT 0x10
 #define VK_SUCCESS 0
+#define VK_UUID_SIZE 16
 #define VK_WHOLE_SIZE (~0ULL)
 typedef uint32_t VkFlags;
 typedef VkFlags VkAccessFlags;
@@ -294,11 +302,22 @@ typedef struct VkDeviceCreateInfo {
 } VkDeviceCreateInfo;
 typedef struct VkDeviceMemory_T *VkDeviceMemory;
 typedef int32_t VkDriverId;
+typedef VkFlags VkExternalMemoryHandleTypeFlags;
+typedef struct VkExportMemoryAllocateInfo {
+    VkStructureType sType;
+    const void* pNext;
+    VkExternalMemoryHandleTypeFlags handleTypes;
+} VkExportMemoryAllocateInfo;
 #define VK_MAX_EXTENSION_NAME_SIZE 256
 typedef struct VkExtensionProperties {
     char extensionName[VK_MAX_EXTENSION_NAME_SIZE];
     uint32_t specVersion;
 } VkExtensionProperties;
+typedef struct VkExternalMemoryBufferCreateInfo {
+    VkStructureType sType;
+    const void* pNext;
+    VkExternalMemoryHandleTypeFlags handleTypes;
+} VkExternalMemoryBufferCreateInfo;
 typedef struct VkFence_T *VkFence;
 typedef VkFlags VkFenceCreateFlags;
 typedef struct VkFenceCreateInfo {
@@ -344,6 +363,20 @@ typedef struct VkMemoryBarrier {
     VkAccessFlags srcAccessMask;
     VkAccessFlags dstAccessMask;
 } VkMemoryBarrier;
+typedef struct VkImage_T *VkImage;
+typedef struct VkMemoryDedicatedAllocateInfo {
+    VkStructureType sType;
+    const void* pNext;
+    VkImage image;
+    VkBuffer buffer;
+} VkMemoryDedicatedAllocateInfo;
+typedef int32_t VkExternalMemoryHandleTypeFlagBits;
+typedef struct VkMemoryGetFdInfoKHR {
+    VkStructureType sType;
+    const void* pNext;
+    VkDeviceMemory memory;
+    VkExternalMemoryHandleTypeFlagBits handleType;
+} VkMemoryGetFdInfoKHR;
 typedef VkFlags VkMemoryHeapFlags;
 typedef struct VkMemoryHeap {
     VkDeviceSize size;
@@ -524,7 +557,6 @@ typedef struct VkPhysicalDeviceSparseProperties {
     VkBool32 residencyNonResidentStrict;
 } VkPhysicalDeviceSparseProperties;
 #define VK_MAX_PHYSICAL_DEVICE_NAME_SIZE 256
-#define VK_UUID_SIZE 16
 typedef struct VkPhysicalDeviceProperties {
     uint32_t apiVersion;
     uint32_t driverVersion;
@@ -744,7 +776,6 @@ typedef struct VkBufferMemoryBarrier {
     VkDeviceSize size;
 } VkBufferMemoryBarrier;
 typedef int32_t VkImageLayout;
-typedef struct VkImage_T *VkImage;
 typedef VkFlags VkImageAspectFlags;
 typedef struct VkImageSubresourceRange {
     VkImageAspectFlags aspectMask;
@@ -802,6 +833,7 @@ typedef void (*PFN_vkGetDeviceQueue)(VkDevice device, uint32_t queueFamilyIndex,
 typedef VkResult (*PFN_vkGetFenceStatus)(VkDevice device, VkFence fence);
 typedef void (*PFN_vkVoidFunction)(void);
 typedef PFN_vkVoidFunction (*PFN_vkGetInstanceProcAddr)(VkInstance instance, const char* pName);
+typedef VkResult (*PFN_vkGetMemoryFdKHR)(VkDevice device, const VkMemoryGetFdInfoKHR* pGetFdInfo, int* pFd);
 typedef void (*PFN_vkGetPhysicalDeviceFeatures2)(VkPhysicalDevice physicalDevice, VkPhysicalDeviceFeatures2* pFeatures);
 typedef void (*PFN_vkGetPhysicalDeviceMemoryProperties)(VkPhysicalDevice physicalDevice, VkPhysicalDeviceMemoryProperties* pMemoryProperties);
 typedef void (*PFN_vkGetPhysicalDeviceMemoryProperties2)(VkPhysicalDevice physicalDevice, VkPhysicalDeviceMemoryProperties2* pMemoryProperties);

@@ -64,6 +64,7 @@ gs_status gs_create_instance(VkInstance *instance) {
     complete &= gs_vk.name != NULL;
     GS_VULKAN_FUNCTIONS(GS_LOAD)
 #undef GS_LOAD
+    gs_vk.vkGetMemoryFdKHR = (PFN_vkGetMemoryFdKHR)find(*instance, "vkGetMemoryFdKHR");
     if (!complete) {
         gs_vk.vkDestroyInstance(*instance, NULL);
         return gs_fail(GS_DEVICE_FAILURE, "the Vulkan loader is older than 1.2: %s",

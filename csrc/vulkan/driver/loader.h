@@ -65,6 +65,7 @@ typedef struct gs_vulkan_functions {
 #define GS_DECLARE(name) PFN_##name name;
     GS_VULKAN_FUNCTIONS(GS_DECLARE)
 #undef GS_DECLARE
+    PFN_vkGetMemoryFdKHR vkGetMemoryFdKHR; // Only for an adapter that exports memory.
 } gs_vulkan_functions;
 
 // Filled by gs_create_instance.

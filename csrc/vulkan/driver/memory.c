@@ -1,6 +1,7 @@
 #include "vulkan/driver/memory.h"
 
 #include "system/arithmetic.h"
+#include "vulkan/driver/cuda.h"
 
 enum {
     MAX_SPARES = 256,
@@ -81,6 +82,7 @@ static void trim_spares(gs_memory *memory, size_t bytes) {
             link = &spare->next_spare;
         } else {
             *link = spare->next_spare;
+            gs_cuda_unmap(spare);
             gs_buffer_destroy(spare);
         }
     }
@@ -145,9 +147,21 @@ gs_status gs_memory_acquire(gs_memory *memory, size_t size, gs_buffer **buffer) 
                        size, largest);
     }
     gs_lock(&memory->lock);
-    const gs_status status = acquire_locked(memory, size, buffer);
+    gs_buffer *acquired = NULL;
+    gs_status status = acquire_locked(memory, size, &acquired);
     gs_unlock(&memory->lock);
-    return status;
+    if (!acquired) {
+        return status;
+    }
+    // A borrower gives a buffer back as soon as it has queued its last kernel on it.
+    status = gs_cuda_wait(acquired);
+    if (status != GS_OK) {
+        gs_buffer_release(acquired);
+        return status;
+    }
+    acquired->is_lent = false;
+    *buffer = acquired;
+    return GS_OK;
 }
 
 void gs_buffer_release(gs_buffer *buffer) {

@@ -31,6 +31,8 @@ static const struct {
     {GS_COMPILES_AT_FIRST_DISPATCH, VK_DRIVER_ID_MESA_LLVMPIPE, ANY, 0},
     // 32 lanes halve each one's registers. Before Xe2, Mesa picks them only as a last resort.
     {GS_PREFERS_16_LANES, ANY, INTEL, 0},
+    // CUDA maps what it exports. The dedicated allocations that this needs are quicker to make too.
+    {GS_SHARES_WITH_CUDA, VK_DRIVER_ID_NVIDIA_PROPRIETARY, ANY, 0},
 };
 
 unsigned gs_quirks_of(const VkPhysicalDeviceProperties *device, VkDriverId driver) {

@@ -12,6 +12,7 @@ typedef enum gs_quirk {
     GS_IDS_NAME_NO_MODEL = 1 << 5,
     GS_RUNS_WIDEST_SUBGROUPS = 1 << 6,
     GS_PREFERS_16_LANES = 1 << 7,
+    GS_SHARES_WITH_CUDA = 1 << 8,
 } gs_quirk;
 
 // The union of those that apply.

@@ -1,0 +1,138 @@
+// A libcuda.so.1 whose device memory is the host's. Work waits in a queue until somebody
+// synchronizes, so a missing wait gives a wrong result every time. The tests use it from one
+// thread.
+#include "vulkan/driver/cuda_copy.h"
+#include "vulkan/driver/cuda_library.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// NOLINTBEGIN(misc-use-internal-linkage,performance-no-int-to-ptr)
+// What to pose as. Vulkan's twin is the second device.
+int64_t device_count = 2, import_result, mapping_result;
+
+// What happened.
+int64_t starts, imports, live_imports, live_mappings, launches, context_depth;
+
+enum {
+    INVALID_DEVICE = 101,
+    INVALID_CONTEXT = 201,
+    MAX_QUEUED = 64,
+};
+
+static gs_cuda_copy queue[MAX_QUEUED];
+static int queued;
+
+static int enqueue(gs_cuda_copy job) {
+    if (queued == MAX_QUEUED) {
+        abort();
+    }
+    queue[queued++] = job;
+    return 0;
+}
+
+// Also stands for a kernel of another library's.
+int cuMemcpyDtoDAsync_v2(uint64_t target, uint64_t source, size_t bytes, void *stream) {
+    (void)stream;
+    return enqueue((gs_cuda_copy){target, source, bytes, 1, false, {{bytes, 1}}});
+}
+
+int cuLaunchKernel(void *kernel, unsigned blocks, unsigned y, unsigned z, unsigned threads,
+                   unsigned thread_y, unsigned thread_z, unsigned shared, void *stream,
+                   void **arguments, void **extra) {
+    (void)shared, (void)stream, (void)extra;
+    const gs_cuda_copy *job = arguments[0];
+    launches++;
+    const uint64_t all = (uint64_t)blocks * y * z * threads * thread_y * thread_z;
+    return kernel && context_depth && all >= job->count ? enqueue(*job) : INVALID_CONTEXT;
+}
+
+int cuCtxSynchronize(void) {
+    for (const gs_cuda_copy *job = queue; job < queue + queued; job++) {
+        for (uint64_t i = 0; i < job->count; i++) {
+            char *dense = (char *)job->dense + (i * job->element_size);
+            char *strided = (char *)job->strided;
+            const struct gs_cuda_axis *axis = job->axes;
+            for (uint64_t rest = i; rest; rest /= axis++->length) {
+                strided += (int64_t)(rest % axis->length) * axis->stride;
+            }
+            memcpy(job->writes_strided ? strided : dense, job->writes_strided ? dense : strided,
+                   job->element_size);
+        }
+    }
+    queued = 0;
+    return context_depth ? 0 : INVALID_CONTEXT;
+}
+
+int cuInit(unsigned flags) {
+    starts++;
+    return (int)flags;
+}
+
+int cuGetErrorString(int result, const char **text) {
+    *text = result ? "as the mock was told" : NULL;
+    return 0;
+}
+
+int cuDeviceGet(int *device, int ordinal) {
+    *device = ordinal;
+    return ordinal < device_count ? 0 : INVALID_DEVICE;
+}
+
+int cuDeviceGetUuid_v2(uint8_t *uuid, int device) {
+    memset(uuid, device, 16);
+    return 0;
+}
+
+int cuDevicePrimaryCtxRetain(void **context, int device) {
+    *context = queue;
+    return device == 1 ? 0 : INVALID_DEVICE;
+}
+
+int cuCtxPushCurrent_v2(void *context) {
+    context_depth++;
+    return context == queue ? 0 : INVALID_CONTEXT;
+}
+
+int cuCtxPopCurrent_v2(void **context) {
+    *context = queue;
+    context_depth--;
+    return 0;
+}
+
+int cuImportExternalMemory(void **memory, const gs_cu_import *from) {
+    if (import_result || !context_depth || read(from->file, (void *)memory, sizeof *memory) < 0) {
+        return import_result ? (int)import_result : INVALID_CONTEXT;
+    }
+    imports++;
+    live_imports++;
+    return close(from->file);
+}
+
+int cuExternalMemoryGetMappedBuffer(uint64_t *address, void *memory, const gs_cu_mapping *part) {
+    *address = (uintptr_t)memory + part->offset;
+    live_mappings += mapping_result == 0;
+    return (int)mapping_result;
+}
+
+int cuMemFree_v2(uint64_t address) {
+    live_mappings -= address && context_depth;
+    return 0;
+}
+
+int cuDestroyExternalMemory(void *memory) {
+    live_imports -= memory && context_depth;
+    return 0;
+}
+
+int cuModuleLoadData(void **module, const void *text) {
+    *module = (void *)text;
+    return 0;
+}
+
+int cuModuleGetFunction(void **kernel, void *module, const char *name) {
+    *kernel = strstr(module, name);
+    return 0;
+}
+// NOLINTEND(misc-use-internal-linkage,performance-no-int-to-ptr)
