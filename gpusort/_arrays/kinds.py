@@ -1,19 +1,26 @@
 """The one place that knows what kind of array came in."""
 
 from collections.abc import Callable
+from functools import partial
 from types import MethodType, NoneType
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._devices.listing import CPU_FIRST
 from .._extension import core
+from . import libraries
+from .cuda import InCuda
 from .device_array import DeviceArray
 from .host import Host
 from .kind import Kind
 from .no_kernel import NoKernel
-from .request import CONSTANT, METHODS
+from .request import CONSTANT, INDICES, METHODS
 from .resident import Resident
+
+_PLAIN = frozenset([np.ndarray, DeviceArray, list, NoneType])  # Of no other library.
+_ARRAY_FIELDS = frozenset(["offsets", "out", "carried"])
 
 
 def _overrides(a: object, *methods: str) -> bool:
@@ -40,33 +47,83 @@ def as_native(a: Any, method: str) -> Any:
 
 def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> Kind:
     """The request that these arguments make, with its arrays in the form that its kind takes."""
-    if "offsets" in fields and type(fields["offsets"]) not in (DeviceArray, NoneType):
-        fields["offsets"] = np.asarray(fields["offsets"])
+    if _ARRAY_FIELDS.isdisjoint(fields):  # The usual calls get what they would below, but sooner.
+        if type(a) is np.ndarray and core.has_kernel(a.dtype):
+            return Host(writes, a, axis, **fields)
+        if type(a) is DeviceArray:
+            return Resident(writes, a, axis, **fields)
+    offsets = fields.get("offsets")
+    if offsets is not None and type(offsets) is not DeviceArray and _cuda_ordinal(offsets) is None:
+        fields["offsets"] = np.asarray(libraries.on_host(offsets))
     if type(a) is DeviceArray:
-        return Resident(writes, a, axis, **fields)
-    if type(fields.get("offsets")) is DeviceArray:
-        raise ValueError("offsets must be on the host, as the array is, not in a DeviceArray")
-    if "carried" in fields:
-        if any(type(other) is DeviceArray for other in fields["carried"]):
-            raise ValueError("values must be on the host, as the keys are, not in a DeviceArray")
-        a, fields["carried"] = np.asanyarray(a), tuple(map(np.asanyarray, fields["carried"]))
-    native = as_native(a, METHODS[writes])
-    if not isinstance(native, str):
-        return Host(writes, native, axis, **fields)
-    request = NoKernel(writes, a, axis, **fields)
-    request.obstacle = native
-    if request.offsets is not None:
-        raise TypeError(f"ragged rows need a kernel, and there is none for {native}")
+        ordinal = _cuda_ordinal(offsets, fields.get("out"), *fields.get("carried", ()))
+        if ordinal is None:
+            return Resident(writes, a, axis, **fields)
+    elif (ordinal := _cuda_ordinal(a)) is None or not libraries.wrapper_for(a):
+        return _adopt_on_host(writes, a, axis, fields)
+    request = InCuda(writes, a, axis, **fields)
+    request.ordinal, request.by_host = ordinal, partial(_adopt_on_host, writes, a, axis, fields)
     return request
 
 
+def _cuda_ordinal(*arrays: Any) -> int | None:
+    for x in arrays:
+        if type(x) not in _PLAIN and (ordinal := libraries.cuda_ordinal_of(x)) is not None:
+            return ordinal
+    return None
+
+
+def _adopt_on_host(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> Kind:
+    if type(a) not in _PLAIN:
+        if writes == CONSTANT and not hasattr(a, "__array_function__"):
+            a = libraries.writable(a, "the array")
+        else:
+            a = libraries.on_host(libraries.unlabelled(a))
+    if "out" in fields and type(fields["out"]) not in _PLAIN:
+        fields["out"] = libraries.writable(fields["out"], "out")
+    if is_ragged := fields.get("offsets") is not None:
+        fields["offsets"] = _beside_host_keys(fields["offsets"], "offsets", axis)
+    if "carried" in fields:
+        a = np.asanyarray(a)
+        fields["carried"] = tuple(
+            [_beside_host_keys(it, "values", axis) for it in fields["carried"]]
+        )
+    native = as_native(a, METHODS[writes])
+    if not isinstance(native, str):
+        return Host(writes, native, axis, **fields)
+    if is_ragged:
+        raise TypeError(f"ragged rows need a kernel, and there is none for {native}")
+    if fields.get("step") and isinstance(a, np.ma.MaskedArray) and core.has_kernel(a.dtype):
+        return Host(writes, a, axis, **fields)  # A last step leaves the masked elements out itself.
+    request = NoKernel(writes, a, axis, **fields)
+    request.obstacle = native
+    return request
+
+
+def _beside_host_keys(x: Any, role: str, axis: Any) -> NDArray[Any]:
+    if type(x) is np.ndarray:
+        return x
+    if type(x) is DeviceArray:
+        raise ValueError(f"{role} must be on the host, as the keys are, not in a DeviceArray")
+    x = np.asanyarray(libraries.on_host(libraries.unlabelled(x)))
+    return np.asarray(x) if axis is None and isinstance(x, np.matrix) else x  # It cannot be flat.
+
+
 def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
-    if writes != CONSTANT:
-        return adopt(writes, a, axis, **fields).sort()
-    if not hasattr(a, "__array_function__"):
-        raise TypeError(f"fill works in place, so it needs an array, not {type(a).__name__}")
-    adopt(writes, a, axis, **fields).fill()
-    return ()
+    if writes == CONSTANT:
+        if not hasattr(a, "__array_function__") and not hasattr(a, "__dlpack__"):
+            raise TypeError(f"fill works in place, so it needs an array, not {type(a).__name__}")
+        adopt(writes, a, axis, **fields).fill()
+        return ()
+    request = adopt(writes, a, axis, **fields)
+    results = request.sort()
+    if (out := fields.get("out")) is not None:
+        if type(out) not in _PLAIN and isinstance(request, Host) and np.ma.is_masked(out):
+            out.mask[...] = False
+        return (out,)
+    if writes == INDICES and type(a) not in _PLAIN and "step" not in fields:
+        return (libraries.labelled_like(a, results[0], fields.get("descending")),)
+    return results
 
 
 # Takes a Request's arguments, the first three by position, and returns its outputs. It is bound

@@ -1,35 +1,35 @@
 """Dtypes and types that gpusort has no kernel for. NumPy does the work."""
 
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import numpy as np
 
 from .._devices.listing import device_name
-from .checks import check_host_out, index_dtype, rows_of, shortened
+from .checks import along_axis, check_host_out, index_dtype, rows_of, shortened
+from .descending import descending_order
 from .kind import Kind
+from .libraries import traits_of
 from .request import INDICES, VALUES
 
 
-class NoKernel(Kind):
-    """`descending` is passed only when true, as NumPy before 2.5 lacks it."""
+def _has_own_ways(a: Any) -> bool:
+    """Whether it is first offered `descending`, which NumPy has from 2.5 for some dtypes."""
+    return type(a) is not np.ndarray and not isinstance(a, np.ma.MaskedArray)
 
+
+class NoKernel(Kind):
     obstacle: str  # What has no kernel.
 
     def sort(self) -> tuple[Any, ...]:
         self._refuse_vulkan()
+        if step := getattr(self, "step", None):
+            return step.without_kernel(self, self.obstacle)  # type: ignore[no-any-return]
         if self.writes == INDICES:
-            return (self._deliver(self._argsort(self.a, self.axis)),)
+            return (self._deliver(self._argsort()),)
         if self.writes == VALUES and self.carried is None:
-            options: Any = {"descending": True} if self.descending else {}
-            stable = self.stable if self.kind is None else None
-            options |= {"kind": self.kind, "order": self.order, "stable": stable}
-            return (self._deliver(np.sort(self.a, axis=self.axis, **options)),)
-        self.a = np.asanyarray(self.a)
-        a, axis, carried = rows_of(self)
-        kept = shortened(a.shape, axis, self.k)[axis]
-        indices = self._argsort(a, axis).take(np.arange(kept), axis)
-        values, *reordered = (np.take_along_axis(it, indices, axis) for it in (a, *carried))
-        return (values, indices) if self.writes & INDICES else (values, *reordered)
+            return (self._deliver(self._sort()),)
+        return self._sort_by_indices()
 
     def fill(self) -> None:
         self._refuse_vulkan()
@@ -50,14 +50,52 @@ class NoKernel(Kind):
         if name.startswith("vulkan"):
             raise TypeError(f"device {name!r} has no kernel for {self.obstacle}")
 
-    def _argsort(self, a: Any, axis: Any) -> Any:
-        descending, dtype = self.descending, self.dtype
-        # Masked arrays take `kind` but not `stable`.
-        options: Any = {"stable": True, "descending": True} if descending else {"kind": "stable"}
-        indices = np.argsort(a, axis=axis, order=self.order, **options)
-        if dtype is None:
+    def _options(self, kind: str | None) -> Any:
+        """Only what is set, as CuPy takes no `order`. Neither it nor np.ma takes `stable`."""
+        given = {"kind": kind, "order": self.order}
+        return {"axis": self.axis} | {name: it for name, it in given.items() if it is not None}
+
+    def _sort(self) -> Any:
+        if not self.descending:
+            return np.sort(
+                self.a, **self._options(self.kind or ("stable" if self.stable else None))
+            )
+        if _has_own_ways(self.a):
+            with suppress(TypeError):
+                return np.sort(
+                    self.a, **self._options(None) | {"stable": self.stable, "descending": True}
+                )
+        return self._sort_by_indices()[0]
+
+    def _argsort(self) -> Any:
+        if self.descending:
+            indices = self._descending_argsort()
+        else:
+            indices = np.argsort(self.a, **self._options("stable"))
+        if self.dtype is None:
             return indices
-        return indices.astype(index_dtype(dtype, indices.shape[-1 if axis is None else axis]))
+        length = indices.shape[-1 if self.axis is None else self.axis]
+        return indices.astype(index_dtype(self.dtype, length))
+
+    def _descending_argsort(self) -> Any:
+        a = self.a
+        if traits_of(a).sorter == "pandas":  # Only it knows the order of its own dtypes.
+            along_axis(np.empty(0), self.axis)
+            return getattr(a, "array", a).argsort(ascending=False, kind="stable")
+        if _has_own_ways(a):
+            with suppress(TypeError):
+                return np.argsort(a, **self._options(None) | {"stable": True, "descending": True})
+        self.a = np.asanyarray(a)
+        return descending_order(*rows_of(self)[:2], self.order)
+
+    def _sort_by_indices(self) -> tuple[Any, ...]:
+        self.a = np.asanyarray(self.a)
+        a, axis, carried = rows_of(self)
+        kept = shortened(a.shape, axis, self.k)[axis]
+        self.a, self.axis, self.carried = a, axis, None
+        indices = self._argsort().take(np.arange(kept), axis)
+        values, *reordered = (np.take_along_axis(it, indices, axis) for it in (a, *carried))
+        return (values, indices) if self.writes & INDICES else (values, *reordered)
 
     def _deliver(self, result: Any) -> Any:
         out = self.out

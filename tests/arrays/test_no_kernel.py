@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from numpy.dtypes import StringDType
 
 import gpusort
 
@@ -97,8 +98,60 @@ def test_descending_is_passed_on_only_when_true():
         gpusort.sort(OwnFunctions(), device="vulkan")
 
 
+NAN = float("nan")
+DESCENDING = {
+    "longdouble": (np.array([1, NAN, 3, 1, NAN], np.longdouble), [2, 0, 3, 1, 4]),
+    "complex": (np.array([complex(NAN, 1), 1j, complex(5, NAN), 2, 1j]), [3, 1, 4, 2, 0]),
+    "str": (NO_KERNEL["U4"], [0, 2, 1, 3]),
+    "StringDType": (np.array(["a", NAN, "b", "a"], StringDType(na_object=NAN)), [2, 0, 3, 1]),
+    "object": (NO_KERNEL["object"], [0, 2, 1, 3]),
+    "fields": (np.array([(2, NAN), (1, 9), (2, 0.5), (1, 9)], "i4,f8"), [2, 0, 1, 3]),
+    "subarrays": (np.array([([1, 2],), ([1, 3],), ([0, 9],)], [("xy", "i4", 2)]), [1, 0, 2]),
+    "masked": (np.ma.array([1, 3, NAN, 9, 3, 4], mask=[1, 0, 0, 1, 0, 0]), [5, 1, 4, 2, 0, 3]),
+    "masked least": (np.ma.array([5, 0, 7], "u1", mask=[1, 0, 0]), [2, 1, 0]),
+    "masked objects": (np.ma.array([None, "a", "b"], mask=[1, 0, 0]), [2, 1, 0]),
+    "all masked": (np.ma.array([None, "a"], mask=True), [0, 1]),
+}
+
+
+@pytest.mark.parametrize(("a", "order"), DESCENDING.values(), ids=DESCENDING)
+def test_descending_is_stable_with_nan_and_masked_last(a, order):
+    assert gpusort.argsort(a, descending=True).tolist() == order
+    columns = a[:, None].repeat(2, 1)
+    assert gpusort.argsort(columns, 0, descending=True).T.tolist() == [order, order]
+    assert gpusort.top_k(a, 2)[1].tolist() == order[:2]
+    assert gpusort.sort_by_key(a, np.arange(len(a)), descending=True)[1].tolist() == order
+    for got, want in [
+        (gpusort.sort(a, None, descending=True), a[order]),
+        (gpusort.top_k(a, 2)[0], a[order[:2]]),
+        (gpusort.sort(a[:0], descending=True), a[:0]),
+    ]:
+        assert (type(got), got.dtype, str(got)) == (type(want), want.dtype, str(want))
+
+
+def test_descending_by_named_fields():
+    a = NO_KERNEL["height"]
+    assert gpusort.argsort(a, order="height", descending=True).tolist() == [1, 0, 2]
+    with pytest.raises(ValueError, match="weight"):
+        gpusort.sort(a, order="weight", descending=True)
+
+
 @pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.5.0", reason="needs descending=")
-def test_descending_reaches_numpy():
-    a = NO_KERNEL["U4"]
-    assert gpusort.sort(a, descending=True).tolist() == ["pear", "kiwi", "fig", "fig"]
-    assert gpusort.argsort(a, descending=True).tolist() == [0, 2, 1, 3]
+def test_descending_complex_numbers_are_as_in_numpy():
+    a = np.random.default_rng(0).choice([0.0, -0.0, 1, 2, np.inf, NAN], (200, 2)).view(complex)
+    want = np.argsort(a, 0, stable=True, descending=True)
+    np.testing.assert_array_equal(gpusort.argsort(a, 0, descending=True), want)
+
+
+@pytest.mark.parametrize("keys", [[[3, 1], [2, 0]], [["d", "b"], ["c", "a"]]])
+def test_matrix_values_are_flattened_with_their_keys(keys):
+    values = np.array([[10, 20], [30, 40]]).view(np.matrix)
+    assert gpusort.sort_by_key(keys, values, axis=None)[1].tolist() == [40, 20, 30, 10]
+
+
+@pytest.mark.parametrize("dtype", [float, complex])
+@pytest.mark.parametrize(("name", "want"), [("sort", [1, 2, 3]), ("argsort", [1, 2, 0])])
+def test_a_masked_out_hides_no_result(name, want, dtype):
+    out = np.ma.array(np.zeros(3, dtype if name == "sort" else np.intp), mask=[1, 0, 0])
+    assert getattr(gpusort, name)(np.array([3, 1, 2], dtype), out=out) is out
+    assert out.tolist() == want

@@ -1,0 +1,200 @@
+"""Arrays on a CUDA device, with mock_cuda.c as the driver. Each script covers one topic."""
+
+import textwrap
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.vulkan
+
+NVIDIA = {"driver_id": 4}
+PRELUDE = f"""
+import os, sys, threading
+from pytest import raises
+from numpy.testing import assert_array_equal as equal
+sys.path.append({str(Path(__file__).parents[1] / "arrays")!r})
+from plain_dlpack import Consumer, Producer
+
+TWIN = (2, 1)
+cuda = Mock("libcuda.so.1")
+a = shuffled(6, 50)
+
+def in_cuda(a, **options):
+    return Producer(a, TWIN, **options)
+
+def queue_copy(target, source):
+    addresses = (ctypes.c_uint64(it.ctypes.data) for it in (target, source))
+    cuda.library.cuMemcpyDtoDAsync_v2(*addresses, ctypes.c_size_t(source.nbytes), None)
+
+def borrow(d, **options):
+    return Consumer(d.__dlpack__(**options), d.dtype)
+
+class LikeJax(Producer):
+    dtype = property(lambda self: self.a.dtype)
+    def __array__(self, dtype=None, copy=None):
+        return self.a
+
+class LikeCupy(Producer):
+    dtype = LikeJax.dtype
+    __dlpack__ = Producer.__dlpack__  # Which makes this script its library.
+    def __array_function__(self, function, types, args, options):
+        assert set(options) <= {{"axis", "kind"}}
+        return "its own route"
+    def fill(self, value):
+        self.a.fill(-value)
+
+from_dlpack = borrow
+"""
+
+
+@pytest.fixture
+def run(run_posing):
+    def run(code, pose=NVIDIA, **options):
+        ending = "assert cuda.context_depth == 0"
+        return run_posing(pose, f"{PRELUDE}\n{textwrap.dedent(code)}\n{ending}", **options)
+
+    return run
+
+
+def test_tensors_in(run):
+    run("""
+        device = open_with_small_tiles()
+        gpusort.sort(gpusort.to_device(a))
+        assert cuda.starts == 0
+
+        x = in_cuda(np.zeros_like(a))
+        queue_copy(x.a, a)
+        result = gpusort.sort(x)
+        assert type(result) is gpusort.DeviceArray
+        equal(result.numpy(), np.sort(a))
+        assert (x.streams, x.deletions, cuda.launches) == ([1], 1, 0)
+
+        keys, values = gpusort.sort_by_key(x, in_cuda(a.astype(np.int16), major=0))
+        equal(values.numpy(), np.sort(a).astype(np.int16))
+        equal(gpusort.sort_by_key(gpusort.to_device(a), x)[1].numpy(), np.sort(a))
+        for offsets in [0, 100, 300], in_cuda(np.array([0, 100, 300])):
+            want = np.r_[np.sort(a[:2], None), np.sort(a[2:], None)]
+            equal(gpusort.sort(in_cuda(a.ravel()), offsets=offsets).numpy(), want)
+        assert gpusort.explain(x).device == "vulkan:0"
+        for view in a.T, a[::-2, 3::7], np.broadcast_to(a[0], (3, 50)), a[2, 3, ...], a[:0]:
+            equal(gpusort.to_device(in_cuda(view)).numpy(), view, strict=True)
+        equal(gpusort.to_device(Producer(a, (13, 1))).numpy(), a)  # Managed memory.
+
+        out = in_cuda(np.zeros((50, 12), a.dtype)[:, ::-2].T)
+        assert gpusort.sort(x, out=out) is out
+        equal(out.a, np.sort(a))
+        gpusort.fill(in_cuda(x.a[:, 1::2]), 7)
+        equal(x.a, np.where(np.arange(50) % 2, 7, a))
+
+        for error, text, call in [
+            (ValueError, "conflicts", lambda: gpusort.sort(x, device="cpu")),
+            (ValueError, "out must be a DeviceArray", lambda: gpusort.sort(x, out=a.copy())),
+            (ValueError, "out must be on the host", lambda: gpusort.sort(a, out=x)),
+            (ValueError, "must be on the host", lambda: gpusort.sort_by_key(a, x)),
+            (ValueError, "must be on the host", lambda: gpusort.sort(a[0], offsets=x)),
+            (ValueError, "read-only", lambda: gpusort.fill(in_cuda(a, flags=1), 0)),
+            (ValueError, "two CUDA", lambda: gpusort.sort_by_key(x, Producer(a, (2, 0)))),
+            (TypeError, "complex128", lambda: gpusort.sort(in_cuda(a * 1j))),
+            (BufferError, "aligned", lambda: gpusort.sort(in_cuda(a, byte_offset=25))),
+            (gpusort.DeviceError, "0 is none of", lambda: gpusort.sort(Producer(a, (2, 0)))),
+        ]:
+            with raises(error, match=text):
+                call()
+    """)
+
+
+def test_results_out(run):
+    run("""
+        device = open_with_small_tiles()
+        d = gpusort.to_device(a)
+        assert d.__dlpack_device__() == TWIN
+        old, new = borrow(d, stream=1), borrow(d, max_version=(1, 2), dl_device=TWIN, copy=False)
+        copy = borrow(d, max_version=(1, 0), copy=True)
+        assert (old.is_versioned, new.managed.flags, copy.managed.flags) == (False, 0, 2)
+        assert tuple(new.tensor.device) == TWIN and new.tensor.data == old.tensor.data
+        with raises(BufferError, match="same GPU"):
+            d.__dlpack__(dl_device=(2, 0))
+
+        # Later calls wait for what a borrower writes, and for what it reads.
+        other, seen = a[::-1].copy(), np.zeros_like(a)
+        queue_copy(new.array, other)
+        equal(d.numpy(), other)
+        equal(copy.array, a)
+        queue_copy(seen, new.array)
+        gpusort.fill(d, 0)
+        equal(seen, other)
+
+        d.__dlpack__()  # Never consumed.
+        del d
+        for consumer in new, copy, old:
+            assert device.usage().live_bytes > 0
+            thread = threading.Thread(target=consumer.delete)
+            thread.start()
+            thread.join()
+        assert device.usage().live_bytes == 0
+
+        # A buffer comes back while a kernel still reads it, and is then reused or freed.
+        for meanwhile in lambda: gpusort.full(a.shape, 0, a.dtype), gpusort.release_memory:
+            consumer, seen = borrow(gpusort.to_device(a)), np.zeros_like(a)
+            queue_copy(seen, consumer.array)
+            consumer.delete()
+            meanwhile()
+            equal(seen, a)
+
+        def churn(rounds, choose=np.random.default_rng(0)):
+            held = []
+            for number in range(rounds):
+                held.append((number, borrow(gpusort.to_device(in_cuda(a + number)))))
+                while len(held) > (4 if number < rounds - 1 else 0):
+                    addend, consumer = held.pop(choose.integers(len(held)))
+                    equal(consumer.array, a + addend)
+                    consumer.delete()
+
+        files, imports = os.listdir("/proc/self/fd"), cuda.imports
+        churn(300)
+        assert cuda.imports - imports == 5  # Mappings are pooled with their buffers.
+        for failing in "import_result", "mapping_result":
+            setattr(cuda, failing, 999)
+            with raises(gpusort.DeviceError, match="a buffer: as the mock was told"):
+                gpusort.empty(9999).__dlpack__()
+            setattr(cuda, failing, 0)
+        gpusort.release_memory()
+        assert cuda.live_imports == cuda.live_mappings == 0
+        assert len(os.listdir("/proc/self/fd")) <= len(files)
+    """)
+
+
+def test_cupy_and_jax_get_their_types_and_keep_their_routes(run):
+    run("""
+        open_with_small_tiles()
+        cupy, jax = LikeCupy(a, TWIN), LikeJax(a, TWIN)
+        equal(gpusort.sort(cupy).array, np.sort(a))
+        equal(gpusort.sort(jax), np.sort(a), strict=True)
+        assert cupy.deletions == jax.deletions == 1
+
+        for options in {"device": "cpu"}, {"out": np.empty_like(a)}:
+            equal(gpusort.sort(jax, **options), np.sort(a))
+        equal(gpusort.sort_by_key(jax, a)[1], np.sort(a))
+        equal(gpusort.to_device(LikeJax(a, (2, 0))).numpy(), a)
+        assert gpusort.sort(cupy, device="cpu") == "its own route"
+        assert cupy.deletions == jax.deletions == 1
+
+        too_large = np.zeros(10**6, np.int32)
+        for x in LikeCupy(a * 1j, TWIN), LikeCupy(a, (2, 0)), LikeCupy(too_large, TWIN):
+            assert gpusort.sort(x) == "its own route"
+            with raises((TypeError, gpusort.DeviceError, MemoryError), match="complex|CUDA|limit"):
+                gpusort.sort(x, device="vulkan")
+            with raises((TypeError, gpusort.DeviceError, MemoryError), match="complex|CUDA|limit"):
+                gpusort.top_k(x, 1)
+        gpusort.fill(cupy, 3)
+        assert (a == -3).all()
+    """, GPUSORT_MEMORY_LIMIT=10**6)  # fmt: skip
+
+
+def test_other_drivers_never_meet_cuda(run):
+    run("""
+        assert gpusort.to_device(a).__dlpack_device__() == (7, 0)
+        with raises(gpusort.DeviceError, match="needs NVIDIA's Vulkan driver"):
+            gpusort.sort(in_cuda(a))
+        assert cuda.starts == mock.exportable_allocations == 0
+    """, pose={})  # fmt: skip

@@ -1,0 +1,100 @@
+"""pandas, xarray, and torch and JAX on the host. A named Vulkan device shows that a kernel ran."""
+
+import numpy as np
+import pytest
+
+import gpusort
+from gpusort._testing.oracle import assert_identical, stable_order
+
+KEYS = np.float32([3, np.nan, 1, 3, 2])
+LABELS = list("abcde")
+MAKERS = {
+    "Series": ("pandas", lambda it: it.Series(KEYS, LABELS, name="score")),
+    "Index": ("pandas", lambda it: it.Index(KEYS)),
+    "DataArray": ("xarray", lambda it: it.DataArray(KEYS, {"x": LABELS}, attrs={"unit": "m"})),
+    "Tensor": ("torch", lambda it: it.tensor(KEYS)),
+    "ArrayImpl": ("jax", lambda it: it.device_put(KEYS, it.devices("cpu")[0])),
+}
+
+
+def made(kind):
+    library, make = MAKERS[kind]
+    return make(pytest.importorskip(library))
+
+
+@pytest.fixture
+def pandas():
+    return pytest.importorskip("pandas")
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.mark.parametrize("kind", MAKERS)
+def test_kernels_serve_them_and_results_are_numpys(device, kind):
+    x, order = made(kind), stable_order(KEYS)
+    results = [
+        gpusort.sort(x, device=device),
+        *gpusort.sort_with_indices(x, device=device),
+        *gpusort.sort_by_key(x, x, device=device),
+        gpusort.argsort(x, out=np.empty(5, np.intp), device=device),
+    ]
+    values = KEYS[order]
+    for got, want in zip(results, [values, values, order, values, values, order], strict=True):
+        assert type(got) is np.ndarray
+        assert_identical(got, want)
+    assert gpusort.nanmedian(x, device=device) == 2.5
+    assert "no kernel" not in gpusort.explain(x, op="argsort").reason
+
+
+@pytest.mark.parametrize("kind", MAKERS)
+def test_argsort_gives_numpys_type(device, descending, kind):
+    x = made(kind)
+    got = gpusort.argsort(x, descending=descending, device=device)
+    assert_identical(np.asarray(got), stable_order(KEYS, -1, descending))
+    keeps_type = kind in ("DataArray", "Tensor") or (kind == "Series" and not descending)
+    assert type(got) is (type(x) if keeps_type else np.ndarray)
+
+
+def test_labels_stay_where_they_were(pandas):
+    series, array = made("Series"), made("DataArray")
+    series.attrs["unit"] = "m"
+    pandas.testing.assert_series_equal(gpusort.argsort(series), series.argsort(kind="stable"))
+    assert gpusort.argsort(series).attrs == series.attrs
+    assert gpusort.argsort(array).identical(array.copy(data=stable_order(KEYS)))
+
+
+def test_a_subclass_keeps_its_own_argsort(pandas):
+    class Own(pandas.Series):
+        def argsort(self, **options):
+            return "own"
+
+    assert gpusort.argsort(Own(KEYS)) == "own"
+
+
+def test_extension_dtypes_are_ordered_by_pandas_in_argsort_alone(pandas):
+    sizes = pandas.Series(pandas.Categorical(["m", "l", None, "s", "m"], ["s", "m", "l"]))
+    assert gpusort.argsort(sizes.dropna()).tolist() == [2, 0, 3, 1]
+    assert gpusort.argsort(sizes, descending=True).tolist() == [1, 0, 4, 3, 2]
+    assert gpusort.sort(sizes.dropna()).tolist() == ["l", "m", "m", "s"]
+    large = pandas.Series([2**60, None, 2**60 + 1], dtype="Int64")
+    assert gpusort.argsort(large, descending=True).tolist() == [2, 0, 1]
+    assert gpusort.sort(large).dtype == np.float64
+
+
+def test_tensors_as_targets(torch):
+    x = torch.tensor([[3, 1, 2], [9, 8, 7]], dtype=torch.bfloat16)
+    assert gpusort.sort(x, out=x) is x
+    gpusort.fill(x[:, 1], 0.5)
+    assert x.tolist() == [[1, 0.5, 3], [7, 0.5, 9]]
+
+
+def test_a_pending_negation_counts_and_gradients_are_refused(torch):
+    negated = torch.tensor([1j, 3j, 2j]).conj().imag
+    assert gpusort.sort(negated).tolist() == [-3, -2, -1]
+    with pytest.raises(ValueError, match="resolve_neg"):
+        gpusort.fill(negated, 1)
+    with pytest.raises(BufferError, match="detach"):
+        gpusort.sort(torch.ones(3, requires_grad=True))
