@@ -35,7 +35,7 @@ class InCuda(Resident):
             if cuda_ordinal_of(out) is not None:
                 self.out, target = self._stand_in_for(out, "out")
             results = super().sort()
-        except MemoryError:
+        except (BufferError, DeviceError, MemoryError):
             if not self._may_decline(a):
                 raise
             return self.by_host().sort()

@@ -61,7 +61,8 @@ def test_argsort_gives_numpys_type(device, descending, kind):
 def test_labels_stay_where_they_were(pandas):
     series, array = made("Series"), made("DataArray")
     series.attrs["unit"] = "m"
-    pandas.testing.assert_series_equal(gpusort.argsort(series), series.argsort(kind="stable"))
+    want = pandas.Series(stable_order(KEYS), LABELS, name="score")
+    pandas.testing.assert_series_equal(gpusort.argsort(series), want)
     assert gpusort.argsort(series).attrs == series.attrs
     assert gpusort.argsort(array).identical(array.copy(data=stable_order(KEYS)))
 
