@@ -31,8 +31,9 @@ def compile_module(folder: Path, source: Path, variant: str) -> None:
 
 
 def exists(source: Path, variant: str) -> bool:
-    """The sample sort's kernels, which all deal in samples or scans, have no baseline."""
-    return variant == "fast" or not re.search(r'"(sampling|scan)\.glsl"', source.read_text("utf-8"))
+    """Kernels that deal in samples, scans or quantiles have no baseline."""
+    needs_fast = r'"(sampling|scan|gathering|quantiles|searches)\.glsl"'
+    return variant == "fast" or not re.search(needs_fast, source.read_text("utf-8"))
 
 
 def modules_in(folder: Path) -> dict[str, bytes]:
