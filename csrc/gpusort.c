@@ -3,6 +3,7 @@
 
 #include "cpu/cpu.h"
 #include "cpu/ragged.h"
+#include "cpu/steps/steps.h"
 #include "vulkan/algorithms/algorithms.h"
 
 // One request on its way.
@@ -27,10 +28,31 @@ static bool ends_at(const gs_array *offsets, const gs_array *array) {
             ((const ptrdiff_t *)offsets->data)[offsets->shape[0] - 1] == array->shape[0]);
 }
 
+static bool step_fits(const gs_request *request) {
+    const gs_array *input = &request->input;
+    const gs_array *result = &request->step.result;
+    if (request->axis < 0 || request->axis >= input->ndim || gs_size_of(input) == 0 ||
+        !fits(&request->step.quantiles.mask, input, -1)) {
+        return false;
+    }
+    if (gs_is_present(&request->offsets)) {
+        return input->ndim == 1 && ends_at(&request->offsets, input) && result->ndim == 2 &&
+               result->shape[1] == request->offsets.shape[0] - 1;
+    }
+    bool agrees = result->ndim == input->ndim;
+    for (int i = 1; agrees && i < input->ndim; i++) {
+        agrees = result->shape[i] == input->shape[i - (i <= request->axis)];
+    }
+    return agrees;
+}
+
 static bool shapes_agree(const gs_request *request) {
     const gs_array *input = &request->input;
     if (request->operation != GS_SORT) {
         return request->operation == GS_FILL || fits(&request->values, input, -1);
+    }
+    if (request->step.kind != GS_NO_STEP) {
+        return step_fits(request);
     }
     const gs_array *output = gs_output_of(request);
     bool agree = request->axis >= 0 && request->axis < input->ndim &&
@@ -103,6 +125,16 @@ static gs_status sort_with_own_indices(call c, gs_request request) {
     return status;
 }
 
+static gs_status sort_on(const void *gpu, const gs_request *request, gs_cancel *cancel) {
+    return sort((call){gpu, cancel}, request);
+}
+
+static gs_status sort_with_last_step(call c, const gs_request *request) {
+    const gs_sorter device = {sort_on, c.gpu};
+    return request->input.buffer ? gs_resident_last_step(c.gpu, request, c.cancel)
+                                 : gs_host_last_step(request, c.gpu ? &device : NULL, c.cancel);
+}
+
 static gs_status fill(call c, const gs_array *target, const void *value) {
     if (target->buffer) {
         return gs_resident_fill(c.gpu, target->buffer, value, target->dtype.size);
@@ -120,7 +152,8 @@ gs_status gs_execute(gs_device *device, const gs_request *request) {
     if (!device && (request->input.buffer || request->values.buffer)) {
         return gs_fail(GS_INVALID_ARGUMENT, "a resident array needs its device");
     }
-    if (gs_size_of(gs_output_of(request)) == 0) {
+    const bool has_step = request->step.kind != GS_NO_STEP;
+    if (gs_size_of(has_step ? &request->step.result : gs_output_of(request)) == 0) {
         return GS_OK;
     }
     gs_gpu gpu;
@@ -133,6 +166,9 @@ gs_status gs_execute(gs_device *device, const gs_request *request) {
     case GS_COPY:
         return gs_vulkan_copy(c.gpu, &request->input, &request->values, c.cancel);
     default:
+        if (has_step) {
+            return sort_with_last_step(c, request);
+        }
         return request->carried_count && !carries_while_sorting(c, request) &&
                        !gs_is_present(&request->indices)
                    ? sort_with_own_indices(c, *request)

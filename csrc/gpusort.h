@@ -89,6 +89,51 @@ typedef struct gs_carried {
     gs_array output;
 } gs_carried;
 
+// The last step of a sort reads each row while it is in order, and writes something else in its
+// place. The core sorts no more at a time, and no more of a row, than the step needs.
+typedef enum gs_step_kind {
+    GS_NO_STEP,
+    GS_QUANTILES,
+} gs_step_kind;
+
+// NumPy's, of which the first nine are Hyndman and Fan's.
+typedef enum gs_quantile_method {
+    GS_INVERTED_CDF,
+    GS_AVERAGED_INVERTED_CDF,
+    GS_CLOSEST_OBSERVATION,
+    GS_INTERPOLATED_INVERTED_CDF,
+    GS_HAZEN,
+    GS_WEIBULL,
+    GS_LINEAR,
+    GS_MEDIAN_UNBIASED,
+    GS_NORMAL_UNBIASED,
+    GS_LOWER,
+    GS_HIGHER,
+    GS_MIDPOINT,
+    GS_NEAREST,
+    GS_MEDIAN, // GS_MIDPOINT, rounded as a mean is.
+} gs_quantile_method;
+
+// The result has an axis for the probabilities, then the input's other axes or one for its ragged
+// rows. It holds floats no narrower than the input's; or the input's times; or integers no narrower
+// than the input's, if every quantile falls on an element. A row with no quantile gives NaN, NaT or
+// 0, and the tally is not zero if such a row has elements of which none counts.
+typedef struct gs_quantiles {
+    gs_quantile_method method;
+    bool skips_nan;              // NaN and NaT do not count. Otherwise their row has no quantile.
+    const double *probabilities; // From 0 to 1.
+    gs_dtype
+        precision; // The floats in which positions are computed, if they hold the row's length.
+    gs_array mask; // Optional, for equal rows on the host: bytes, 0 where an element counts.
+} gs_quantiles;
+
+typedef struct gs_last_step {
+    gs_step_kind kind;
+    gs_array result; // It lies where the input does, in the host's byte order.
+    size_t *tally;   // Optional, as a device takes time to tell it.
+    gs_quantiles quantiles;
+} gs_last_step;
+
 // Asked a few times a second whether to stop. It runs on the calling thread with no lock held, so
 // it may call the library.
 typedef struct gs_interrupt {
@@ -136,6 +181,7 @@ typedef struct gs_request {
     gs_array indices; // Signed, 4 or 8 bytes, and wide enough for the row.
     const gs_carried *carried;
     size_t carried_count;
+    gs_last_step step; // In place of those outputs. Its input is not empty.
 
     gs_interrupt interrupt; // Optional.
     gs_profile *profile;    // Optional.

@@ -11,7 +11,14 @@ from ._extension import DeviceError, __version__
 from ._functions.creation import empty, full, to_device
 from ._functions.explain import explain
 from ._functions.family import sort_by_key, sort_with_indices, top_k
-from ._functions.quantiles import median, nanmedian, nanquantile, quantile
+from ._functions.quantiles import (
+    median,
+    nanmedian,
+    nanpercentile,
+    nanquantile,
+    percentile,
+    quantile,
+)
 from ._functions.sorting import argsort, fill, sort
 from ._tuner.search import tune
 
@@ -29,7 +36,9 @@ __all__ = [
     "get_num_threads",
     "median",
     "nanmedian",
+    "nanpercentile",
     "nanquantile",
+    "percentile",
     "quantile",
     "release_memory",
     "set_num_threads",

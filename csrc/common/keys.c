@@ -1,6 +1,6 @@
 #include "common/keys.h"
 
-static unsigned mantissa_bits(gs_dtype dtype) {
+unsigned gs_fraction_bits(gs_dtype dtype) {
     switch (dtype.size) {
     case 2:
         return dtype.kind == GS_BFLOAT ? 7 : 10;
@@ -31,7 +31,7 @@ gs_key_map gs_key_map_for(gs_dtype dtype, bool descending, size_t key_size) {
     case GS_BFLOAT:
         // Flipping leaves NaNs at both ends. The bias wraps the lower ones round to the top.
         map.negative_flip = magnitude;
-        map.bias = (unit << mantissa_bits(dtype)) - unit;
+        map.bias = (unit << gs_fraction_bits(dtype)) - unit;
         map.high_zero = sign - map.bias;
         map.low_zero = map.high_zero - unit;
         map.first_nan = 2 * map.high_zero;

@@ -25,5 +25,8 @@ static inline bool gs_is_float(gs_dtype dtype) {
     return dtype.kind == GS_FLOAT || dtype.kind == GS_BFLOAT;
 }
 
+// Of a float: the bits below its exponent.
+unsigned gs_fraction_bits(gs_dtype dtype);
+
 // `key_size` is in bytes and at least the dtype's size.
 gs_key_map gs_key_map_for(gs_dtype dtype, bool descending, size_t key_size);

@@ -75,6 +75,14 @@ static inline uint64_t gs_index_mask(unsigned index_bits) {
     return (UINT64_C(1) << index_bits) - 1;
 }
 
+// How many keys lie below a range, up to its low end, strictly inside it, and up to its high end.
+typedef struct gs_sifted {
+    size_t below;
+    size_t up_to_low;
+    size_t inside;
+    size_t up_to_high;
+} gs_sifted;
+
 typedef struct gs_kernels {
     size_t key_size;
     size_t lanes;      // Keys in a vector.
@@ -141,6 +149,15 @@ typedef struct gs_kernels {
     // Lists positions, rising, that include the first `keep` of the stable order, and usually few
     // more. Returns how many. Needs room for `count`.
     size_t (*find_candidates)(uint64_t *positions, const void *keys, size_t count, size_t keep);
+
+    // Copies the keys strictly inside the range to `kept`. These two take fewer than 2^32 keys.
+    gs_sifted (*sift)(void *kept, const void *keys, size_t count, gs_range range,
+                      gs_lookahead *ahead);
+    size_t (*count_above)(const void *keys, size_t count, int64_t bound);
+    // Exact. Copies lines that are swapped or masked back to back, in the host's byte order and
+    // with `filler` wherever the mask is not zero.
+    void (*stage)(char *target, const gs_lines *source, bool swapped, const gs_lines *mask,
+                  uint64_t filler);
 } gs_kernels;
 
 // The sorting networks once more, for keys that hold the bits of finite doubles.

@@ -12,6 +12,7 @@ MAX_THREADS: int
 GS_SORT: int
 GS_FILL: int
 GS_COPY: int
+GS_QUANTILES: int
 
 # A host array, or a resident one with its shape and dtype.
 Operand: TypeAlias = NDArray[Any] | tuple[Buffer, tuple[int, ...], np.dtype[Any]]
@@ -54,6 +55,17 @@ def execute(
     is_dry_run: bool = ...,
     /,
 ) -> list[tuple[str, int, int, int, int, float]]: ...
+
+# Runs a gs_request with a last step, and returns its tally if that is wanted. `step` holds the
+# result, the mask, the kind, whether the tally is wanted, and the fields of that kind's struct.
+def last_step(
+    device: Device | None,
+    a: Operand,
+    axis: int,
+    offsets: Operand | None,
+    step: tuple[Operand, Operand | None, int, bool, tuple[Any, ...]],
+    /,
+) -> int: ...
 
 # Takes the arguments of a gpusort._arrays.request.Request, and returns its outputs. It serves a
 # small one on plain ndarrays itself, if its device is in `cpu_first`, and passes others to `serve`.

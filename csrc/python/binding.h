@@ -142,5 +142,6 @@ bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *
 
 PyObject *gs_py_execute(PyObject *module, PyObject *args);
 PyObject *gs_py_copy_offsets(PyObject *module, PyObject *args); // In offsets.c.
+PyObject *gs_py_last_step(PyObject *module, PyObject *args);
 void gs_py_intern_field_names(void);
 PyObject *gs_py_submit(PyObject *module, PyObject *const *args, Py_ssize_t count, PyObject *names);

@@ -63,7 +63,9 @@ static bool populate(PyObject *module) {
            PyModule_AddStringConstant(module, "__version__", GPUSORT_VERSION) == 0 &&
            PyModule_AddIntConstant(module, "MAX_THREADS", GS_MAX_THREADS) == 0 &&
            PyModule_AddIntMacro(module, GS_SORT) == 0 &&
-           PyModule_AddIntMacro(module, GS_FILL) == 0 && PyModule_AddIntMacro(module, GS_COPY) == 0;
+           PyModule_AddIntMacro(module, GS_FILL) == 0 &&
+           PyModule_AddIntMacro(module, GS_COPY) == 0 &&
+           PyModule_AddIntMacro(module, GS_QUANTILES) == 0;
 }
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): Python looks this name up.
@@ -72,6 +74,7 @@ PyMODINIT_FUNC PyInit__gpusort(void) {
         {"submit", GS_PY_FUNCTION(gs_py_submit), METH_FASTCALL | METH_KEYWORDS, NULL},
         {"execute", gs_py_execute, METH_VARARGS, NULL},
         {"copy_offsets", gs_py_copy_offsets, METH_VARARGS, NULL},
+        {"last_step", gs_py_last_step, METH_VARARGS, NULL},
         {"has_kernel", has_kernel, METH_O, NULL},
         {"list_devices", gs_py_list_devices, METH_NOARGS, NULL},
         {"cuda_ordinal", gs_py_cuda_ordinal, METH_VARARGS, NULL},

@@ -66,9 +66,6 @@ class InCuda(Resident):
         self.a = self._read(self.a)
         return super().to_device()
 
-    def to_ndarray(self, caller: str) -> Any:
-        return self.by_host().to_ndarray(caller)
-
     def _may_decline(self, a: Any) -> bool:
         traits = traits_of(a)
         if not traits.has_own_functions:

@@ -16,8 +16,9 @@ from .._extension import core
 from .checks import INTP, check_host_out
 from .device_array import DeviceArray
 from .kind import WithKernels
+from .merging import in_rows
 from .ragged import read_offsets
-from .request import CONSTANT, VALUES
+from .request import CONSTANT, VALUES, CoreStep
 
 
 def _is_same_view(a: NDArray[Any], b: NDArray[Any]) -> bool:
@@ -70,17 +71,32 @@ class Host(WithKernels):
             for other in carried
         ]
 
+    def blank(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
+        return np.empty(shape, dtype)
+
+    def reduce(self, axes: Sequence[int], result: Any, step: CoreStep) -> int:
+        arrays, handle = [np.asarray(self.a)], self._named_handle()
+        if (mask := np.ma.getmask(self.a)) is not np.ma.nomask:
+            arrays.append(mask)
+        if self.offsets is not None:
+            return core.last_step(handle, arrays[0], 0, self.offsets, (result, None, *step))
+        return sum(
+            core.last_step(handle, a, a.ndim - 1, None, (part, masks[0] if masks else None, *step))
+            for (a, *masks), part in in_rows(arrays, axes, result)
+        )
+
     def fill(self) -> None:
         core.execute(self._named_handle(), core.GS_FILL, self.element(), self.a)
 
     def explain(self) -> tuple[ListedDevice | None, str]:
         device, name = self.device, device_name(self.device)
-        work = None if self.writes == CONSTANT else self._work(self.find_rows()[0])
+        reduces = self.step is not None and self.step.reduces
+        work = None if self.writes == CONSTANT or reduces else self._work(self.find_rows()[0])
         if name != "auto":
             who = "GPUSORT_DEVICE is" if device is None else "the call names"
             return None if name == "cpu" else open_device(device, for_work=False), f"{who} {name!r}"
         if work is None:
-            return None, "a fill costs less than a transfer"
+            return None, f"a {'statistic' if reduces else 'fill'} costs less than a transfer"
         return auto.foresee(work)
 
     def to_device(self) -> DeviceArray:
@@ -88,9 +104,6 @@ class Host(WithKernels):
         result = DeviceArray(device, a.shape, a.dtype.newbyteorder("="))
         core.execute(device.handle, core.GS_COPY, a, result._operand)
         return result
-
-    def to_ndarray(self, caller: str) -> Any:
-        return self.a
 
     def _work(self, a: NDArray[Any]) -> Work:
         with_indices = self.writes != VALUES or bool(self.carried)

@@ -11,7 +11,7 @@ from .._devices.vulkan import ListedDevice
 from .checks import index_dtype, rows_of, shortened
 from .device_array import DeviceArray
 from .ragged import check_ragged
-from .request import INDICES, VALUES, Request
+from .request import INDICES, VALUES, CoreStep, Request
 
 
 class Kind(Request, ABC):
@@ -35,10 +35,6 @@ class Kind(Request, ABC):
     def to_device(self) -> DeviceArray:
         """The input on the request's device."""
 
-    @abstractmethod
-    def to_ndarray(self, caller: str) -> NDArray[Any] | None:
-        """The input for a function that works on the host, or None if it is one for NumPy."""
-
 
 class WithKernels(Kind):
     """A kind that the core sorts. It need only make outputs, and run the core on them."""
@@ -57,6 +53,14 @@ class WithKernels(Kind):
     def place_offsets(self) -> int:
         """Check `offsets`, and put them and `kept_offsets` beside the input. Count what is kept."""
 
+    @abstractmethod
+    def blank(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
+        """A new plain array beside the input, in C order."""
+
+    @abstractmethod
+    def reduce(self, axes: Sequence[int], result: Any, step: CoreStep) -> int:
+        """Run a step on the rows that `axes` make together, and return its tally."""
+
     def find_rows(self) -> tuple[Any, Sequence[Any], tuple[int, ...]]:
         """The input and the carried arrays as the core takes them, and the outputs' shape.
 
@@ -70,6 +74,8 @@ class WithKernels(Kind):
         return self.a, rows_of(self)[2], (self.place_offsets(),)
 
     def sort(self) -> tuple[Any, ...]:
+        if self.step:
+            return self.step.serve(self)
         if self.order is not None:  # Only structured dtypes have fields, and NumPy sorts those.
             raise ValueError("Cannot specify order when the array has no fields.")
         a, carried, shape = self.find_rows()

@@ -23,8 +23,8 @@ class NoKernel(Kind):
 
     def sort(self) -> tuple[Any, ...]:
         self._refuse_vulkan()
-        if step := getattr(self, "step", None):
-            return step.without_kernel(self, self.obstacle)  # type: ignore[no-any-return]
+        if self.step:
+            return self.step.without_kernel(self, self.obstacle)
         if self.writes == INDICES:
             return (self._deliver(self._argsort()),)
         if self.writes == VALUES and self.carried is None:
@@ -41,9 +41,6 @@ class NoKernel(Kind):
 
     def to_device(self) -> NoReturn:
         raise TypeError(f"a DeviceArray cannot hold {self.obstacle}")
-
-    def to_ndarray(self, caller: str) -> None:
-        self._refuse_vulkan()
 
     def _refuse_vulkan(self) -> None:
         name = device_name(self.device)

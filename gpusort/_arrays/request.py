@@ -1,7 +1,8 @@
 """What a public function asks for, whatever kind of array it was given."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, SupportsIndex
+from typing import Any, ClassVar, SupportsIndex, TypeAlias
 
 from numpy.typing import DTypeLike
 
@@ -14,6 +15,25 @@ CONSTANT = 4  # Over all of the input.
 
 # The ndarray method whose rules then apply, and which other types may override.
 METHODS = {VALUES: "sort", INDICES: "argsort", VALUES | INDICES: "sort", CONSTANT: "fill"}
+
+
+# A gs_last_step: its kind, whether its tally is wanted, and the fields of that kind's struct.
+CoreStep: TypeAlias = tuple[int, bool, tuple[Any, ...]]
+
+
+class Step(ABC):
+    """The last step of a sort, whose outputs take the place of the sort's own."""
+
+    __slots__ = ()
+    reduces: ClassVar = False  # Whether each row gives only a few numbers.
+
+    @abstractmethod
+    def serve(self, request: Any) -> tuple[Any, ...]:
+        """The outputs, for a request of a kind that has kernels."""
+
+    @abstractmethod
+    def without_kernel(self, request: "Request", obstacle: str) -> tuple[Any, ...]:
+        """The outputs for any other, or a TypeError."""
 
 
 @dataclass(slots=True)
@@ -35,6 +55,7 @@ class Request:
     dtype: DTypeLike | None = None  # Of the indices.
     out: Any = None  # For a request with one output.
     carried: tuple[Any, ...] | None = None  # Arrays to put in the same order.
+    step: Step | None = None
     constant: Any = None
     device: DeviceLike = None
     kept_offsets: Any = None  # Not given but derived: those of ragged outputs that `k` shortens.

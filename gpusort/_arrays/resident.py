@@ -1,8 +1,9 @@
 """DeviceArrays, which are sorted where they are."""
 
+import math
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from .device_array import DeviceArray
 from .host import Host
 from .kind import WithKernels
 from .ragged import fault_in, read_offsets
-from .request import VALUES
+from .request import VALUES, CoreStep
 
 _operand_of = attrgetter("_operand")
 
@@ -69,11 +70,34 @@ class Resident(WithKernels):
                 None if offsets is None else offsets._operand,
                 None if kept_offsets is None else kept_offsets._operand,
             )
-        except ValueError as refusal:
-            # The device tells only that some offset is bad.
-            fault = None if offsets is None else fault_in(offsets.numpy(), a.size)
-            raise fault or refusal from None
+        except ValueError as error:
+            raise self._refusal(error) from None
         return reordered
+
+    def blank(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
+        self._check_device()
+        return DeviceArray(self.a._device, shape, dtype)
+
+    def reduce(self, axes: Sequence[int], result: Any, step: CoreStep) -> int:
+        a, handle = self.a, self.a._device.handle
+        spanned = [axis for axis in axes if a.shape[axis] > 1]
+        first, end = min(spanned, default=0), max(spanned, default=-1) + 1
+        outer, inner = math.prod(a.shape[:first]), math.prod(a.shape[end:])
+        # A kept axis that lies between reduced ones takes the rows through the host.
+        if self.offsets is None and outer * inner * len(result) < result.size:
+            on_host = np.empty(result.shape, result.dtype)
+            tally = Host(VALUES, a.numpy(), device=a._device).reduce(axes, on_host, step)
+            core.execute(handle, core.GS_COPY, on_host, result._operand)
+            return tally
+        if self.offsets is None:
+            rows = (a._buffer, (outer, a.size // outer // inner, inner), a.dtype), 1, None
+            operand = result._buffer, (len(result), outer, inner), result.dtype
+        else:
+            rows, operand = (a._operand, 0, self.offsets._operand), result._operand
+        try:
+            return core.last_step(handle, *rows, (operand, None, *step))
+        except ValueError as error:
+            raise self._refusal(error) from None
 
     def fill(self) -> None:
         self._check_device()
@@ -90,8 +114,10 @@ class Resident(WithKernels):
             return a
         return Host(VALUES, a.numpy(), device=self.device).to_device()
 
-    def to_ndarray(self, caller: str) -> NoReturn:
-        raise TypeError(f"{caller} takes host arrays; call the DeviceArray's numpy()")
+    def _refusal(self, error: ValueError) -> ValueError:
+        """The device tells only that some offset is bad."""
+        fault = None if self.offsets is None else fault_in(self.offsets.numpy(), self.a.size)
+        return fault or error
 
     def _check_device(self) -> None:
         if self.device is None:

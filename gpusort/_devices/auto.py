@@ -114,15 +114,6 @@ def foresee(work: Work) -> tuple[ListedDevice | None, str]:
     return gpu if choice.on_gpu else None, choice.reason
 
 
-def selection_is_faster(work: Work, ignore_nan: bool, device: str) -> bool:
-    """Whether NumPy, on its one thread, finds a quantile sooner than `device` would sort."""
-    if is_small(work.elements, work.with_indices) or device.startswith("vulkan"):
-        return False
-    sorting = _DEFAULT_COSTS.cpu_seconds(work, core.get_thread_count(), core.get_cpu_isa())
-    selecting = _DEFAULT_COSTS.selection_seconds(work, ignore_nan)
-    return selecting < sorting and (device == "cpu" or not foresee(work)[0])
-
-
 def run(work: Work, sort_on: SortOn) -> None:
     """Call `sort_on` with the chosen device, and again with the CPU if a GPU fails."""
     until, threads, handle, forgone_seconds = _history.standing.get(work, _NONE_STANDING)

@@ -64,7 +64,7 @@ class Costs:
     cpu_per_byte_level: float = 0.04e-9
     cpu_per_uncached_byte_level: float = 0.15e-9  # On top, once the runs outgrow the cache.
     copy_per_byte: float = 0.14e-9  # To or from pinned memory.
-    # NumPy's quantiles. Those that ignore NaN loop over the rows in Python.
+    # Unused, but tuning files of version 1 may name them.
     selection_per_element: float = 15e-9
     selection_per_nan_row: float = 60e-6
     # The GPU.
@@ -91,11 +91,6 @@ class Costs:
         per_dropped = self.cpu_per_strided_element if work.strided else self.cpu_per_dropped_element
         per_element = sorted_share * per_element + (1 - sorted_share) * per_dropped
         return work.elements * per_element / _speed_up(threads, work.elements / _SORTING_SHARE)
-
-    def selection_seconds(self, work: Work, ignore_nan: bool) -> float:
-        """The expected time of NumPy's median or quantile."""
-        per_row = self.selection_per_nan_row if ignore_nan else 0
-        return work.elements * (self.selection_per_element + per_row / work.length)
 
     def host_copy_per_byte(self, elements: int, threads: int) -> float:
         """The expected time for each byte that the threads copy to or from pinned memory."""

@@ -7,14 +7,18 @@ from numpy.typing import ArrayLike
 
 from .._arrays.device_array import DeviceArray
 from .._arrays.kinds import adopt
-from .._arrays.request import CONSTANT, INDICES, VALUES
+from .._arrays.quantiles import Quantiles
+from .._arrays.request import CONSTANT, INDICES, VALUES, Step
 from .._devices.listing import DeviceLike
 
+STATISTICS = ("median", "nanmedian", "quantile", "nanquantile", "percentile", "nanpercentile")
+_STEPS: dict[str, Step] = {name: Quantiles(name) for name in STATISTICS}
 _WRITES = {
     "sort": VALUES,
     "argsort": INDICES,
     "fill": CONSTANT,
     **dict.fromkeys(("sort_with_indices", "sort_by_key", "top_k"), VALUES | INDICES),
+    **dict.fromkeys(STATISTICS, VALUES),
 }
 
 
@@ -52,8 +56,8 @@ def explain(
     ----------
     a, axis, offsets, device
         As for `sort`.
-    op : {'sort', 'argsort', 'fill', 'sort_with_indices', 'sort_by_key', 'top_k'}, optional
-        The function in question.
+    op : str, optional
+        The name of the function in question.
     k : int, optional
         For ``'top_k'``. By default, the whole row.
 
@@ -71,7 +75,8 @@ def explain(
         raise ValueError(f"op must be one of {', '.join(_WRITES)}, not {op!r}")
     if k is not None and op != "top_k":
         raise ValueError(f"k is for op='top_k', not for {op!r}")
-    gpu, reason = adopt(_WRITES[op], a, axis, k=k, offsets=offsets, device=device).explain()
+    request = adopt(_WRITES[op], a, axis, k=k, offsets=offsets, step=_STEPS.get(op), device=device)
+    gpu, reason = request.explain()
     return (
         Explanation(gpu.info.id, reason, gpu.tuning_source) if gpu else Explanation("cpu", reason)
     )

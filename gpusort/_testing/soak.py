@@ -9,7 +9,7 @@ import numpy as np
 from .._devices.listing import DeviceLike, device_name
 from .._functions.family import top_k
 from .._functions.sorting import fill
-from . import inputs, oracle
+from . import inputs, oracle, steps
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Trial:
     seed: int
 
     def run(self, device: DeviceLike) -> None:
-        """Check sort, stable sort, argsort, top_k, ragged rows and fill, or raise AssertionError."""
+        """Check every kind of call, or raise AssertionError."""
         a = inputs.make(self.shape, self.dtype, self.pattern, self.layout, self.seed)
         resident = self.resident and device_name(device).startswith("vulkan")
         where = oracle.Resident(device) if resident else device
@@ -38,10 +38,13 @@ class Trial:
         _, indices = oracle.call(top_k, where, a, k, axis=self.axis, mode=mode)
         oracle.assert_identical(indices, order.take(np.arange(k), self.axis or 0))
 
+        steps.check_statistics(a, where, self.axis)
+
         if self.lengths:
             mean = a.size ** np.random.default_rng(self.seed).random()
             offsets = inputs.make_offsets(a.size, self.lengths, mean, self.seed)
             oracle.check_ragged(a.reshape(-1), offsets, where, self.descending, k)
+            steps.check_statistics(a.reshape(-1), where, offsets=offsets)
 
         want = a.copy()
         want.fill(a.flat[0])

@@ -5,16 +5,18 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
+from .._arrays.ragged import check_ragged, read_offsets
+from .._functions.explain import STATISTICS
 from .._testing import inputs, oracle
 from .._testing.inputs import Array
 
-STATISTICS = ("median", "nanmedian", "quantile", "nanquantile")
 OPERATIONS = ("sort", "argsort", "fill", "sort_with_indices", "top_k", *STATISTICS)
 FILL_VALUE = 3
 QUANTILES = (0.1, 0.5, 0.9)
@@ -31,12 +33,18 @@ class Case:
     pattern: str = "random"
     k: int = 10  # For top_k.
     given: Array | None = field(default=None, repr=False)
+    offsets: Array | None = field(default=None, repr=False)  # Of ragged rows.
 
     def __post_init__(self) -> None:
         if self.op not in OPERATIONS:
             raise ValueError(f"op must be one of {', '.join(OPERATIONS)}, not {self.op!r}")
         if min(self.shape, default=0) < 1:
             raise ValueError(f"a shape needs one or more positive lengths, not {self.shape}")
+        if self.offsets is not None:
+            if self.op == "fill":
+                raise ValueError(f"{self.op} takes no offsets")
+            check_ragged(np.empty(self.shape, []), self.axis, self.offsets)
+            object.__setattr__(self, "offsets", read_offsets(self.offsets, self.size, None)[0])
         object.__setattr__(self, "axis", normalize_axis_index(self.axis, len(self.shape)))
         object.__setattr__(self, "k", min(self.k, self.shape[self.axis]))
 
@@ -52,9 +60,18 @@ class Case:
         words.append("x".join(map(str, self.shape)))
         if len(self.shape) > 1 and self.op != "fill":
             words.append(f"axis {self.axis}")
+        if self.offsets is not None:
+            words.append(f"in {len(self.offsets) - 1} rows")
         if self.pattern != "random":
             words.append(self.pattern)
         return " ".join(words)
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        """Those that follow the array, for a statistic."""
+        if "percentile" in self.op:
+            return ([100 * q for q in QUANTILES],)
+        return (QUANTILES,) if "quantile" in self.op else ()
 
     def input(self) -> Array:
         """The array to work on. Cases share it, so nothing may write to it."""
@@ -70,8 +87,12 @@ class Case:
             filled.fill(FILL_VALUE)
             return filled
         if self.op in STATISTICS:
-            arguments = [QUANTILES] if "quantile" in self.op else []
-            return getattr(np, self.op)(a, *arguments, axis=self.axis)
+            return self.by_numpy(lambda a, axis: getattr(np, self.op)(a, *self.arguments, axis))(a)
+        if self.offsets is not None:
+            order = oracle.ragged_order(a, self.offsets, descending=self.op == "top_k")
+            if self.op == "top_k":
+                return order[oracle.kept_places(self.offsets, self.k)]
+            return a[order] if self.op == "sort" else order
         if self.op == "sort":
             return by_row_blocks(np.sort, a, self.axis, a.dtype)
         order = by_row_blocks(
@@ -79,6 +100,27 @@ class Case:
             *(a, self.axis, np.dtype(np.intp)),
         )
         return order.take(np.arange(self.k), self.axis) if self.op == "top_k" else order
+
+    def by_numpy(self, function: Callable[[Array, int], Any]) -> Callable[[Array], Any]:
+        """A call of `function(a, axis)`; for ragged rows, of a loop over them."""
+        if self.offsets is None:
+            return lambda a: function(a, self.axis)
+        return partial(self._loop, function)
+
+    def _loop(self, function: Callable[[Array, int], Any], a: Array) -> Any:
+        assert self.offsets is not None
+        bounds = [it for it in pairwise(self.offsets.tolist()) if it[0] < it[1]]
+        results = [function(a[start:end], 0) for start, end in bounds]
+        if self.op in STATISTICS:
+            found = np.stack(results, -1)
+            missing = np.array("NaT", a.dtype) if a.dtype.kind in "mM" else np.float16("nan")
+            filled = np.diff(self.offsets) > 0
+            return np.where(filled, found[..., filled.cumsum() - 1], missing)
+        if self.op not in ("argsort", "sort_with_indices", "top_k"):
+            return np.concatenate(results)
+        values, indices = ([], results) if self.op == "argsort" else zip(*results, strict=True)
+        order = np.concatenate([it + start for it, (start, _) in zip(indices, bounds, strict=True)])
+        return (np.concatenate(values), order) if values else order
 
     def check(self, got: Any, want: Any, exact_ties: bool = True) -> None:
         """Raise AssertionError unless `got` agrees with `want`, the result of `expected`."""

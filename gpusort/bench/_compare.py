@@ -2,11 +2,12 @@
 
 import operator
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from .._devices.listing import Device, device_name
 from .._devices.listing import devices as list_devices
@@ -26,6 +27,7 @@ def compare(
     axes: int | Sequence[int] = -1,
     dtypes: DTypeLike | Sequence[DTypeLike] = "float32",
     ops: str | Sequence[str] = "sort",
+    offsets: ArrayLike | None = None,
     devices: str | Device | Sequence[str | Device] | None = None,
     peers: str | Sequence[str] | None = None,
     progress: bool = True,
@@ -41,8 +43,9 @@ def compare(
     dtypes : data-type or sequence of them, optional
         The dtypes of the random data. An array keeps its own.
     ops : str or sequence of str, optional
-        Any of sort, argsort, fill, sort_with_indices, top_k (of 10), median, nanmedian, quantile
-        and nanquantile.
+        Any of sort, argsort, fill, sort_with_indices, top_k (of 10), and the six statistics.
+    offsets : array_like of int, optional
+        They cut each input, which must be 1-D, into ragged rows. NumPy is then timed in a loop.
     devices : str or Device, or a sequence of them, optional
         By default the CPU and the best Vulkan device. A Vulkan device is timed both from host to
         host and with its arrays resident.
@@ -64,7 +67,7 @@ def compare(
     if inputs is None:
         inputs = _DEFAULT_SHAPES
     cases = [
-        case
+        case if offsets is None else replace(case, offsets=np.asarray(offsets))
         for op, source in product(_each(ops), inputs if isinstance(inputs, list) else [inputs])
         for axis in _each(axes)
         for case in _cases(op, source, axis, _each(dtypes))

@@ -11,8 +11,9 @@ import gpusort
 
 from .._devices.listing import DeviceLike, device_name
 from .._devices.opening import open_device
+from .._functions.explain import STATISTICS
 from .._testing.inputs import Array
-from ._cases import FILL_VALUE, QUANTILES, STATISTICS, Case
+from ._cases import FILL_VALUE, Case
 
 Function: TypeAlias = Callable[[Any], Any]
 
@@ -94,15 +95,13 @@ class Gpusort(Contender):
     def function(self, case: Case) -> Function | None:
         device = None if self.resident else self._device
         function, axis = getattr(gpusort, case.op), case.axis
-        if case.op in STATISTICS and self.resident:
-            return None
         if case.op == "fill":
             return filling(lambda a: function(a, FILL_VALUE, device=device))
-        if case.op == "top_k":
-            return lambda a: function(a, case.k, axis=axis, device=device)
-        if "quantile" in case.op:
-            return lambda a: function(a, QUANTILES, axis, device=device)
-        return lambda a: function(a, axis, device=device)
+        if case.offsets is not None:
+            function = partial(function, offsets=self.upload(case.offsets))
+        if arguments := (case.k,) if case.op == "top_k" else case.arguments:
+            return lambda a: function(a, *arguments, axis=axis, device=device)
+        return lambda a: function(a, axis=axis, device=device)
 
     def upload(self, a: Array) -> Any:
         return gpusort.to_device(a, self._device) if self.resident else a
@@ -125,19 +124,18 @@ class Numpy(Contender):
         self._stable = stable
 
     def function(self, case: Case) -> Function | None:
-        axis = case.axis
         if self._stable:
-            return (lambda a: np.argsort(a, axis, stable=True)) if case.op == "argsort" else None
+            return case.by_numpy(partial(np.argsort, stable=True)) if case.op == "argsort" else None
         if case.op == "fill":
             return filling(lambda a: a.fill(FILL_VALUE))
         if case.op == "sort_with_indices":
-            return partial(_sort_with_indices, axis=axis)
+            return case.by_numpy(_sort_with_indices)
         if case.op == "top_k":
-            return partial(_top_k, k=case.k, axis=axis)
-        function = getattr(np, case.op)
-        if "quantile" in case.op:
-            return lambda a: function(a, QUANTILES, axis)
-        return lambda a: function(a, axis)
+            return case.by_numpy(lambda a, axis: _top_k(a, min(case.k, a.shape[axis]), axis))
+        function, arguments = getattr(np, case.op), case.arguments
+        return case.by_numpy(
+            (lambda a, axis: function(a, *arguments, axis)) if arguments else function
+        )
 
     def is_reference(self, case: Case) -> bool:
         return self._stable or case.op in ("sort", *STATISTICS)

@@ -29,7 +29,7 @@ class Peer(Contender):
 
     def function(self, case: Case) -> Function | None:
         start, wait = self.operations(case).get(case.op), self.wait
-        if start is None:
+        if start is None or case.offsets is not None:
             return None
 
         def finish(array: Any) -> Any:
@@ -95,6 +95,7 @@ class Cupy(Peer):
         return {
             "sort": lambda x: cupy.sort(x, axis=axis),
             "argsort": lambda x: cupy.argsort(x, axis=axis),
+            "median": lambda x: cupy.median(x, axis=axis if x.ndim > 1 else None),
             "fill": filling(lambda x: x.fill(FILL_VALUE)),
         }
 

@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from gpusort._testing.inputs import DTYPES, LAYOUTS, PATTERNS, make
+from gpusort._testing.inputs import DTYPES, LAYOUTS, PATTERNS, make, make_offsets
 from gpusort._testing.oracle import check, check_ragged
+from gpusort._testing.steps import check_statistics
 
 dtypes = st.sampled_from(DTYPES)
 layouts = st.sampled_from(list(LAYOUTS))
@@ -49,3 +50,18 @@ def test_any_ragged_rows(where, data, dtype, pattern, layout, descending):
     offsets = np.cumsum([0, *lengths, data.draw(st.integers(1, 5000))])
     a = make(int(offsets[-1]), dtype, pattern, layout)
     check_ragged(a, offsets, where, descending, k=data.draw(st.integers(0, 40)))
+
+
+@given(st.data(), dtypes, st.sampled_from(list(PATTERNS)), layouts)
+@settings(max_examples=40)
+def test_any_last_step(where, data, dtype, pattern, layout):
+    shape = data.draw(st.permutations([data.draw(st.integers(1, most)) for most in (3, 20, 900)]))
+    a = make(tuple(shape), dtype, pattern, layout, data.draw(st.integers(0, 9)))
+    rows = {"axis": data.draw(axes(3))}
+    if data.draw(st.booleans()):
+        a, rows = (
+            a.reshape(-1),
+            {"offsets": make_offsets(a.size, mean=data.draw(st.integers(1, 99)))},
+        )
+    q = data.draw(st.lists(st.floats(0, 1), min_size=1, max_size=3))
+    check_statistics(a, where, q=tuple(q), **rows)

@@ -6,6 +6,8 @@
 #include "cpu/kernel/ragged.h"
 #include "cpu/kernel/rows.h"
 #include "cpu/kernel/select.h"
+#include "cpu/kernel/sift.h"
+#include "cpu/kernel/stage.h"
 #include "cpu/kernel/words.h"
 
 const gs_kernels KERNELS = {
@@ -35,4 +37,7 @@ const gs_kernels KERNELS = {
     .find_tie = find_tie,
     .find_minima = find_minima,
     .find_candidates = find_candidates,
+    .sift = sift,
+    .count_above = count_above,
+    .stage = stage,
 };

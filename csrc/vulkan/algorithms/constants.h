@@ -229,3 +229,41 @@ GS_STRUCT(gs_finish_constants) {
     gs_u32 longest_listed;
     gs_u32 unused;
 };
+
+// Last steps
+
+GS_STRUCT(gs_sorted_rows) {
+    gs_u64 values;
+    gs_u64 offsets; // Null if the rows are equal.
+    gs_u32 element_size;
+    gs_u32 offset_size;
+    gs_u32 rows;
+    gs_u32 row_length; // Of all the ragged rows together.
+    gs_u32 inner;
+    gs_u32 unused;
+};
+
+GS_STRUCT(gs_quantiles_constants) {
+    gs_sorted_rows sorted;
+    gs_u64 table; // As shaders/quantiles.glsl describes it.
+    gs_u64 result;
+    gs_u32 count;
+    gs_u32 unused;
+};
+
+#define GS_DIGIT_BITS 11
+#define GS_SEARCH_SIZE (32 + (8 << GS_DIGIT_BITS))
+#define GS_SEARCH_STRETCH 16384 // Keys for each workgroup.
+
+GS_STRUCT(gs_search_constants) {
+    gs_u64 source;
+    gs_u64 searches; // As shaders/searches.glsl describes them.
+    gs_u64 table;
+    gs_u64 result;
+    gs_u64 last_present; // All later keys stand for NaN or NaT.
+    gs_target target;    // For its key mapping.
+    gs_u32 rows;
+    gs_u32 row_length;
+    gs_u32 quantiles;
+    gs_u32 known_bits;
+};

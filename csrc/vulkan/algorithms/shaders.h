@@ -11,6 +11,9 @@ extern const gs_shader gs_tile_shader, gs_partition_shader, gs_merge_shader, gs_
 extern const gs_shader gs_sample_shader, gs_splitters_shader, gs_count_shader, gs_bounds_shader,
     gs_scatter_shader, gs_finish_shader;
 
+// Nor have these, which find quantiles.
+extern const gs_shader gs_quantiles_shader, gs_digits_shader, gs_select_shader;
+
 // For a kernel whose threads each serve `shape.items` of `count` things.
 gs_dispatch gs_elementwise(const gs_gpu *gpu, const gs_shader *shader, gs_shape shape, size_t count,
                            size_t element_size, const void *constants, size_t constants_size);

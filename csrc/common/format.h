@@ -1,0 +1,107 @@
+// Elements of any dtype as numbers. This file is both C and GLSL.
+// An element is its bits, moved up to the top of 64.
+#ifndef VULKAN
+#pragma once
+#endif
+#include "common/real.h"
+
+#ifdef VULKAN
+#define uint32_t uint
+#define GS_SHARED_STRUCT(name) struct name
+#else
+#define GS_SHARED_STRUCT(name)                                                                     \
+    typedef struct name name;                                                                      \
+    struct name
+#endif
+
+GS_SHARED_STRUCT(gs_format) {
+    uint32_t width;    // In bits.
+    uint32_t fraction; // Likewise. Zero unless it is a float.
+    uint32_t is_signed;
+    uint32_t is_time;
+};
+
+GS_SHARED uint64_t gs_sign_of(uint64_t element, gs_format format) {
+    return format.is_signed != 0 ? element & GS_SIGN : 0;
+}
+
+GS_SHARED uint64_t gs_infinity(gs_format format) {
+    return GS_SIGN - GS_BIT(64 - format.width + format.fraction);
+}
+
+GS_SHARED bool gs_is_infinite(uint64_t element, gs_format format) {
+    return format.fraction != 0 && (element & ~GS_SIGN) == gs_infinity(format);
+}
+
+// NaN, NaT, or for want of those, zero.
+GS_SHARED uint64_t gs_missing(gs_format format) {
+    if (format.fraction != 0) {
+        return GS_SIGN - GS_BIT(63 - format.width + format.fraction);
+    }
+    return format.is_time != 0 ? GS_SIGN : 0;
+}
+
+GS_SHARED bool gs_is_missing(uint64_t element, gs_format format) {
+    return format.fraction != 0 ? (element & ~GS_SIGN) > gs_infinity(format)
+                                : format.is_time != 0 && element == GS_SIGN;
+}
+
+// Of a float's least normal number, as gs_exponent_of counts.
+GS_SHARED uint64_t gs_least_exponent(gs_format format) {
+    return GS_REAL_BIAS + 2 - GS_BIT(format.width - format.fraction - 2);
+}
+
+GS_SHARED uint64_t gs_exponent_in(gs_real x, gs_format format) {
+    const uint64_t least = gs_least_exponent(format);
+    return gs_exponent_of(x) > least ? gs_exponent_of(x) : least;
+}
+
+// To a float's precision, but with no greatest number. After a sum or a product of such floats,
+// this gives what their own arithmetic would.
+GS_SHARED gs_real gs_rounded(gs_real x, gs_format format) {
+    if (format.fraction == GS_REAL_FRACTION) {
+        return x;
+    }
+    // Beside a number so large, no lower bit has a place.
+    const gs_real large =
+        gs_power_of_two(gs_exponent_in(x, format) + GS_REAL_FRACTION - format.fraction);
+    const gs_real total = gs_sum(gs_real_with_bits(gs_bits_of(x) & ~GS_SIGN), large);
+    return gs_real_with_bits(gs_bits_of(gs_sum(total, gs_negated(large))) |
+                             (gs_bits_of(x) & GS_SIGN));
+}
+
+GS_SHARED bool gs_holds_exactly(gs_format format, gs_real x) {
+    return gs_exponent_of(x) + gs_least_exponent(format) <= (2 * GS_REAL_BIAS) + 1 &&
+           gs_bits_of(gs_rounded(x, format)) == gs_bits_of(x);
+}
+
+// For a finite element.
+GS_SHARED gs_real gs_value_of(uint64_t element, gs_format format) {
+    if (format.fraction == GS_REAL_FRACTION) {
+        return gs_real_with_bits(element);
+    }
+    const uint64_t sign = gs_sign_of(element, format);
+    uint64_t whole = (sign != 0 ? 0 - element : element) >> (64 - format.width);
+    uint64_t scale = GS_REAL_BIAS;
+    if (format.fraction != 0) {
+        const uint64_t magnitude = (element ^ sign) >> (64 - format.width);
+        const uint64_t exponent = magnitude >> format.fraction;
+        const uint64_t doublings = exponent == 0 ? 0 : exponent - 1;
+        whole = magnitude - (doublings << format.fraction);
+        scale = gs_least_exponent(format) + doublings - format.fraction;
+    }
+    return gs_product(gs_real_of(whole), gs_real_with_bits(sign | (scale << GS_REAL_FRACTION)));
+}
+
+// For a number that the float holds exactly.
+GS_SHARED uint64_t gs_float_of(gs_real x, gs_format format) {
+    const uint64_t bits = gs_bits_of(x);
+    if (format.fraction == GS_REAL_FRACTION) {
+        return bits;
+    }
+    const uint64_t exponent = gs_exponent_in(x, format);
+    const gs_real scale = gs_power_of_two((2 * GS_REAL_BIAS) + format.fraction - exponent);
+    const uint64_t whole = gs_whole_part(gs_product(gs_real_with_bits(bits & ~GS_SIGN), scale));
+    const uint64_t magnitude = ((exponent - gs_least_exponent(format)) << format.fraction) + whole;
+    return (bits & GS_SIGN) | (magnitude << (64 - format.width));
+}

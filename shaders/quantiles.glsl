@@ -1,0 +1,23 @@
+// What the kernels that find quantiles share. They need 64-bit integers, so none has a baseline.
+
+#include "common/quantile.h"
+
+// As the host uploads it.
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer Table {
+    uint tally;
+    gs_recipe recipe;
+    gs_probability probabilities[];
+};
+
+// How many of a row's first elements its quantiles are taken from. Zero if it has none.
+uint count_of(Table table, uint size, uint missing) {
+    if (missing == size && size != 0 && table.recipe.skips_nan != 0) {
+        table.tally = 1;
+    }
+    return missing == 0 || table.recipe.skips_nan != 0 ? size - missing : 0;
+}
+
+void store_quantile(Table table, Address result, uint number, uint64_t quantile) {
+    uint size = table.recipe.result.width / 8;
+    store(advance(result, number, size), size, unpackUint2x32(quantile));
+}

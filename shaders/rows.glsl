@@ -1,0 +1,28 @@
+// The rows of `args.sorted`, equal or ragged, as a last step reads them. Sizes are not specialized,
+// so that one pipeline serves every dtype.
+
+struct Row {
+    uint start;
+    uint size;
+};
+
+// The sort has checked it, but it may have changed since.
+uint offset_at(uint number) {
+    uint size = args.sorted.offset_size;
+    Bits bits = load_element(args.sorted.offsets, number, size);
+    return min(size == 8 ? bits.x : bits.y >> (32 - 8 * size), args.sorted.row_length);
+}
+
+Row row_at(uint number) {
+    if (is_null(args.sorted.offsets)) {
+        uint size = args.sorted.row_length;
+        return Row(position_of(number, 0, size, args.sorted.inner), size);
+    }
+    uint start = offset_at(number);
+    return Row(start, max(offset_at(number + 1), start) - start);
+}
+
+Bits load_from(Row row, uint position) {
+    return load_element(args.sorted.values, row.start + position * args.sorted.inner,
+                        args.sorted.element_size);
+}

@@ -1,0 +1,21 @@
+"""Last steps with either variant of the kernels. The baseline has the CPU finish its quantiles."""
+
+import numpy as np
+import pytest
+
+import gpusort
+from gpusort._testing.inputs import make, make_offsets
+from gpusort._testing.oracle import Resident, call
+from gpusort._testing.steps import check_statistics
+
+pytestmark = pytest.mark.vulkan
+
+
+def test_statistics(tuned):
+    where = Resident(tuned({}))
+    a = make((3, 20, 5), "float32")
+    check_statistics(a, where, 1, q=(0.2, 0.9))
+    for dtype in ("uint16", "int64"):
+        check_statistics(a.ravel(), where, offsets=make_offsets(a.size, mean=6).astype(dtype))
+    with pytest.warns(RuntimeWarning, match="All-NaN"):
+        call(gpusort.nanmedian, where, np.full_like(a, np.nan), 1)
