@@ -1,22 +1,27 @@
 """Other libraries' arrays on a CUDA device. Each is copied to a DeviceArray on the same GPU."""
 
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any
 
 from .._devices.cuda import vulkan_twin
 from .._devices.listing import device_name, find_device
 from .._devices.opening import open_device
+from .._devices.vulkan import ListedDevice
 from .._extension import DeviceError, core
 from . import dlpack
 from .device_array import DeviceArray
 from .kind import Kind
 from .libraries import cuda_ordinal_of, traits_of, wrapper_for
-from .request import CONSTANT, INDICES, VALUES
+from .quantiles import Quantiles
+from .request import CONSTANT, INDICES, VALUES, Request
 from .resident import Resident
 
+_FIELDS = [field.name for field in fields(Request)]
 
-class InCuda(Resident):
-    """Nothing is copied until the work is asked for.
+
+class InCuda(Kind):
+    """Served as the same request on DeviceArrays. Nothing is copied until work is asked for.
 
     CuPy can sort by itself, and NumPy can read JAX's arrays. What cannot be done here with those
     is done that way, `by_host`.
@@ -28,46 +33,49 @@ class InCuda(Resident):
     def sort(self) -> tuple[Any, ...]:
         if self._declines():
             return self.by_host().sort()
-        a, out, target = self.a, self.out, None
+        out, target = self.out, None
         try:
-            self.a, self.offsets = self._read(a), self._read(self.offsets)
-            self.carried = self.carried and tuple(map(self._read, self.carried))
             if cuda_ordinal_of(out) is not None:
-                self.out, target = self._stand_in_for(out, "out")
-            results = super().sort()
+                out, target = self._stand_in_for(out, "out")
+            a, offsets = self._read(self.a), self._read(self.offsets)
+            carried = self.carried and tuple(map(self._read, self.carried))
+            results = self._resident(a=a, offsets=offsets, carried=carried, out=out).sort()
         except (BufferError, DeviceError, MemoryError):
-            if not self._may_decline(a):
+            if not self._may_decline():
                 raise
             return self.by_host().sort()
         if target:
-            self.out._buffer.copy_with_cuda(target.tensor, True)
-        wrap = wrapper_for(a)
+            out._buffer.copy_with_cuda(target.tensor, True)
+        wrap = wrapper_for(self.a)
         return tuple(map(wrap, results)) if wrap and out is None else results
 
     def fill(self) -> None:
         if self._declines():
             self.by_host().fill()
             return
-        self.a, target = self._stand_in_for(self.a, "the array")
-        super().fill()
-        self.a._buffer.copy_with_cuda(target.tensor, True)
+        filled, target = self._stand_in_for(self.a, "the array")
+        self._resident(a=filled).fill()
+        filled._buffer.copy_with_cuda(target.tensor, True)
 
-    def explain(self) -> tuple[Any, str]:
+    def explain(self) -> tuple[ListedDevice | None, str]:
         if self._declines():
             return self.by_host().explain()
-        if type(self.a) is not DeviceArray:
+        a = self.a
+        if type(a) is not DeviceArray:
             device = open_device(vulkan_twin(self.ordinal).id, for_work=False)
-            self.a = DeviceArray(device, (0,), self._borrow(self.a).dtype)
-        return super().explain()
+            a = DeviceArray(device, (0,), self._borrow(a).dtype)
+        return self._resident(a=a).explain()
 
     def to_device(self) -> DeviceArray:
         if not traits_of(self.a).has_own_functions and self._declines():
             return self.by_host().to_device()
-        self.a = self._read(self.a)
-        return super().to_device()
+        return self._resident(a=self._read(self.a)).to_device()
 
-    def _may_decline(self, a: Any) -> bool:
-        traits = traits_of(a)
+    def _resident(self, **changes: Any) -> Resident:
+        return Resident(**{name: getattr(self, name) for name in _FIELDS} | changes)
+
+    def _may_decline(self) -> bool:
+        traits = traits_of(self.a)
         if not traits.has_own_functions:
             return traits.converts
         beyond_cupy = self.carried is not None or self.out is not None or self.offsets is not None
@@ -76,9 +84,11 @@ class InCuda(Resident):
         return not device_name(self.device).startswith("vulkan")
 
     def _declines(self) -> bool:
-        a, name = self.a, device_name(self.device)
-        if not self._may_decline(a):
+        if not self._may_decline():
             return False
+        a, name = self.a, device_name(self.device)
+        if isinstance(self.step, Quantiles) and self.step.probabilities is None:
+            return True  # Such as a `q` of CuPy's.
         if name == "cpu" or not core.has_kernel(a.dtype):
             return True
         if self.writes == CONSTANT:  # CuPy's own is quicker, and JAX's arrays are read-only.

@@ -38,7 +38,7 @@ class LikeCupy(Producer):
     dtype = LikeJax.dtype
     __dlpack__ = Producer.__dlpack__  # Which makes this script its library.
     def __array_function__(self, function, types, args, options):
-        assert set(options) <= {{"axis", "kind"}}
+        assert not set(options) & {{"order", "stable"}}
         return "its own route"
     def fill(self, value):
         self.a.fill(-value)
@@ -76,6 +76,8 @@ def test_tensors_in(run):
             want = np.r_[np.sort(a[:2], None), np.sort(a[2:], None)]
             equal(gpusort.sort(in_cuda(a.ravel()), offsets=offsets).numpy(), want)
         assert gpusort.explain(x).device == "vulkan:0"
+        equal(gpusort.median(x, 1).numpy(), np.median(a, 1))
+        assert gpusort.median(in_cuda(a[:0]), 1).shape == (0,)
         for view in a.T, a[::-2, 3::7], np.broadcast_to(a[0], (3, 50)), a[2, 3, ...], a[:0]:
             equal(gpusort.to_device(in_cuda(view)).numpy(), view, strict=True)
         equal(gpusort.to_device(Producer(a, (13, 1))).numpy(), a)  # Managed memory.
@@ -177,6 +179,7 @@ def test_cupy_and_jax_get_their_types_and_keep_their_routes(run):
         equal(gpusort.sort_by_key(jax, a)[1], np.sort(a))
         equal(gpusort.to_device(LikeJax(a, (2, 0))).numpy(), a)
         assert gpusort.sort(cupy, device="cpu") == "its own route"
+        assert gpusort.quantile(cupy, cupy) == "its own route"
         assert cupy.deletions == jax.deletions == 1
 
         too_large = np.zeros(10**6, np.int32)

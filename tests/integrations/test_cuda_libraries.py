@@ -143,6 +143,7 @@ def test_statistics_and_ragged_rows(torch, cupy, jax, a):
     np.testing.assert_array_equal(gpusort.median(x, 1).numpy(), want)
     np.testing.assert_array_equal(gpusort.median(cupy.asarray(a), 1).get(), want)
     assert gpusort.median(jax.device_put(a)) == float(gpusort.median(cupy.asarray(a)))
+    assert type(gpusort.quantile(cupy.asarray(a), cupy.asarray([0.5]))) is cupy.ndarray
     offsets = torch.arange(0, a.size + 1, 500, device="cuda")
     ragged = gpusort.sort(x.ravel(), offsets=offsets)
     np.testing.assert_array_equal(ragged.numpy(), np.sort(a).ravel())
