@@ -34,6 +34,7 @@ void gs_fill_span(gs_span span, size_t size, uint64_t bits) {
 GS_SPECIALIZED void copy_sized(gs_span target, const char *source, ptrdiff_t source_step,
                                uint8_t size, bool swapped) {
     const gs_dtype dtype = {.size = size, .swapped = swapped};
+    GS_UNROLLED_BY(8)
     for (ptrdiff_t i = 0; i < (ptrdiff_t)target.count; i++) {
         const uint64_t bits = gs_load_bits(source + (i * source_step), size);
         gs_store_bits(target.data + (i * target.step), size, gs_reorder_bytes(bits, dtype));
