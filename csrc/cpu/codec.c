@@ -24,12 +24,16 @@ static gs_codec make_codec(const gs_rows *rows, gs_form form, size_t key_size, s
     return codec;
 }
 
+// Only among floats do equal elements differ, so that stability shows in the values.
+static bool needs_words(const gs_rows *rows) {
+    return rows->indices.data || rows->carried_count ||
+           (rows->order.stable && gs_is_float(rows->input.dtype));
+}
+
 static gs_codec codec_for_length(const gs_rows *rows, size_t length) {
     const size_t size = rows->input.dtype.size;
     const size_t key_size = gs_max(size, 4);
-    // Only among floats do equal elements differ, so that stability shows in the values.
-    if (!rows->indices.data && !rows->carried_count &&
-        !(rows->order.stable && gs_is_float(rows->input.dtype))) {
+    if (!needs_words(rows)) {
         return make_codec(rows, GS_KEYS, key_size, key_size);
     }
     if ((8 * size) + gs_bit_width(length) <= 32) {
@@ -56,8 +60,10 @@ gs_codec gs_wide_codec_for(const gs_rows *rows) {
     return make_codec(rows, fits ? GS_WHOLE_WORDS : GS_PREFIX_WORDS, 8, 8);
 }
 
-gs_codec gs_codec_for_selection(const gs_rows *rows) {
-    return make_codec(rows, GS_PREFIX_WORDS, gs_max(rows->input.dtype.size, 4), 8);
+gs_codec gs_codec_for_positions(const gs_rows *rows) {
+    return needs_words(rows)
+               ? make_codec(rows, GS_PREFIX_WORDS, gs_max(rows->input.dtype.size, 4), 8)
+               : gs_codec_for(rows);
 }
 
 gs_packing gs_packing_for(const gs_codec *codec, gs_range range) {

@@ -31,8 +31,9 @@ gs_codec gs_codec_for_batch(const gs_rows *rows, size_t length);
 // Words of 64 bits, where gs_codec_for might choose 32.
 gs_codec gs_wide_codec_for(const gs_rows *rows);
 
-// Keys as narrow as they can be and words of 64 bits, for a selection.
-gs_codec gs_codec_for_selection(const gs_rows *rows);
+// For methods that find positions rather than sort words: keys as narrow as they can be, and any
+// words of 64 bits.
+gs_codec gs_codec_for_positions(const gs_rows *rows);
 
 // For keys within `range`, or for the given ones. Whole words have one packing for all keys.
 gs_packing gs_packing_for(const gs_codec *codec, gs_range range);

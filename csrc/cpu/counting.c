@@ -5,7 +5,8 @@
 #include "cpu/methods.h"
 
 enum {
-    CHUNK_LENGTH = GS_CHUNK / 2 // Positions within a chunk have 16 bits.
+    CHUNK_LENGTH = GS_CHUNK / 2,    // Positions within a chunk have 16 bits.
+    LIST_PITCH = CHUNK_LENGTH + 32, // Listing spills a few.
 };
 
 typedef struct counting {
@@ -34,7 +35,8 @@ static size_t lay_out(counting *job, size_t keys, char *store, unsigned team_siz
     job->most_others = gs_min(job->most_others, limits.other_keys);
     const size_t table = gs_round_up(limits.size, 2 * GS_CACHE_LINE);
     const size_t lists = table + ((job->lines + 2) * job->pitch * sizeof(size_t));
-    const size_t others = lists + gs_round_up(has_words ? 2 * length : 8 * keys, GS_CACHE_LINE);
+    const size_t others =
+        lists + gs_round_up(has_words ? 2 * job->lines * LIST_PITCH : 8 * keys, GS_CACHE_LINE);
     if (store) {
         job->table = (size_t *)(store + table);
         job->lists = store + lists;
@@ -82,7 +84,7 @@ static void count_keys(void *context, size_t begin, size_t end, const gs_team *s
 static void list_chunk(void *context, size_t begin, size_t end, const gs_team *self) {
     counting *job = context;
     const gs_codec *codec = job->codec;
-    uint16_t *list = (uint16_t *)job->lists + begin;
+    uint16_t *list = (uint16_t *)job->lists + (begin / CHUNK_LENGTH * LIST_PITCH);
     size_t *copies = line_of(job, begin / CHUNK_LENGTH);
     gs_read_keys(codec, self->keys, gs_stretch(job->row->input, begin, end - begin), self->spare);
     codec->encoder->group_frequent(list, self->keys, end - begin, job->frequent, copies,
@@ -145,16 +147,12 @@ static void write_share(void *context, size_t begin, size_t end, const gs_team *
 static void write_chunk(void *context, size_t chunk, size_t next, const gs_team *self) {
     const counting *job = context;
     const gs_codec *codec = job->codec;
-    const uint16_t *list = (uint16_t *)job->lists + (chunk * CHUNK_LENGTH);
+    const uint16_t *list = (uint16_t *)job->lists + (chunk * LIST_PITCH);
     for (size_t entry = 0; entry < job->frequent.count; entry++) {
-        // A whole word is its key with the index added. A prefix is never read again.
-        const int64_t key = gs_key_at(job->frequent.keys, codec->encoder->key_size, entry);
-        const int64_t first =
-            (codec->form == GS_WHOLE_WORDS ? key : 0) + (int64_t)(chunk * CHUNK_LENGTH);
         const size_t end = gs_min(line_of(job, next)[entry], codec->rows->keep);
         for (size_t place = line_of(job, chunk)[entry]; place < end; place += GS_BATCH) {
             const size_t count = gs_min(end - place, GS_BATCH);
-            codec->sorter->number(self->keys, list, count, first);
+            codec->sorter->number(self->keys, list, count, (int64_t)(chunk * CHUNK_LENGTH));
             gs_write_sorted(codec, job->row, place, count, self->keys, self->spare);
             list += count;
         }

@@ -30,15 +30,11 @@ static const isa isas[] = {
 static const isa *_Atomic chosen;
 
 static const isa *current(void) {
-    const isa *set = atomic_load(&chosen);
-    if (set) {
-        return set;
+    for (const isa *set = isas; !atomic_load(&chosen); set++) {
+        const isa *none = NULL;
+        atomic_compare_exchange_strong(&chosen, &none, set->is_available() ? set : NULL);
     }
-    const isa *best = isas;
-    while (!best->is_available()) {
-        best++;
-    }
-    return atomic_compare_exchange_strong(&chosen, &set, best) ? best : set;
+    return atomic_load(&chosen);
 }
 
 const char *gs_cpu_isa(void) {

@@ -120,10 +120,9 @@ typedef struct gs_kernels {
     // Leaves one of each of the sorted keys, and notes its copies. Returns how many are left.
     size_t (*count_distinct)(void *sorted, uint32_t *copies, size_t count);
 
-    // Adds to the listed keys' `copies`, moves the other keys to the front and counts those.
+    // Adds up to GS_BATCH keys to the `copies`, moves unlisted ones to the front and counts those.
     size_t (*count_frequent)(void *keys, size_t count, gs_frequent list, size_t *copies);
-    // Lists the positions of each listed key, then of the others, and sets the `copies` of them
-    // all.
+    // Lists the positions of each listed key, then of the others, and sets all their `copies`.
     void (*group_frequent)(uint16_t *order, const void *keys, size_t count, gs_frequent list,
                            size_t *copies, void *spare);
 

@@ -1,28 +1,22 @@
 #include "cpu/long_sort.h"
 
 #include "cpu/merge_path.h"
-#include "system/arithmetic.h"
-
-#include <string.h>
 
 enum {
     RUN_ALIGNMENT = 64, // Keys, so that no two threads write one cache line.
-    // Keys that each run should give to a slice, to repay the search for them.
-    GOOD_WINDOW = 512,
-    // A cut takes about as long as merging this many keys of each run.
-    CUT_COST = 512,
+    GOOD_WINDOW = 512,  // Keys that each run should give to a slice, to repay the search for them.
+    CUT_COST = 512,     // A cut takes about as long as merging this many keys of each run.
 };
 
-// One level of the sort: its keys form runs in `store`, which are then merged.
-typedef struct level {
+// Positions count from `begin`, and the runs lie in `store`.
+typedef struct sorting {
     const gs_long_sort *sort;
-    const gs_team *team;
     size_t begin;
     size_t length;
     size_t run_length;
     char *store;
-    char *target; // The store of the level above. The top level has none, and writes.
-} level;
+    unsigned leader;
+} sorting;
 
 // The length of chunks and slices: short ones leave room in the cache for what comes next.
 static size_t chunk_length(size_t length) {
@@ -33,28 +27,21 @@ static size_t chunk_length(size_t length) {
     return chunk;
 }
 
-// Runs longer than a chunk are each sorted by one thread, as a level of their own.
-static bool has_level_below(size_t length) {
-    return length > (size_t)GS_CHUNK * GS_MAX_RUNS;
-}
-
+// A run is a chunk, unless that would make too many.
 static size_t run_length(size_t length, unsigned team_size) {
-    const size_t runs = has_level_below(length)
-                            ? 8 * gs_max(team_size, 8)
-                            : gs_round_up(gs_ceil_div(length, chunk_length(length)), team_size);
+    const size_t runs = gs_round_up(gs_ceil_div(length, chunk_length(length)), team_size);
     return gs_round_up(gs_ceil_div(length, gs_min(runs, GS_MAX_RUNS)), RUN_ALIGNMENT);
 }
 
+// Runs longer than a chunk need a longer spare buffer. Each member's follows the runs.
 size_t gs_long_sort_store_size(size_t length, size_t key_size, unsigned team_size) {
-    const size_t own = gs_items_size(length, key_size);
-    if (!has_level_below(length)) {
-        return own;
-    }
-    return own + (team_size * gs_long_sort_store_size(run_length(length, team_size), key_size, 1));
+    const size_t run = run_length(gs_max(length, 1), 1);
+    return gs_items_size(length, key_size) +
+           (run > GS_CHUNK ? team_size * gs_items_size(run, key_size) : 0);
 }
 
-static char *key_address(const level *here, char *keys, size_t position) {
-    return keys + (position * here->sort->sorter->key_size);
+static char *stored_at(const sorting *job, size_t position) {
+    return job->store + (position * job->sort->sorter->key_size);
 }
 
 static void look_ahead_to(gs_lookahead *ahead, gs_matrix row, size_t begin, size_t count) {
@@ -63,134 +50,87 @@ static void look_ahead_to(gs_lookahead *ahead, gs_matrix row, size_t begin, size
     }
 }
 
-static void sort_chunks(void *context, size_t begin, size_t end, const gs_team *self) {
-    const level *here = context;
-    const gs_long_sort *sort = here->sort;
-    while (begin < end) {
-        const size_t next = gs_min(begin + here->run_length, end);
-        const size_t next_count = gs_min(here->run_length, end - next);
+static void sort_runs(void *context, size_t begin, size_t end, const gs_team *self) {
+    const sorting *job = context;
+    const gs_long_sort *sort = job->sort;
+    const size_t size = sort->sorter->key_size;
+    char *spare = self->spare;
+    if (job->run_length > GS_CHUNK) {
+        spare = job->store + gs_items_size(job->length, size) +
+                ((self->worker - job->leader) * gs_items_size(job->run_length, size));
+    }
+    for (size_t next = 0; begin < end; begin = next) {
+        next = gs_min(begin + job->run_length, end);
+        const size_t next_count = gs_min(gs_min(job->run_length, GS_CHUNK), end - next);
         gs_lines list[2];
         gs_lookahead ahead = {.list = list};
-        gs_lookahead_add(&ahead, key_address(here, here->store, next),
-                         next_count * sort->sorter->key_size);
-        look_ahead_to(&ahead, sort->operands->input, here->begin + next, next_count);
-
-        char *keys = key_address(here, here->store, begin);
-        sort->read(sort->context, here->begin + begin, next - begin, keys, self);
-        sort->sorter->sort_rows(keys, self->spare, 1, next - begin, &ahead);
-        begin = next;
+        gs_lookahead_add(&ahead, stored_at(job, next), next_count * size);
+        look_ahead_to(&ahead, sort->operands->input, job->begin + next, next_count);
+        for (size_t at = begin; at < next; at += GS_CHUNK) {
+            sort->read(sort->context, job->begin + at, gs_min(next - at, GS_CHUNK),
+                       stored_at(job, at), self);
+        }
+        sort->sorter->sort_rows(stored_at(job, begin), spare, 1, next - begin, &ahead);
     }
 }
 
 // Merges a slice bound for `position`, and meanwhile fetches its destination and the next slice.
-static gs_run merge_slice(const level *here, gs_runs *slice, const gs_runs *rest, size_t position,
+static gs_run merge_slice(const sorting *job, gs_runs *slice, const gs_runs *rest, size_t position,
                           const gs_team *self) {
-    const gs_long_sort *sort = here->sort;
+    const gs_long_sort *sort = job->sort;
     gs_lines list[GS_MAX_RUNS + 2];
     gs_lookahead ahead = {.list = list};
     for (size_t i = rest->count; i-- > 0;) {
-        const size_t window =
-            gs_min(rest->runs[i].length, chunk_length(here->length) / rest->count);
+        const size_t window = gs_min(rest->runs[i].length, chunk_length(job->length) / rest->count);
         gs_lookahead_add(&ahead, rest->runs[i].keys, window * rest->key_size);
     }
-    const size_t count = gs_runs_length(slice);
-    if (here->target) {
-        gs_lookahead_add(&ahead, key_address(here, here->target, position), count * rest->key_size);
-    } else {
-        look_ahead_to(&ahead, sort->operands->values, here->begin + position, count);
-        look_ahead_to(&ahead, sort->operands->indices, here->begin + position, count);
-    }
+    look_ahead_to(&ahead, sort->operands->values, position, gs_runs_length(slice));
+    look_ahead_to(&ahead, sort->operands->indices, position, gs_runs_length(slice));
     return sort->sorter->merge_slice(self->keys, self->spare, slice->runs, slice->count, &ahead);
 }
 
-static void emit(const level *here, size_t position, gs_run run, const gs_team *self) {
-    const gs_long_sort *sort = here->sort;
-    if (here->target) {
-        memcpy(key_address(here, here->target, position), run.keys,
-               run.length * sort->sorter->key_size);
-    } else {
-        sort->write(sort->context, here->begin + position, run.length, run.keys, self);
-    }
-}
-
 static void merge_share(void *context, size_t begin, size_t end, const gs_team *self) {
-    const level *here = context;
-    const gs_long_sort *sort = here->sort;
+    const sorting *job = context;
+    const gs_long_sort *sort = job->sort;
     gs_runs runs = {.key_size = sort->sorter->key_size};
-    for (size_t start = 0; start < here->length; start += here->run_length) {
-        runs.runs[runs.count++] = (gs_run){key_address(here, here->store, start),
-                                           gs_min(here->run_length, here->length - start)};
+    for (size_t start = 0; start < job->length; start += job->run_length) {
+        runs.runs[runs.count++] =
+            (gs_run){stored_at(job, start), gs_min(job->run_length, job->length - start)};
     }
     gs_runs_cut(&runs, begin, end);
-
     while (begin < end && !gs_team_should_stop(self)) {
         gs_runs slice;
-        gs_runs_take_slice(&runs, chunk_length(here->length), &slice);
-        if (!gs_runs_are_in_order(&slice)) {
-            slice.runs[0] = merge_slice(here, &slice, &runs, begin, self);
-            slice.count = 1;
-        }
-        for (size_t i = 0; i < slice.count; i++) {
-            emit(here, begin, slice.runs[i], self);
-            begin += slice.runs[i].length;
-        }
+        gs_runs_take_slice(&runs, chunk_length(job->length), &slice);
+        const gs_run merged = merge_slice(job, &slice, &runs, job->begin + begin, self);
+        sort->write(sort->context, job->begin + begin, merged.length, merged.keys, self);
+        begin += merged.length;
     }
 }
 
 static void write_unmerged(void *context, size_t begin, size_t end, const gs_team *self) {
-    const level *here = context;
-    emit(here, begin, (gs_run){key_address(here, here->store, begin), end - begin}, self);
-}
-
-static bool merge_level(level *here) {
-    const gs_long_sort *sort = here->sort;
-    const gs_team *team = here->team;
-    const size_t count =
-        here->target ? here->length : gs_min(here->length, sort->keep - here->begin);
-    // Smaller shares balance the load better, but each starts with a cut.
-    const size_t even_share = gs_ceil_div(count, team->size);
-    const size_t cut_cost = gs_ceil_div(here->length, here->run_length) * CUT_COST;
-    const size_t shares_each = team->size == 1 ? 1 : gs_min(1 + (even_share / (8 * cut_cost)), 6);
-    if (gs_team_run(team, count, gs_ceil_div(even_share, shares_each), merge_share, here)) {
-        return true;
-    }
-    if (sort->is_in_place && !here->target) {
-        const gs_team restorers = gs_uncancellable(team);
-        gs_team_run(&restorers, here->length, GS_CHUNK, write_unmerged, here);
-    }
-    return false;
-}
-
-static bool sort_level(level here);
-
-static void sort_long_run(void *context, size_t begin, size_t end, const gs_team *self) {
-    const level *here = context;
-    const size_t key_size = here->sort->sorter->key_size;
-    const size_t member = self->worker - here->team->worker;
-    sort_level((level){
-        .sort = here->sort,
-        .team = self,
-        .begin = here->begin + begin,
-        .length = end - begin,
-        .store = here->store + gs_items_size(here->length, key_size) +
-                 (member * gs_long_sort_store_size(here->run_length, key_size, 1)),
-        .target = key_address(here, here->store, begin),
-    });
-}
-
-static bool sort_level(level here) {
-    here.run_length = run_length(here.length, here.team->size);
-    if (has_level_below(here.length)) {
-        return gs_team_run(here.team, here.length, here.run_length, sort_long_run, &here) &&
-               merge_level(&here);
-    }
-    const size_t runs = gs_ceil_div(here.length, here.run_length);
-    const size_t share = gs_team_share(here.team, runs, here.run_length) * here.run_length;
-    return gs_team_run(here.team, here.length, share, sort_chunks, &here) && merge_level(&here);
+    const sorting *job = context;
+    job->sort->write(job->sort->context, job->begin + begin, end - begin, stored_at(job, begin),
+                     self);
 }
 
 bool gs_long_sort_run(const gs_long_sort *sort, size_t begin, size_t end, char *store,
                       const gs_team *team) {
-    return sort_level(
-        (level){.sort = sort, .team = team, .begin = begin, .length = end - begin, .store = store});
+    const size_t length = end - begin;
+    sorting job = {sort, begin, length, run_length(length, team->size), .leader = team->worker};
+    job.store = store;
+    const size_t runs = gs_ceil_div(length, job.run_length);
+    const size_t share = gs_team_share(team, runs, job.run_length) * job.run_length;
+    if (!gs_team_run(team, length, share, sort_runs, &job)) {
+        return false;
+    }
+    // Smaller shares balance the load better, but each starts with a cut.
+    const size_t count = gs_min(end, sort->keep) - begin;
+    const size_t even = gs_ceil_div(count, team->size);
+    const size_t shares_each = team->size == 1 ? 1 : gs_min(1 + (even / (8 * runs * CUT_COST)), 6);
+    if (gs_team_run(team, count, gs_ceil_div(even, shares_each), merge_share, &job)) {
+        return true;
+    }
+    const gs_team restorers = gs_uncancellable(team);
+    gs_team_run(&restorers, sort->is_in_place ? length : 0, GS_CHUNK, write_unmerged, &job);
+    return false;
 }

@@ -1,6 +1,5 @@
 // Merge sort of more keys than fit a cache, by a team. Threads sort chunks into runs, then merge
-// all the runs at once, each taking a slice of the output. Up to GS_CHUNK * GS_MAX_RUNS keys thus
-// cross memory only twice.
+// all the runs at once, each taking a slice of the output. Keys thus cross memory only twice.
 #pragma once
 
 #include "cpu/matrix.h"

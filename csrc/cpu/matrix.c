@@ -61,7 +61,7 @@ static bool has_lines(gs_matrix matrix) {
 }
 
 static bool has_lines_across(gs_matrix matrix) {
-    return matrix.rows > 1 && has_lines(gs_transposed(matrix));
+    return matrix.rows >= GS_MIN_TRANSPOSED && has_lines(gs_transposed(matrix));
 }
 
 static bool is_one_span(gs_matrix matrix) {
@@ -75,7 +75,7 @@ static gs_lines lines_of(gs_matrix matrix) {
     return (gs_lines){matrix.data, matrix.rows, matrix.length, matrix.stride, matrix.dtype.size};
 }
 
-static void copy_matrix(gs_matrix target, gs_matrix source) {
+void gs_copy_matrix(gs_matrix target, gs_matrix source) {
     gs_dtype dtype = target.dtype;
     dtype.swapped = target.dtype.swapped != source.dtype.swapped;
     if (is_one_span(target) && is_one_span(source)) {
@@ -94,7 +94,8 @@ static void copy_matrix(gs_matrix target, gs_matrix source) {
 static void copy_share(void *context, size_t begin, size_t end, const gs_team *self) {
     (void)self;
     const gs_matrix *pair = context;
-    copy_matrix(gs_stretch(pair[0], begin, end - begin), gs_stretch(pair[1], begin, end - begin));
+    gs_copy_matrix(gs_stretch(pair[0], begin, end - begin),
+                   gs_stretch(pair[1], begin, end - begin));
 }
 
 bool gs_copy_row(gs_matrix target, gs_matrix source, const gs_team *team) {
@@ -139,7 +140,7 @@ void gs_read_keys(const gs_codec *codec, char *keys, gs_matrix source, char *spa
             read_strip(codec, keys, source, begin, begin + strip, spare);
         }
     } else {
-        copy_matrix(gs_dense_like(source, spare), source);
+        gs_copy_matrix(gs_dense_like(source, spare), source);
         encode(codec, keys, gs_dense_like(source, spare));
     }
 }
@@ -205,7 +206,7 @@ static void write_decoded(const gs_codec *codec, gs_matrix target, const char *s
         }
     } else {
         decode(codec, gs_dense_like(target, spare), sorted, as_indices);
-        copy_matrix(target, gs_dense_like(target, spare));
+        gs_copy_matrix(target, gs_dense_like(target, spare));
     }
 }
 
@@ -223,7 +224,7 @@ static void gather_values(const gs_codec *codec, gs_matrix target, gs_matrix inp
                             input.dtype.size};
     codec->sorter->gather(&lines, &input, words, codec->index_bits);
     if (!direct) {
-        copy_matrix(target, staged);
+        gs_copy_matrix(target, staged);
     }
 }
 

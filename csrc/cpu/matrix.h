@@ -66,8 +66,8 @@ static inline gs_matrix gs_transposed(gs_matrix m) {
 // Back to back, in the host's byte order.
 gs_matrix gs_dense_like(gs_matrix shape, char *data);
 
-// False if cancelled.
-bool gs_copy_row(gs_matrix target, gs_matrix source, const gs_team *team);
+void gs_copy_matrix(gs_matrix target, gs_matrix source);
+bool gs_copy_row(gs_matrix target, gs_matrix source, const gs_team *team); // False if cancelled.
 
 // Adds one item to the list, or none if the matrix is absent or scattered.
 void gs_lookahead_add_matrix(gs_lookahead *ahead, gs_matrix matrix);

@@ -2,6 +2,8 @@
 
 #include "system/arithmetic.h"
 
+#include <stdbool.h>
+
 size_t gs_runs_length(const gs_runs *runs) {
     size_t length = 0;
     for (size_t i = 0; i < runs->count; i++) {
@@ -122,15 +124,4 @@ void gs_runs_take_slice(gs_runs *runs, size_t limit, gs_runs *slice) {
             slice->runs[slice->count++] = slice->runs[i];
         }
     }
-}
-
-bool gs_runs_are_in_order(const gs_runs *runs) {
-    for (size_t i = 1; i < runs->count; i++) {
-        const gs_run before = runs->runs[i - 1];
-        if (gs_key_at(before.keys, runs->key_size, before.length - 1) >
-            gs_key_at(runs->runs[i].keys, runs->key_size, 0)) {
-            return false;
-        }
-    }
-    return true;
 }

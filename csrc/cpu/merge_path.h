@@ -4,8 +4,6 @@
 #include "cpu/run.h"
 #include "cpu/thresholds.h"
 
-#include <stdbool.h>
-
 typedef struct gs_runs {
     size_t key_size;
     size_t count;
@@ -20,6 +18,3 @@ void gs_runs_cut(gs_runs *runs, size_t begin, size_t end);
 // Moves some of the smallest keys, at least one and at most `limit`, to `slice`, in which no run is
 // empty. Far cheaper than a cut. `limit` is at least GS_MAX_RUNS.
 void gs_runs_take_slice(gs_runs *runs, size_t limit, gs_runs *slice);
-
-// Whether runs, none of them empty, would merge by being laid end to end.
-bool gs_runs_are_in_order(const gs_runs *runs);

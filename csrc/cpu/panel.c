@@ -1,4 +1,6 @@
-#include "cpu/panel.h"
+// Rows that lie side by side, as along the first axis of a matrix, share their cache lines. A panel
+// is a dense copy of some of them, in which each can be sorted as if it were contiguous.
+#include "cpu/methods.h"
 
 enum {
     STRIP_KEYS = 2048
@@ -34,9 +36,12 @@ typedef struct transfer {
     bool loads;
 } transfer;
 
+// The hardware's prefetcher does not follow short stretches that lie far apart.
 static void prefetch(gs_matrix across) {
     const size_t width = across.rows * gs_magnitude(across.stride);
-    for (size_t i = 0; i < across.length && across.stride > 0 && width <= 2 * GS_PANEL_WIDTH; i++) {
+    const bool helps = across.stride > 0 && width <= 2 * GS_PANEL_WIDTH &&
+                       gs_magnitude(across.step) > width + GS_CACHE_LINE;
+    for (size_t i = 0; helps && i < across.length; i++) {
         const char *start = gs_stretch(across, i, 1).data;
         for (size_t offset = 0; offset < width; offset += GS_CACHE_LINE) {
             GS_PREFETCH_TO_SECOND_LEVEL(start + offset);
@@ -45,45 +50,32 @@ static void prefetch(gs_matrix across) {
     }
 }
 
-static void transpose_strip(gs_matrix target, gs_matrix source) {
-    const ptrdiff_t size = source.dtype.size;
-    gs_kernels_for((size_t)size)
-        ->transpose(target.data, target.step / size, source.data, source.stride / size, source.rows,
-                    source.length, true);
-}
-
 static void transfer_share(void *context, size_t begin, size_t end, const gs_team *self) {
+    (void)self;
     const transfer *job = context;
-    const size_t size = job->across.dtype.size;
-    const bool is_direct = size >= 4 && job->across.stride == (ptrdiff_t)size &&
-                           ((uintptr_t)job->across.data | (uintptr_t)job->across.step) % size == 0;
-    const gs_kernels *kernels = gs_kernels_for(gs_max(size, 4));
-    const gs_codec unchanged = {.encoder = kernels, .sorter = kernels};
-    const size_t strip = gs_round_up(gs_ceil_div(STRIP_KEYS, job->across.rows), 16);
+    const gs_matrix all = job->across;
+    const ptrdiff_t size = all.dtype.size;
+    const bool transposes = size >= 4 && all.rows >= GS_MIN_TRANSPOSED && all.stride == size &&
+                            ((uintptr_t)all.data | (uintptr_t)all.step) % (size_t)size == 0;
+    const size_t strip = gs_round_up(gs_ceil_div(STRIP_KEYS, all.rows), GS_MAX_LANES);
     for (; begin < end; begin += strip) {
         const size_t length = gs_min(end - begin, strip);
-        const gs_matrix across = gs_stretch(job->across, begin, length);
+        const gs_matrix across = gs_stretch(all, begin, length);
         const gs_matrix dense = gs_stretch(job->dense, begin, length);
-        if (!is_direct) {
-            gs_read_keys(&unchanged, self->keys, job->loads ? across : dense, self->spare);
-            gs_write_keys(&unchanged, job->loads ? dense : across, self->keys, self->spare);
-            continue;
-        }
-        if (gs_magnitude(across.step) > (across.rows * size) + GS_CACHE_LINE &&
-            begin + strip < end) {
-            prefetch(gs_stretch(job->across, begin + strip, gs_min(end - begin - strip, strip)));
-        }
-        if (job->loads) {
-            transpose_strip(gs_transposed(dense), gs_transposed(across));
+        prefetch(gs_stretch(all, begin + length, gs_min(end - begin - length, strip)));
+        const gs_matrix to = job->loads ? gs_transposed(dense) : across;
+        const gs_matrix from = job->loads ? gs_transposed(across) : dense;
+        if (transposes) {
+            gs_kernels_for((size_t)size)
+                ->transpose(to.data, to.step / size, from.data, from.stride / size, from.rows,
+                            from.length, true);
         } else {
-            transpose_strip(across, dense);
+            gs_copy_matrix(job->loads ? dense : across, job->loads ? across : dense);
         }
     }
 }
 
 static void run_transfer(transfer job, const gs_team *team) {
-    // The bytes move as they are.
-    job.across.dtype.swapped = job.dense.dtype.swapped = false;
     const size_t share = gs_team_share(team, job.across.length, job.across.rows);
     gs_team_run(team, job.across.length, gs_round_up(share, GS_CACHE_LINE), transfer_share, &job);
 }

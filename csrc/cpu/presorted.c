@@ -6,6 +6,7 @@
 
 enum {
     SLICE_LENGTH = GS_CHUNK / 16,
+    LENGTH_PER_SEARCH = 256 / GS_SHRINK, // Merging this many keys costs as much as one search.
     RUNS_PER_LENGTH = 64, // A run that is a smaller part of the row is not worth keeping.
 };
 
@@ -145,18 +146,23 @@ typedef struct ranks {
     size_t in[GS_MAX_NATURAL_RUNS];
 } ranks;
 
-// Where the merge stands in each run at `position`, given where it stands at an earlier one. Every
-// round halves the widest doubt, so this ends, and adds up, even if the input changes meanwhile.
-static ranks cut(const presorted *job, ranks low, size_t earlier, size_t position) {
+static size_t widest_between(const presorted *job, const ranks *low, const ranks *high) {
+    size_t widest = 0;
+    for (size_t i = 1; i < job->count; i++) {
+        widest = high->in[i] - low->in[i] > high->in[widest] - low->in[widest] ? i : widest;
+    }
+    return widest;
+}
+
+// Where the merge stands in each run, `distance` keys after `low`. Every round halves the widest
+// doubt, so this ends, and adds up, even if the input changes meanwhile.
+static ranks cut(const presorted *job, ranks low, size_t distance) {
     ranks high = low;
     for (size_t i = 0; i < job->count; i++) {
-        high.in[i] = gs_min(low.in[i] + position - earlier, job->runs[i].length);
+        high.in[i] = gs_min(low.in[i] + distance, job->runs[i].length);
     }
-    while (earlier < position) {
-        size_t widest = 0;
-        for (size_t i = 1; i < job->count; i++) {
-            widest = high.in[i] - low.in[i] > high.in[widest] - low.in[widest] ? i : widest;
-        }
+    while (distance != 0) {
+        const size_t widest = widest_between(job, &low, &high);
         const size_t middle = (low.in[widest] + high.in[widest]) / 2;
         const int64_t pivot = key_at(job, &job->runs[widest], middle);
         ranks at = low;
@@ -165,17 +171,29 @@ static ranks cut(const presorted *job, ranks low, size_t earlier, size_t positio
             at.in[i] = i == widest
                            ? middle
                            : search(job, &job->runs[i], low.in[i], high.in[i], pivot, i > widest);
-            before += at.in[i];
+            before += at.in[i] - low.in[i];
         }
-        if (before < position) {
+        if (before < distance) {
             low = at;
             low.in[widest]++;
-            earlier = before + 1;
+            distance -= before + 1;
         } else {
             high = at;
         }
     }
     return low;
+}
+
+// How many of the next `most` keys come from run `leader` before any other has its turn.
+static size_t lead(const presorted *job, ranks from, size_t leader, size_t most) {
+    size_t end = gs_min(from.in[leader] + most, job->runs[leader].length);
+    for (size_t i = 0; i < job->count; i++) {
+        if (i != leader && from.in[i] < job->runs[i].length) {
+            end = search(job, &job->runs[leader], from.in[leader], end,
+                         key_at(job, &job->runs[i], from.in[i]), i < leader);
+        }
+    }
+    return end - from.in[leader];
 }
 
 // Merging
@@ -234,14 +252,16 @@ static const char *merge_slice(const presorted *job, ranks from, ranks to, size_
     char *next = self->keys + (2 * SLICE_LENGTH * codec->item_size);
     // Words from one run need only their indices, unless values are decoded from them.
     const bool needs_keys = codec->form != GS_PREFIX_WORDS && job->row->values.data;
-    for (const natural_run *run = job->runs; run < job->runs + job->count && !needs_keys; run++) {
-        const size_t begin = from.in[run - job->runs];
-        if (to.in[run - job->runs] - begin == length && !run->sorted && !run->has_ties) {
-            const size_t first = run->first + (run->falls ? run->length - begin - length : begin);
-            codec->sorter->number(next, NULL, length, (int64_t)first);
-            codec->sorter->reverse(next, run->falls ? length : 0, 0);
-            return next;
-        }
+    const size_t widest = widest_between(job, &from, &to);
+    const natural_run *only = to.in[widest] - from.in[widest] == length ? &job->runs[widest] : NULL;
+    if (only && only->sorted) {
+        return only->sorted + (from.in[widest] * size);
+    }
+    if (only && !only->has_ties && !needs_keys) {
+        const size_t first = only->falls ? only->length - to.in[widest] : from.in[widest];
+        codec->sorter->number(next, NULL, length, (int64_t)(only->first + first));
+        codec->sorter->reverse(next, only->falls ? length : 0, 0);
+        return next;
     }
     gs_range range = gs_empty_range();
     for (size_t i = 0; i < job->count; i++) {
@@ -269,13 +289,23 @@ static const char *merge_slice(const presorted *job, ranks from, ranks to, size_
 
 static void merge_share(void *context, size_t begin, size_t end, const gs_team *self) {
     const presorted *job = context;
-    ranks from = cut(job, (ranks){0}, 0, begin);
-    for (; begin < end; begin += SLICE_LENGTH) {
-        const size_t length = gs_min(end - begin, SLICE_LENGTH);
-        const ranks to = cut(job, from, begin, begin + length);
-        gs_write_sorted(job->codec, job->row, begin, length,
-                        merge_slice(job, from, to, length, self), self->spare);
-        from = to;
+    for (ranks from = cut(job, (ranks){0}, begin); begin < end;) {
+        const size_t stop = gs_min(end, begin + SLICE_LENGTH);
+        ranks to = cut(job, from, stop - begin);
+        // If one run gives nearly all of a slice, it is passed on in stretches between the others.
+        const size_t leader = widest_between(job, &from, &to);
+        const size_t others = stop - begin - (to.in[leader] - from.in[leader]);
+        const bool gallops = others != 0 && others * LENGTH_PER_SEARCH < stop - begin;
+        for (size_t length = stop - begin; begin < stop; begin += length, from = to) {
+            if (gallops) {
+                length = lead(job, from, leader, stop - begin);
+                to = length ? from : cut(job, from, 1);
+                to.in[leader] += length;
+                length += length == 0;
+            }
+            gs_write_sorted(job->codec, job->row, begin, length,
+                            merge_slice(job, from, to, length, self), self->spare);
+        }
     }
 }
 

@@ -10,7 +10,7 @@ enum {
     MIN_CELL = 16, // A multiple of every vector's lanes.
     MAX_CELL = 2048,
     MIN_CELLS_PER_KEPT = 12,
-    MIN_LENGTH_FOR_CELLS = 2 * GS_BATCH,
+    MIN_LENGTH_FOR_CELLS = 3 * GS_BATCH,
     MIN_STRIP = 512, // Keys read from each row at a time.
 };
 

@@ -3,7 +3,6 @@
 #include "cpu/cpu.h"
 
 #include "cpu/methods.h"
-#include "cpu/panel.h"
 #include "system/pool.h"
 
 _Atomic gs_route gs_forced_route;
@@ -18,14 +17,14 @@ unsigned gs_cpu_watch_routes(unsigned forced) {
 
 // Sorts a row by what its survey found, or returns false. Neighbours are usually alike, so
 // `frequent` keeps keys that covered this row, and the next is counted by them without a survey.
-static bool take_shortcut(const gs_codec *codec, const gs_operands *row, gs_frequent *frequent,
-                          const gs_team *team) {
+static bool take_shortcut(const gs_codec *codec, const gs_codec *counter, const gs_operands *row,
+                          gs_frequent *frequent, const gs_team *team) {
     const size_t few = row->input.length / GS_LENGTH_PER_STRAY;
-    if (frequent->count != 0 && gs_sort_by_counting(codec, row, *frequent, few, team) <= few) {
+    if (frequent->count != 0 && gs_sort_by_counting(counter, row, *frequent, few, team) <= few) {
         return true;
     }
     *frequent = (gs_frequent){0};
-    const gs_survey survey = gs_survey_row(codec, row->input, team);
+    const gs_survey survey = gs_survey_row(counter, row->input, team);
     const bool can_count =
         survey.frequent.count != 0 && (codec->form == GS_KEYS || !gs_is_in_place(row));
     // Values are sooner counted than merged, whatever their order.
@@ -36,7 +35,7 @@ static bool take_shortcut(const gs_codec *codec, const gs_operands *row, gs_freq
         return true;
     }
     const size_t others =
-        can_count ? gs_sort_by_counting(codec, row, survey.frequent, SIZE_MAX, team) : SIZE_MAX;
+        can_count ? gs_sort_by_counting(counter, row, survey.frequent, SIZE_MAX, team) : SIZE_MAX;
     if (others != SIZE_MAX) {
         gs_note_route(survey.frequent.lookup);
         *frequent = others <= few / 2 ? survey.frequent : *frequent;
@@ -47,13 +46,14 @@ static bool take_shortcut(const gs_codec *codec, const gs_operands *row, gs_freq
 static void sort_long_rows(gs_codec *codec, const gs_operands *block, const gs_team *team,
                            gs_lookahead *ahead) {
     const size_t length = block->input.length;
+    const gs_codec counter = gs_codec_for_positions(codec->rows);
     gs_frequent frequent = {0};
     gs_operands rows = *block;
     size_t done = 0;
     for (size_t left = block->input.rows; left != 0 && !gs_team_was_cancelled(team); left -= done) {
         gs_move_to_rows(&rows, done, 1);
         done = 1;
-        if (take_shortcut(codec, &rows, &frequent, team)) {
+        if (take_shortcut(codec, &counter, &rows, &frequent, team)) {
             continue;
         }
         if (length > GS_MAX_BLOCK_ROW || team->size > 1) {
@@ -200,9 +200,9 @@ static gs_status sort(const gs_rows *rows, unsigned threads, unsigned worker) {
     schedule s = {.threads = threads, .worker = worker};
     const bool selection_pays = rows->length >= GS_MIN_SELECTED_ROW && rows->keep <= GS_MAX_KEPT &&
                                 rows->length / GS_MIN_LENGTH_PER_KEPT >= rows->keep;
-    const bool selects = rows->order.stable && rows->keep < rows->length &&
+    const bool selects = rows->indices.data && rows->keep < rows->length &&
                          gs_route_is_wanted(GS_ROUTE_SELECTION, selection_pays);
-    s.codec = selects ? gs_codec_for_selection(rows) : gs_codec_for(rows);
+    s.codec = selects ? gs_codec_for_positions(rows) : gs_codec_for(rows);
     if (selects) {
         s.method = gs_select;
         schedule_selection(&s, rows);
@@ -212,8 +212,9 @@ static gs_status sort(const gs_rows *rows, unsigned threads, unsigned worker) {
     } else {
         s.method = sort_long_rows;
         schedule_long_rows(&s, rows);
+        const gs_codec counter = gs_codec_for_positions(rows);
         const unsigned sharers = s.sharing == GS_SHARE_ROW ? s.threads : 1;
-        s.needs.store_size = gs_max(gs_counting_store_size(&s.codec, sharers),
+        s.needs.store_size = gs_max(gs_counting_store_size(&counter, sharers),
                                     gs_merging_store_size(&s.codec, sharers));
     }
     return run(&s);

@@ -26,8 +26,9 @@ static choice keys_with(sample seen, gs_route lookup, uint32_t copies) {
     return c;
 }
 
+// A table is as sparse as it can be in the first-level cache, and beyond that at most 1/8 full.
 static unsigned slot_bits_for(size_t keys) {
-    return (unsigned)gs_min(gs_bit_width(keys) + 6, 18);
+    return (unsigned)gs_max(gs_min(gs_bit_width(keys) + 6, 13), gs_bit_width(keys) + 3);
 }
 
 gs_survey_limits gs_survey_limits_for(const gs_codec *codec) {
@@ -80,7 +81,7 @@ static choice cheapest(const gs_codec *codec, sample seen, gs_survey_limits limi
     const size_t lanes = codec->encoder->lanes;
     const bool has_words = codec->form != GS_KEYS;
     const size_t merging = GS_MERGING_COST * (size_t)gs_bit_width(length);
-    const size_t comparing = GS_COMPARING_COST + (has_words ? lanes : 0);
+    const size_t comparing = has_words ? (2 * GS_COMPARING_COST) + lanes : GS_COMPARING_COST;
     choice choices[] = {
         keys_with(seen, GS_ROUTE_COMPARING, 1 + (uint32_t)(seen.size * comparing / merging)),
         keys_with(seen, GS_ROUTE_HASHING, 1),
@@ -94,7 +95,8 @@ static choice cheapest(const gs_codec *codec, sample seen, gs_survey_limits limi
                c.count > gs_min(limits.sampled_keys, i == 0 ? GS_MAX_COMPARED : SIZE_MAX)) {
             c = keys_with(seen, c.lookup, 2 * c.copies);
         }
-        const size_t finding[] = {comparing * c.count, GS_HASHING_COST * lanes,
+        const size_t finding[] = {comparing * c.count,
+                                  (has_words ? GS_GROUPING_COST : GS_HASHING_COST) * lanes,
                                   GS_HISTOGRAM_COST * lanes};
         const size_t listing = c.lookup == GS_ROUTE_HISTOGRAM ? GS_PATTERN_COST : GS_LISTING_COST;
         const size_t others = (seen.size - c.covered) * (length / seen.size);
@@ -134,7 +136,7 @@ static gs_frequent list_keys(const gs_kernels *kernels, sample seen, choice chos
         if (hashes && (*slot == 0 || seen.copies[*slot] <= seen.copies[entry])) {
             *slot = (uint16_t)entry;
         }
-        if (!hashes || seen.copies[entry] * kernels->lanes > seen.size) {
+        if (!hashes || 2 * kernels->lanes * seen.copies[entry] > seen.size) {
             list.compared[list.compared_count++] = (uint16_t)entry;
         }
     }

@@ -25,6 +25,7 @@ enum {
     GS_MAX_OWN_PANEL = (1 << 22) / GS_SHRINK, // All threads share a larger panel.
     GS_MAX_SHARED_PANEL = (1 << 27) / GS_SHRINK,
     GS_MAX_PREFETCHED = 3 << 19, // Beside a larger block, lines are evicted before their turn.
+    GS_MIN_TRANSPOSED = 4,       // Fewer rows than this are sooner copied element by element.
     GS_MIN_NEIGHBOURS = 12,      // With fewer short rows side by side, blocks take another axis.
 
     // Words of 32 bits sort over twice as fast as words of 64. In longer rows of random floats,
@@ -34,7 +35,7 @@ enum {
     GS_WORDS_PER_REORDERING = 16, // If a block needs more, it is sorted again with wide words.
 
     // Selection
-    GS_MIN_SELECTED_ROW = 256,
+    GS_MIN_SELECTED_ROW = 320,
     GS_MIN_LENGTH_PER_KEPT = 12,
     GS_MAX_KEPT = 1 << 16,
 
@@ -53,8 +54,9 @@ enum {
     // Rough costs, in quarters of a cycle
     GS_MERGING_COST = 20,  // For a vector of keys, and each doubling of the row's length.
     GS_COUNTING_COST = 40, // For a vector of keys, taken out and put back.
-    GS_COMPARING_COST = 6, // For a vector of keys and a frequent key.
+    GS_COMPARING_COST = 3, // For a vector of keys and a frequent key.
     GS_HASHING_COST = 7,   // For a key.
+    GS_GROUPING_COST = 22, // For a key that is hashed, and whose position is listed.
     GS_HISTOGRAM_COST = 4, // For a key.
     GS_LISTING_COST = 400, // For a frequent key in a row.
     GS_PATTERN_COST = 80,  // For a pattern of a histogram in a row.

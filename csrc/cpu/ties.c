@@ -4,7 +4,8 @@
 
 enum {
     BATCH = 512,
-    DENSE_GAP = 16, // Groups at most this many words apart count as dense.
+    DENSE_GAP = 48, // Looking up this many words costs as much as starting another window.
+    LEAP = 16,
     MAX_INSERTED = 6,
 };
 
@@ -76,9 +77,7 @@ static size_t group_end(const char *words, size_t position, size_t limit,
                         const gs_packing *packing) {
     size_t end = position + 1;
     while (end < limit && tie(words, position, end, packing)) {
-        end += end + DENSE_GAP <= limit && tie(words, position, end + DENSE_GAP - 1, packing)
-                   ? DENSE_GAP
-                   : 1;
+        end += end + LEAP <= limit && tie(words, position, end + LEAP - 1, packing) ? LEAP : 1;
     }
     return end;
 }
@@ -116,7 +115,7 @@ bool gs_break_ties(const gs_codec *codec, const gs_matrix *input, char *words, s
          reordered <= limit &&
          (begin = codec->sorter->find_tie(words, done, total, packing->index_bits)) < total;) {
         // While ties are dense the window grows, since one pass beats a visit to each group.
-        reach = begin - done <= DENSE_GAP ? gs_min(4 * reach, BATCH) : 1;
+        reach = begin - done <= DENSE_GAP ? gs_min(4 * reach, BATCH) : 1 + (reach / 16);
         const size_t row = begin / count;
         gs_matrix window = gs_one_row(*input, row);
         size_t length = count;

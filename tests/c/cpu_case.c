@@ -81,7 +81,8 @@ static uint64_t generate(const sort_case *spec, size_t i) {
     case FALLING_TIES:
         return (spec->length - i) / (2 + (spec->length % 300));
     case APPENDED:
-        return i + (spec->length / (10 + (spec->length % 90))) < spec->length
+        return i + (spec->length / ((10 + (spec->length % 90)) << (spec->length % 7))) <
+                       spec->length
                    ? i
                    : random_below(spec->length);
     case TWO_RUNS:

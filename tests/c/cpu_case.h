@@ -88,7 +88,7 @@ void sort_and_check(sort_case spec);
 
 void use_some_threads(void);
 
-// Long enough for two levels of merging, at times.
+// Long enough for runs of over a chunk, at times.
 size_t long_length(void);
 
 void check_row(const trial *t, size_t row, const uint32_t *order);

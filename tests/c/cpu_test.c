@@ -1,6 +1,6 @@
 // Tests the CPU backend without Python, on every instruction set that the processor has.
-// tools/test_core.sh builds it with small chunks, so that short rows reach every level of the
-// long sort, and with the linker's --wrap, which lets the tests make system calls fail.
+// tools/test_core.sh builds it with small chunks, so that short rows reach every route, and with
+// the linker's --wrap, which lets the tests make system calls fail.
 #include "cpu_case.h"
 
 #include "cpu/cpu.h"

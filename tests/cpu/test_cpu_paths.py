@@ -89,7 +89,7 @@ def test_few_distinct_values(isa, dtype, distinct, length):
 
 @pytest.mark.parametrize("dtype", ["int32", "int64"])
 @pytest.mark.parametrize("late", [0, 1])
-def test_keys_that_mark_the_empty_slots_of_a_tally(isa, dtype, late):
+def test_an_unlisted_key_that_comes_late(isa, dtype, late):
     a = np.random.default_rng(0).integers(2, 40, size=10_000, dtype=dtype)
     a[-3:] = late
     check(a, "cpu")
@@ -151,13 +151,21 @@ def test_ties_end_with_their_row(isa, length):
 
 @pytest.mark.parametrize("pattern", ["sorted", "few_values"])
 @pytest.mark.parametrize("length", lengths_around(CHUNK // 16))
-def test_rows_of_a_batch_that_are_placed_directly(threads, dtype, pattern, length):
+def test_neighbouring_rows_that_are_only_nearly_alike(threads, dtype, pattern, length):
     a = make((40, length), dtype, pattern)
-    a[::3, 1] = a.min() - 1  # No sample sees these, so those rows are sorted after all.
+    a[::3, 1] = a.min() - 1  # No sample sees these.
     values, indices = gpusort.sort_with_indices(a, device="cpu")
     assert_identical(indices, stable_order(a))
     assert_identical(values, np.take_along_axis(a, indices, -1))
     check(a, "cpu", descending=True)
+
+
+@pytest.mark.parametrize("appended", [1, 5, 300])
+@pytest.mark.parametrize("copies", [1, 7])
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_few_keys_appended_to_a_run(threads, dtype, appended, copies, direction):
+    a = np.repeat(make(70_000 // copies, dtype, "sorted"), copies)[::direction]
+    check(np.r_[a, np.random.default_rng(0).choice(a, appended)], "cpu")
 
 
 @pytest.mark.parametrize("pattern", ["sorted", "reversed", "nearly_sorted", "organ_pipe"])
@@ -217,7 +225,7 @@ def test_one_element_that_rules_out_a_shortcut(threads, dtype, pattern, flaw):
 
 @pytest.mark.parametrize("layout", ["c", "swapped", "stepped"])
 @pytest.mark.parametrize("flaw", [None, CHUNK, -1])
-def test_a_very_long_row_in_order_is_copied(dtype, layout, flaw):
+def test_a_very_long_row_in_order(dtype, layout, flaw):
     a = make(16 * CHUNK + 77, dtype, "sorted")
     if flaw:
         a[flaw] = a[0]
@@ -225,14 +233,14 @@ def test_a_very_long_row_in_order_is_copied(dtype, layout, flaw):
 
 
 @pytest.mark.parametrize("distinct", [1, 3, 17, 300, 1500])
-def test_a_long_row_that_is_tallied(isa, dtype, distinct):
+def test_a_long_row_that_is_counted(isa, dtype, distinct):
     a = np.random.default_rng(0).choice(make(distinct, dtype), 2 * CHUNK + 77)
     check(a, "cpu", descending=distinct == 17)
 
 
 @pytest.mark.parametrize("layout", ["c", "swapped", "backwards"])
 @pytest.mark.parametrize("dtype", ["float16", "int32", "float64"])
-def test_threads_join_their_tallies(threads, dtype, layout):
+def test_threads_join_their_counts(threads, dtype, layout):
     # Each stretch of the row brings keys of its own.
     steps = np.arange(5 * CHUNK + 3) // CHUNK * 20
     a = steps + np.random.default_rng(0).integers(40, size=steps.size)
@@ -240,7 +248,7 @@ def test_threads_join_their_tallies(threads, dtype, layout):
 
 
 @pytest.mark.parametrize("rare_keys", [500, 1024, 1500, 4096, 5000])
-def test_rare_keys_that_may_overload_a_tally(threads, dtype, rare_keys):
+def test_rare_keys_in_a_long_row_that_is_counted(threads, dtype, rare_keys):
     a = make(3 * CHUNK, dtype, "few_values")
     places = np.random.default_rng(0).choice(a.size, rare_keys, replace=False)
     a[places] = make(rare_keys, dtype, "random", seed=1)
@@ -253,7 +261,7 @@ def test_keys_that_all_hash_to_one_slot(length):
     check_values(np.random.default_rng(0).choice(colliding, length).view(np.int64))
 
 
-def test_a_row_with_two_levels_of_runs(threads):
+def test_runs_longer_than_a_chunk(threads):
     ranks = np.arange(CHUNK * MAX_RUNS + 1, dtype=np.uint32)
     odd = np.uint32(0x9E3779B9)
     a = ranks * odd % np.uint32(CHUNK * MAX_RUNS)  # A permutation, and one more zero.

@@ -16,6 +16,7 @@ GS_SPECIALIZED void encode_sized(key *restrict keys, gs_lines source, gs_key_map
     for (size_t line = 0; size <= sizeof(key) && line < source.count;
          line++, keys += source.length) {
         const char *restrict elements = line_at(source, line);
+        GS_UNROLLED_BY(2)
         for (size_t i = 0; i < source.length; i++) {
             const key_bits bits = (key_bits)gs_load_bits(elements + (i * size), size)
                                   << unused_bits(size);
@@ -44,6 +45,7 @@ GS_SPECIALIZED void decode_sized(gs_lines target, const key *restrict keys, gs_k
     for (size_t line = 0; size <= sizeof(key) && line < target.count;
          line++, keys += target.length) {
         char *restrict elements = line_at(target, line);
+        GS_UNROLLED_BY(2)
         for (size_t i = 0; i < target.length; i++) {
             const key_bits flipped = ((key_bits)keys[i] + (key_bits)map.bias) ^ (key_bits)map.flip;
             const key_bits bits = flipped ^ (spread_sign(flipped) & (key_bits)map.negative_flip);

@@ -1,65 +1,107 @@
-// Finds each key in a row's list of frequent keys.
+// Finds each key in a row's list of frequent keys. `others` has a bit for each key not yet found.
 #pragma once
 
 #include "cpu/kernel/lanes.h"
 #include "cpu/kernel/network.h"
 
-// These two count a span's listed keys, and return which are not listed.
-
-GS_SPECIALIZED uint64_t count_by_comparing(const key *keys, uint64_t others, gs_frequent list,
-                                           size_t *restrict copies) {
-    for (size_t i = 0; i < list.compared_count; i++) {
-        const key value = ((const key *)list.keys)[list.compared[i]];
-        const uint64_t equal = compare_span(keys, EQUALS, value, NULL) & others;
-        copies[list.compared[i]] += count_bits(equal);
-        others ^= equal;
-    }
-    return others;
+static void mark_all(uint64_t *others, size_t count) {
+    memset(others, -1, count / SPAN * sizeof *others);
+    others[count / SPAN] = present(count % SPAN);
 }
 
-// A branch is quicker than arithmetic for as long as nearly every key is found.
-GS_SPECIALIZED uint64_t count_by_hashing(const key *keys, size_t count, gs_frequent list,
-                                         size_t *restrict copies, bool expects_all) {
-    uint64_t others = 0;
-    GS_UNROLLED_BY(8)
-    for (size_t i = count; i-- > 0;) {
-        const size_t entry = list.slots[gs_slot_of(keys[i], list.slot_bits)];
-        const bool is_listed = ((const key *)list.keys)[entry] == keys[i];
-        if (!expects_all) {
-            copies[entry] += is_listed;
-            others = (2 * others) + !is_listed;
-        } else if (GS_LIKELY(is_listed)) {
-            copies[entry]++;
-        } else {
-            others |= UINT64_C(1) << i;
+// Returns which others of one span equal `value`, and unmarks them.
+GS_SPECIALIZED uint64_t claim(uint64_t *others, const key *keys, size_t start, key value) {
+    const uint64_t equal = compare_span(keys + start, EQUALS, &value, 0) & others[start / SPAN];
+    others[start / SPAN] ^= equal;
+    return equal;
+}
+
+enum {
+    ABREAST = 6
+};
+
+// Adds `change` to the copies of the entry in each key's slot, and notes the key `listed` there.
+// Some processors hold each load back until they know where all earlier stores go. So several
+// addresses are worked out before any is stored to.
+GS_SPECIALIZED void count_slots(key *listed, const key *keys, size_t count, gs_frequent list,
+                                size_t *copies, size_t change, size_t abreast) {
+    for (size_t first = 0; first + abreast <= count; first += abreast) {
+        size_t entries[ABREAST];
+        GS_UNROLLED
+        for (size_t i = 0; i < abreast; i++) {
+            entries[i] = list.slots[gs_slot_of(keys[first + i], list.slot_bits)];
+        }
+        GS_UNROLLED
+        for (size_t i = 0; i < abreast; i++) {
+            listed[first + i] = ((const key *)list.keys)[entries[i]];
+            // As bytes, which the compiler cannot move before a load.
+            gs_store_bits(copies + entries[i], sizeof *copies, copies[entries[i]] + change);
         }
     }
-    return others;
 }
 
-GS_SPECIALIZED size_t take_out(key *keys, size_t count, gs_frequent list, size_t *copies,
-                               bool hashes) {
+static void count_by_slot(key *listed, const key *keys, size_t count, gs_frequent list,
+                          size_t *copies, size_t change) {
+    const size_t whole = count / ABREAST * ABREAST;
+    count_slots(listed, keys, whole, list, copies, change, ABREAST);
+    count_slots(listed + whole, keys + whole, count - whole, list, copies, change, 1);
+}
+
+// Moves the others to the front, and counts them.
+static size_t keep_others(key *keys, size_t count, const uint64_t *others) {
     size_t kept = 0;
     for (size_t start = 0; start < count; start += SPAN) {
-        const key *span = keys + start;
-        uint64_t others = present(count - start);
-        if (!hashes) {
-            others = count_by_comparing(span, others, list, copies);
-        } else if (others == UINT64_MAX && kept <= start / 16) {
-            others = count_by_hashing(span, SPAN, list, copies, true);
-        } else {
-            others = count_by_hashing(span, gs_min(count - start, SPAN), list, copies, false);
-        }
-        if (others) {
-            GS_UNROLLED_BY(16)
-            for (size_t i = 0; i < SPAN; i += LANES) {
-                const unsigned bits = (unsigned)((others >> i) & gs_index_mask(LANES));
-                vec_store(keys + kept, vec_compress(vec_load(span + i), bits));
-                kept += count_lanes(bits);
-            }
+        const uint64_t span = others[start / SPAN];
+        GS_UNROLLED_BY(16)
+        for (size_t i = 0; span && i < SPAN; i += LANES) {
+            const unsigned bits = (unsigned)((span >> i) & gs_index_mask(LANES));
+            vec_store(keys + kept, vec_compress(vec_load(keys + start + i), bits));
+            kept += count_lanes(bits);
         }
     }
     return kept;
+}
+
+// These two count the listed keys, move the others to the front, and return how many those are.
+
+static size_t count_by_comparing(key *keys, size_t count, gs_frequent list, size_t *copies) {
+    const key *values = list.keys;
+    size_t left = count;
+    for (const uint16_t *entry = list.compared; entry < list.compared + list.compared_count;) {
+        key found = 0;
+        GS_UNROLLED_BY(4)
+        for (size_t i = 0; i < count; i++) {
+            found += keys[i] == values[*entry];
+        }
+        copies[*entry++] += (size_t)found;
+        left -= (size_t)found;
+    }
+    // Telling which keys are left takes twice as long again, and is often needless.
+    if (left == 0 || left == count) {
+        return left;
+    }
+    uint64_t others[(GS_BATCH / SPAN) + 1];
+    mark_all(others, count);
+    for (size_t i = 0; i < list.compared_count; i++) {
+        for (size_t start = 0; start < count; start += SPAN) {
+            claim(others, keys, start, values[list.compared[i]]);
+        }
+    }
+    return keep_others(keys, count, others);
+}
+
+// Every key is counted, and then those that are not their slot's own are taken back.
+static size_t count_by_hashing(key *keys, size_t count, gs_frequent list, size_t *copies) {
+    key listed[GS_BATCH + SPAN];
+    uint64_t others[(GS_BATCH / SPAN) + 1];
+    count_by_slot(listed, keys, count, list, copies, 1);
+    for (size_t start = 0; start < count; start += SPAN) {
+        others[start / SPAN] =
+            ~compare_span(keys + start, EQUALS, listed + start, 1) & present(count - start);
+    }
+    count = keep_others(keys, count, others);
+    count_by_slot(listed, keys, count, list, copies, SIZE_MAX);
+    return count;
 }
 
 static size_t count_frequent(void *keys, size_t count, gs_frequent list, size_t *copies) {
@@ -71,51 +113,6 @@ static size_t count_frequent(void *keys, size_t count, gs_frequent list, size_t 
         }
         return 0;
     }
-    count = list.compared_count != 0 ? take_out(keys, count, list, copies, false) : count;
-    return list.lookup == GS_ROUTE_HASHING ? take_out(keys, count, list, copies, true) : count;
-}
-
-static void group_by_comparing(uint16_t *order, const key *keys, size_t count, gs_frequent list,
-                               size_t *copies, uint64_t *others) {
-    for (size_t start = 0; start < count; start += SPAN) {
-        others[start / SPAN] = present(count - start);
-    }
-    for (size_t i = 0; i <= list.count; i++) {
-        const uint16_t *first = order;
-        for (size_t start = 0; start < count; start += SPAN) {
-            uint64_t bits = others[start / SPAN];
-            if (i < list.count) {
-                bits &= compare_span(keys + start, EQUALS, ((const key *)list.keys)[i], NULL);
-                others[start / SPAN] ^= bits;
-            }
-            for (; bits; bits &= bits - 1) {
-                *order++ = (uint16_t)(start + (size_t)GS_TRAILING_ZEROS(bits));
-            }
-        }
-        copies[i] = (size_t)(order - first);
-    }
-}
-
-static void group_frequent(uint16_t *order, const void *items, size_t count, gs_frequent list,
-                           size_t *copies, void *spare) {
-    const key *keys = items;
-    if (list.lookup == GS_ROUTE_COMPARING) {
-        group_by_comparing(order, keys, count, list, copies, spare);
-        return;
-    }
-    uint16_t *entries = spare;
-    memset(copies, 0, (list.count + 1) * sizeof *copies);
-    for (size_t i = 0; i < count; i++) {
-        const size_t entry = list.slots[gs_slot_of(keys[i], list.slot_bits)];
-        const size_t missed = -(size_t)(((const key *)list.keys)[entry] != keys[i]);
-        entries[i] = (uint16_t)(entry + (missed & (list.count - entry)));
-        copies[entries[i]]++;
-    }
-    uint16_t *next[GS_MAX_GROUPED + 1];
-    for (size_t i = 0; i <= list.count; order += copies[i++]) {
-        next[i] = order;
-    }
-    for (size_t i = 0; i < count; i++) {
-        *next[entries[i]]++ = (uint16_t)i;
-    }
+    count = count_by_comparing(keys, count, list, copies);
+    return list.lookup == GS_ROUTE_HASHING ? count_by_hashing(keys, count, list, copies) : count;
 }

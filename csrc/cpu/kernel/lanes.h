@@ -14,16 +14,16 @@ enum {
 typedef enum comparison {
     EQUALS,
     EXCEEDS,
-    EXCEEDS_OTHER, // The key at the same position in `others`.
 } comparison;
 
-GS_SPECIALIZED uint64_t compare_span(const key *keys, comparison how, key value,
-                                     const key *others) {
+// With a `step` of 1 each key has its own other, and with 0 they all have the same.
+GS_SPECIALIZED uint64_t compare_span(const key *keys, comparison how, const key *others,
+                                     size_t step) {
     uint64_t bits = 0;
     GS_UNROLLED_BY(16)
     for (size_t i = 0; i < SPAN; i += LANES) {
         const vec own = vec_load(keys + i);
-        const vec other = how == EXCEEDS_OTHER ? vec_load(others + i) : vec_broadcast(value);
+        const vec other = step ? vec_load(others + i) : vec_broadcast(*others);
         bits |= (uint64_t)(how == EQUALS ? vec_equal(own, other) : vec_greater(own, other)) << i;
     }
     return bits;

@@ -31,7 +31,9 @@ GS_SPECIALIZED void load_padded_step(vec *v, const key *keys, size_t count) {
     }
 }
 
-GS_SPECIALIZED void store_step(key *keys, const vec *v, size_t count) {
+// Sorts a bitonic sequence, and stores its first `count` keys.
+GS_SPECIALIZED void finish_step(key *keys, vec *v, size_t count) {
+    sort_bitonic(v);
     GS_UNROLLED
     for (size_t i = 0; i < MERGE_VECTORS; i++) {
         if ((i + 1) * LANES <= count) {
@@ -64,13 +66,11 @@ GS_SPECIALIZED void merge_front(key *target, size_t count, const key *a, size_t 
         load_padded_step(low, a, a_length);
         load_padded_step(other, b, b_length);
         const size_t from_b = split_step(low, other, false);
-        sort_bitonic(low);
-        store_step(target, low, count);
+        finish_step(target, low, count);
         if (count <= STEP) {
             return;
         }
-        // Padding goes before a real key of `b` only if that is KEY_MAX too, and so is all the
-        // rest.
+        // Padding precedes a real key of `b` only if that, and so all the rest, is KEY_MAX too.
         const size_t from_a = gs_min(STEP - from_b, a_length);
         a += from_a;
         a_length -= from_a;
@@ -89,23 +89,33 @@ typedef struct cursor {
     key *target;
 } cursor;
 
-// Each step waits for the previous split, so two chains run at once, one from each end.
-GS_SPECIALIZED void step_from_both_ends(cursor *front, cursor *back) {
+// Loads the next outputs from one end, as a bitonic sequence, and moves the cursor past them.
+GS_SPECIALIZED void advance(vec *v, cursor *at, bool backwards) {
+    vec other[MERGE_VECTORS];
+    load_step(v, at->a - (backwards ? STEP : 0));
+    load_step(other, at->b - (backwards ? STEP : 0));
+    const size_t split = split_step(v, other, backwards);
+    *at = backwards ? (cursor){at->a - split, at->b - STEP + split, at->target - STEP}
+                    : (cursor){at->a + STEP - split, at->b + split, at->target + STEP};
+}
+
+// Each end's outputs are sorted while the other end waits for its loads and its split.
+GS_SPECIALIZED void step_from_both_ends(cursor *front, cursor *back, size_t steps,
+                                        gs_lookahead *ahead) {
     vec low[MERGE_VECTORS];
     vec high[MERGE_VECTORS];
-    vec other[MERGE_VECTORS];
-    load_step(low, front->a);
-    load_step(other, front->b);
-    const size_t low_from_b = split_step(low, other, false);
-    load_step(high, back->a - STEP);
-    load_step(other, back->b - STEP);
-    const size_t high_from_a = split_step(high, other, true);
-    sort_bitonic(low);
-    store_step(front->target, low, STEP);
-    sort_bitonic(high);
-    store_step(back->target - STEP, high, STEP);
-    *front = (cursor){front->a + STEP - low_from_b, front->b + low_from_b, front->target + STEP};
-    *back = (cursor){back->a - high_from_a, back->b - STEP + high_from_a, back->target - STEP};
+    advance(low, front, false);
+    for (;;) {
+        advance(high, back, true);
+        finish_step(front->target - STEP, low, STEP);
+        if (--steps == 0) {
+            break;
+        }
+        advance(low, front, false);
+        finish_step(back->target, high, STEP);
+        gs_look_ahead(ahead);
+    }
+    finish_step(back->target, high, STEP);
 }
 
 // Asks the vectors, whose order need not be that of integers.
@@ -130,15 +140,12 @@ static void merge(key *target, const key *a, size_t a_length, const key *b, size
         const size_t room =
             gs_min(gs_min(a_left, b_left), gs_min((size_t)(back.a - a), (size_t)(back.b - b)));
         // Steps that cannot run off a run. The ends may overlap, where they write the same keys.
-        size_t steps = gs_min(room / STEP, (left + STEP - 1) / (2 * (size_t)STEP));
+        const size_t steps = gs_min(room / STEP, (left + STEP - 1) / (2 * (size_t)STEP));
         if (steps == 0) {
             merge_front(front.target, left, front.a, a_left, front.b, b_left);
             return;
         }
-        for (; steps != 0; steps--) {
-            step_from_both_ends(&front, &back);
-            gs_look_ahead(ahead);
-        }
+        step_from_both_ends(&front, &back, steps, ahead);
     }
 }
 

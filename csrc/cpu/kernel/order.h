@@ -10,7 +10,7 @@ static size_t find_greater(const key *low, const key *high, size_t begin, size_t
     size_t row_end = length == count ? count - 1 : begin - (begin % length) + length - 1;
     size_t i = begin;
     for (; i + SPAN < count; i += SPAN) {
-        uint64_t greater = compare_span(low + i, EXCEEDS_OTHER, 0, high + i);
+        uint64_t greater = compare_span(low + i, EXCEEDS, high + i, 1);
         for (; row_end < i + SPAN; row_end += length) {
             greater &= ~(UINT64_C(1) << (row_end - i));
         }
@@ -38,10 +38,15 @@ static size_t find_ascent(const void *keys, size_t count) {
 
 static size_t find_tie(const void *words, size_t begin, size_t count, unsigned index_bits) {
     const vec index_mask = vec_broadcast((key)gs_index_mask(index_bits));
-    for (size_t i = begin; i + 1 < count; i += LANES) {
-        const key *next = (const key *)words + i;
-        const unsigned ties =
-            vec_equal(vec_load(next) | index_mask, vec_load(next + 1) | index_mask);
+    for (size_t i = begin; i + 1 < count; i += 4 * (size_t)LANES) {
+        uint64_t ties = 0;
+        GS_UNROLLED
+        for (size_t j = 0; j < 4 * (size_t)LANES; j += LANES) {
+            const key *next = (const key *)words + i + j;
+            ties |=
+                (uint64_t)vec_equal(vec_load(next) | index_mask, vec_load(next + 1) | index_mask)
+                << j;
+        }
         if (ties) {
             const size_t first = i + (size_t)GS_TRAILING_ZEROS(ties);
             return first + 1 < count ? first : count;
@@ -93,7 +98,7 @@ static size_t count_distinct(void *sorted, uint32_t *copies, size_t count) {
     size_t first = 0;
     for (size_t i = 0; i < count; i += SPAN) {
         // The last key of all ends a stretch too.
-        uint64_t ends = compare_span(keys + i + 1, EXCEEDS_OTHER, 0, keys + i);
+        uint64_t ends = compare_span(keys + i + 1, EXCEEDS, keys + i, 1);
         ends = (ends | ~present(count - 1 - i)) & present(count - i);
         for (; ends; ends &= ends - 1) {
             const size_t last = i + (size_t)GS_TRAILING_ZEROS(ends);

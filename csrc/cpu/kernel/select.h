@@ -28,14 +28,14 @@ static size_t find_candidates(uint64_t *positions, const void *keys, size_t coun
     size_t found = 0;
     size_t start = 0;
     for (; start < count && found < keep; start += SPAN) {
-        uint64_t bits = ~compare_span((const key *)keys + start, EXCEEDS, bound, NULL);
+        uint64_t bits = ~compare_span((const key *)keys + start, EXCEEDS, &bound, 0);
         for (bits &= present(count - start); bits && found < keep; bits &= bits - 1) {
             positions[found++] = start + (size_t)GS_TRAILING_ZEROS(bits);
         }
     }
     // With enough found, a later key must beat the bound, not just equal it.
     for (start = positions[keep - 1] + 1; start < count && bound != KEY_MIN; start += SPAN) {
-        uint64_t bits = ~compare_span((const key *)keys + start, EXCEEDS, bound - 1, NULL);
+        uint64_t bits = ~compare_span((const key *)keys + start, EXCEEDS, &(key){bound - 1}, 0);
         for (bits &= present(count - start); bits; bits &= bits - 1) {
             positions[found++] = start + (size_t)GS_TRAILING_ZEROS(bits);
         }

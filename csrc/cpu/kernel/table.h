@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cpu/kernel/convert.h"
-#include "cpu/kernel/frequent.h"
+#include "cpu/kernel/groups.h"
 #include "cpu/kernel/ragged.h"
 #include "cpu/kernel/rows.h"
 #include "cpu/kernel/select.h"

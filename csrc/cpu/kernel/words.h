@@ -3,6 +3,9 @@
 
 #include "cpu/kernel/lines.h"
 
+#define FOR_WIDTH(size, function, ...)                                                             \
+    ((size) == 4 ? function(__VA_ARGS__, 4) : function(__VA_ARGS__, 8))
+
 static void widen_range(gs_range *range, const void *keys, size_t count) {
     const key *values = keys;
     key low = KEY_MAX;
@@ -27,42 +30,35 @@ GS_SPECIALIZED void store_word(char *word, size_t word_size, key value, uint64_t
     }
 }
 
-GS_SPECIALIZED void pack_sized(char *restrict words, size_t word_size, const key *restrict keys,
-                               size_t rows, size_t length, size_t first_index, gs_packing packing) {
+GS_SPECIALIZED void pack_sized(char *restrict words, const key *restrict keys, size_t rows,
+                               size_t length, size_t first_index, gs_packing packing, size_t size) {
     // Whole vectors spare short rows a scalar tail. The next row overwrites the spill.
     const size_t padded = gs_round_up(length, LANES);
-    for (size_t row = 0; row < rows; row++, keys += length, words += length * word_size) {
+    for (size_t row = 0; row < rows; row++, keys += length, words += length * size) {
         key_bits index = (key_bits)first_index;
         for (size_t i = 0; i < padded; i++, index++) {
-            store_word(words + (i * word_size), word_size, keys[i], index, packing);
+            store_word(words + (i * size), size, keys[i], index, packing);
         }
     }
 }
 
 static void pack(void *words, const void *keys, size_t rows, size_t length, size_t first_index,
                  const gs_packing *packing) {
-    if (packing->word_size == sizeof(key)) {
-        pack_sized(words, sizeof(key), keys, rows, length, first_index, *packing);
-    } else {
-        pack_sized(words, 4, keys, rows, length, first_index, *packing);
-    }
+    FOR_WIDTH(gs_min(packing->word_size, sizeof(key)), pack_sized, words, keys, rows, length,
+              first_index, *packing);
 }
 
-GS_SPECIALIZED void repack_sized(char *restrict words, size_t word_size, const key *restrict keys,
-                                 size_t count, gs_packing packing) {
+GS_SPECIALIZED void repack_sized(char *restrict words, const key *restrict keys, size_t count,
+                                 gs_packing packing, size_t size) {
     for (size_t i = 0; i < count; i++) {
-        const uint64_t word = gs_load_bits(words + (i * word_size), word_size);
-        store_word(words + (i * word_size), word_size, keys[i],
-                   word & gs_index_mask(packing.index_bits), packing);
+        const uint64_t index =
+            gs_load_bits(words + (i * size), size) & gs_index_mask(packing.index_bits);
+        store_word(words + (i * size), size, keys[i], index, packing);
     }
 }
 
 static void repack(void *words, const void *keys, size_t count, const gs_packing *packing) {
-    if (packing->word_size == 4) {
-        repack_sized(words, 4, keys, count, *packing);
-    } else {
-        repack_sized(words, 8, keys, count, *packing);
-    }
+    FOR_WIDTH(packing->word_size, repack_sized, words, keys, count, *packing);
 }
 
 static void number(void *words, const uint16_t *offsets, size_t count, int64_t first) {
@@ -73,8 +69,8 @@ static void number(void *words, const uint16_t *offsets, size_t count, int64_t f
     }
 }
 
-GS_SPECIALIZED void unpack_sized(gs_lines target, size_t size, const key *restrict words,
-                                 key_bits index_mask, size_t first) {
+GS_SPECIALIZED void unpack_sized(gs_lines target, const key *restrict words, key_bits index_mask,
+                                 size_t first, size_t size) {
     for (size_t line = 0; line < target.count; line++, words += target.length) {
         char *restrict indices = line_at(target, line);
         for (size_t i = 0; i < target.length; i++) {
@@ -85,38 +81,30 @@ GS_SPECIALIZED void unpack_sized(gs_lines target, size_t size, const key *restri
 
 static void unpack_indices(const gs_lines *target, const void *words, unsigned index_bits,
                            size_t first) {
-    if (target->element_size == 4) {
-        unpack_sized(*target, 4, words, (key_bits)gs_index_mask(index_bits), first);
-    } else {
-        unpack_sized(*target, 8, words, (key_bits)gs_index_mask(index_bits), first);
-    }
+    FOR_WIDTH(target->element_size, unpack_sized, *target, words,
+              (key_bits)gs_index_mask(index_bits), first);
 }
 
-GS_SPECIALIZED void gather_line(char *restrict elements, size_t size, const char *restrict row,
-                                ptrdiff_t step, const key *restrict words, size_t count,
-                                key_bits index_mask) {
-    GS_UNROLLED_BY(4)
-    for (size_t i = 0; i < count; i++) {
-        const ptrdiff_t index = (ptrdiff_t)((key_bits)words[i] & index_mask);
-        memcpy(elements + (i * size), row + (index * step), size);
-    }
-}
-
-GS_SPECIALIZED void gather_sized(gs_lines target, gs_matrix source, const key *words,
-                                 key_bits index_mask, size_t size) {
+GS_SPECIALIZED void gather_sized(gs_lines target, gs_matrix source, const key *restrict words,
+                                 key_bits index_mask, ptrdiff_t step, size_t size) {
     for (size_t line = 0; line < target.count; line++, words += target.length) {
-        char *elements = target.data + ((ptrdiff_t)line * target.stride);
-        const char *row = source.data + ((ptrdiff_t)line * source.stride);
-        if (source.step == (ptrdiff_t)size) {
-            gather_line(elements, size, row, (ptrdiff_t)size, words, target.length, index_mask);
-        } else {
-            gather_line(elements, size, row, source.step, words, target.length, index_mask);
+        char *restrict elements = target.data + ((ptrdiff_t)line * target.stride);
+        const char *restrict row = source.data + ((ptrdiff_t)line * source.stride);
+        GS_UNROLLED_BY(4)
+        for (size_t i = 0; i < target.length; i++) {
+            const ptrdiff_t index = (ptrdiff_t)((key_bits)words[i] & index_mask);
+            memcpy(elements + (i * size), row + (index * step), size);
         }
     }
 }
 
 static void gather(const gs_lines *target, const gs_matrix *source, const void *words,
                    unsigned index_bits) {
-    GS_FOR_SIZE(target->element_size, gather_sized, *target, *source, words,
-                (key_bits)gs_index_mask(index_bits));
+    const key_bits mask = (key_bits)gs_index_mask(index_bits);
+    if (source->step == 4 && target->element_size == 4) {
+        gather_sized(*target, *source, words, mask, 4, 4);
+    } else {
+        GS_FOR_SIZE(target->element_size, gather_sized, *target, *source, words, mask,
+                    source->step);
+    }
 }

@@ -57,14 +57,10 @@ static inline vec vec_flip(vec v, size_t bits) {
 }
 
 static inline vec vec_compress(vec v, unsigned bits) {
-    if (KEY_BITS == 64) {
-        const vec lanes = _mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)set_bits[bits]));
-        const vec halves = (lanes << 1) | (lanes << 33) | _mm256_set1_epi64x(INT64_C(1) << 32);
-        return _mm256_permutevar8x32_epi32(v, halves);
-    }
-    const uint64_t upper = set_bits[bits >> 4] + 0x04040404;
-    const uint64_t lanes = set_bits[bits & 15] | (upper << (8 * GS_POPCOUNT(bits & 15)));
-    return _mm256_permutevar8x32_epi32(v, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)lanes)));
+    const __m128i bytes = _mm_loadl_epi64((const __m128i *)&set_bits[bits]);
+    const vec lanes = _mm256_cvtepu8_epi64(bytes);
+    const vec halves = (lanes << 1) | (lanes << 33) | _mm256_set1_epi64x(INT64_C(1) << 32);
+    return _mm256_permutevar8x32_epi32(v, KEY_BITS == 32 ? _mm256_cvtepu8_epi32(bytes) : halves);
 }
 
 static inline void vec_exchange(vec *a, vec *b, size_t distance) {

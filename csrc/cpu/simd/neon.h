@@ -37,22 +37,17 @@ static inline vec vec_broadcast(key value) {
 }
 
 static inline vec vec_load_first(const key *keys, size_t count) {
-    vec v = vec_broadcast(KEY_MAX);
+    vec v = {0};
     GS_UNROLLED
     for (size_t lane = 0; lane < LANES; lane++) {
-        if (lane < count) {
-            v[lane] = keys[lane];
-        }
+        v[lane] = lane < count ? keys[lane] : KEY_MAX;
     }
     return v;
 }
 
 static inline void vec_store_first(key *keys, vec v, size_t count) {
-    GS_UNROLLED
-    for (size_t lane = 0; lane < LANES; lane++) {
-        if (lane < count) {
-            keys[lane] = v[lane];
-        }
+    for (size_t lane = 0; lane < LANES && lane < count; lane++) {
+        keys[lane] = v[lane];
     }
 }
 

@@ -13,23 +13,12 @@ enum {
     MAX_HEIGHT = 32,
 };
 
-static inline vec vec_load(const key *keys) {
-    return *keys;
-}
-
-static inline void vec_store(key *keys, vec v) {
-    *keys = v;
-}
-
-static inline vec vec_load_first(const key *keys, size_t count) {
-    return count ? *keys : KEY_MAX;
-}
-
-static inline void vec_store_first(key *keys, vec v, size_t count) {
-    if (count) {
-        *keys = v;
-    }
-}
+#define vec_load(keys) (*(keys))
+#define vec_store(keys, v) (*(keys) = (v))
+#define vec_load_first(keys, count) ((count) ? *(keys) : KEY_MAX)
+#define vec_store_first(keys, v, count) (void)((count) ? *(keys) = (v) : 0)
+#define vec_greater(a, b) ((unsigned)((a) > (b)))
+#define vec_equal(a, b) ((unsigned)((a) == (b)))
 
 static inline vec vec_min(vec a, vec b) {
     return a < b ? a : b;
@@ -37,14 +26,6 @@ static inline vec vec_min(vec a, vec b) {
 
 static inline vec vec_max(vec a, vec b) {
     return a > b ? a : b;
-}
-
-static inline unsigned vec_greater(vec a, vec b) {
-    return a > b;
-}
-
-static inline unsigned vec_equal(vec a, vec b) {
-    return a == b;
 }
 
 // With one lane these have nothing to move.
