@@ -11,12 +11,14 @@ static void drop_tails(const gs_codec *codec, char *sorted, size_t rows) {
     }
 }
 
-// Unless the rows are contiguous, it is no harder to read them one to a lane.
+// If rows lie across, or are very short and scattered, it is no harder to read them one to a lane.
 static bool sort_as_columns(const gs_codec *codec, const gs_operands *block, const gs_team *self,
                             gs_lookahead *ahead) {
     const gs_matrix input = block->input;
-    if (codec->form != GS_KEYS || input.step == input.dtype.size ||
-        input.length > codec->sorter->max_height || input.rows < codec->sorter->lanes) {
+    const bool suits =
+        gs_lies_across(input) || (input.step != input.dtype.size && input.length < GS_MAX_LANES);
+    if (codec->form != GS_KEYS || !suits || input.length > codec->sorter->max_height ||
+        input.rows < codec->sorter->lanes) {
         return false;
     }
     gs_read_keys(codec, self->keys, gs_transposed(input), self->spare);

@@ -1,27 +1,56 @@
-// Reorders carried arrays by indices that were sorted elsewhere, which stand in for the words.
+// Reorders a carried array by indices that were sorted elsewhere, which are the block's input.
 #include "cpu/methods.h"
 
-typedef struct gathering {
-    const gs_codec *codec;
-    const gs_operands *block;
-} gathering;
+// The matrices may be transposed. `leap` is the source's step along the sorted axis.
+GS_SPECIALIZED void gather_sized(gs_matrix target, gs_matrix source, gs_matrix indices,
+                                 ptrdiff_t leap, size_t last, bool is_dense, size_t size) {
+    if (is_dense) {
+        target.step = (ptrdiff_t)size;
+        indices.step = 8;
+        indices.dtype = (gs_dtype){GS_SIGNED, 8, false};
+    }
+    for (size_t row = 0; row < target.rows; row++) {
+        char *to = gs_one_row(target, row).data;
+        const char *from = gs_one_row(source, row).data;
+        const char *order = gs_one_row(indices, row).data;
+        GS_UNROLLED_BY(2)
+        for (ptrdiff_t i = 0; i < (ptrdiff_t)target.length; i++) {
+            const uint64_t bits = gs_load_bits(order + (i * indices.step), indices.dtype.size);
+            const size_t index = gs_min(gs_reorder_bytes(bits, indices.dtype), last);
+            memcpy(to + (i * target.step), from + (i * source.step) + ((ptrdiff_t)index * leap),
+                   size);
+        }
+    }
+}
 
 static void gather_share(void *context, size_t begin, size_t end, const gs_team *self) {
-    const gathering *job = context;
-    const gs_matrix indices = gs_stretch(job->block->input, begin, end - begin);
-    gs_read_keys(job->codec, self->keys, indices, self->spare);
-    const unsigned unused = 64 - (8U * indices.dtype.size);
-    const size_t last = job->block->input.length - 1;
-    uint64_t *words = (uint64_t *)self->keys;
-    for (size_t i = 0; i < indices.rows * indices.length; i++) {
-        words[i] = gs_min(words[i] >> unused, last);
+    (void)self;
+    const gs_operands *block = context;
+    const gs_matrix carried = block->all[3];
+    gs_matrix target = gs_stretch(block->all[4], begin, end - begin);
+    gs_matrix indices = gs_stretch(block->input, begin, end - begin);
+    gs_matrix source = carried;
+    source.step = 0; // An index alone finds the position.
+    // The inner loop follows the target's memory, unless that would make it very short.
+    if (gs_lies_across(target) ? target.rows >= GS_MIN_TRANSPOSED
+                               : target.length < GS_MIN_TRANSPOSED) {
+        target = gs_transposed(target);
+        indices = gs_transposed(indices);
+        source = gs_transposed(source);
     }
-    gs_write_sorted(job->codec, job->block, begin, end - begin, self->keys, self->spare);
+    const size_t last = carried.length - 1;
+    const size_t size = target.dtype.size;
+    if (target.step == (ptrdiff_t)size && indices.step == 8 && indices.dtype.size == 8 &&
+        !indices.dtype.swapped) {
+        GS_FOR_SIZE(size, gather_sized, target, source, indices, carried.step, last, true);
+    } else {
+        GS_FOR_SIZE(size, gather_sized, target, source, indices, carried.step, last, false);
+    }
 }
 
 void gs_gather(gs_codec *codec, const gs_operands *block, const gs_team *team,
                gs_lookahead *ahead) {
-    (void)ahead;
-    gs_team_run(team, block->input.length, gs_max(GS_CHUNK / block->input.rows, 1), gather_share,
-                &(gathering){codec, block});
+    (void)codec, (void)ahead;
+    gs_team_run(team, block->input.length, gs_ceil_div(2 * (size_t)GS_BLOCK, block->input.rows),
+                gather_share, (void *)block);
 }

@@ -9,7 +9,7 @@ typedef void gs_method(gs_codec *codec, const gs_operands *block, const gs_team 
                        gs_lookahead *ahead);
 gs_method gs_sort_block; // Any rows that fit one thread's buffers together.
 gs_method gs_select;     // The first few of the stable order. Needs gs_codec_for_positions.
-gs_method gs_gather;     // The input is the order already, as indices. Needs a wide codec.
+gs_method gs_gather;     // The input is the order already, as indices.
 gs_needs gs_selection_needs(const gs_codec *codec, size_t block_rows);
 
 // Copies the block's inputs to the team's panel, runs a method there, and copies the outputs back.

@@ -238,7 +238,8 @@ static void read_window(const presorted *job, const natural_run *run, size_t beg
         }
     }
     if (run->falls) {
-        sorter->reverse(items, count, codec->form == GS_KEYS ? 0 : packing->index_bits);
+        sorter->reverse(items, count,
+                        run->has_ties || gs_may_tie(codec, packing) ? packing->index_bits : 0);
     }
     // This finds nothing to do, unless the input has changed or strays share a prefix.
     sorter->sort_rows(items, self->spare, 1, count, &(gs_lookahead){0});

@@ -11,7 +11,8 @@ enum {
     MAX_CELL = 2048,
     MIN_CELLS_PER_KEPT = 12,
     MIN_LENGTH_FOR_CELLS = 3 * GS_BATCH,
-    MIN_STRIP = 512, // Keys read from each row at a time.
+    MIN_STRIP =
+        544, // Keys read from each row at a time. A power of two would crowd a cache's sets.
 };
 
 typedef struct selection {
@@ -36,7 +37,7 @@ gs_needs gs_selection_needs(const gs_codec *codec, size_t block_rows) {
     const size_t cell = cell_length(codec->rows);
     const size_t cells = gs_ceil_div(codec->rows->length, cell);
     const size_t finalists = cell * codec->rows->keep;
-    const size_t strip = cell == 1 ? cells : GS_BATCH + gs_max(cell, MIN_STRIP);
+    const size_t strip = cell == 1 ? cells : gs_max(GS_BATCH, MIN_STRIP) + cell;
     // A buffer holds strips, or candidate cells, or the best cells, their keys and the candidates.
     return (gs_needs){
         .buffer_size = gs_max(gs_max(block_rows * strip, cells), 3 * finalists) * sizeof(uint64_t),
@@ -48,8 +49,7 @@ static void note_minima(void *context, size_t begin, size_t end, const gs_team *
     const selection *job = context;
     const gs_kernels *kernels = job->codec->encoder;
     const size_t size = kernels->key_size;
-    const size_t strip =
-        gs_round_up(gs_ceil_div(GS_BATCH, job->input.rows), gs_max(job->cell, MIN_STRIP));
+    const size_t strip = gs_round_up(gs_max(GS_BATCH / job->input.rows, MIN_STRIP), job->cell);
     for (size_t first = begin * job->cell; first < end * job->cell; first += strip) {
         const size_t length = gs_min(gs_min(end * job->cell, job->input.length) - first, strip);
         gs_read_keys(job->codec, self->keys, gs_stretch(job->input, first, length), self->spare);

@@ -135,7 +135,7 @@ static void schedule_long_rows(schedule *s, const gs_rows *rows) {
 
 static void schedule_selection(schedule *s, const gs_rows *rows) {
     const size_t row_size = gs_selection_needs(&s->codec, 1).store_size;
-    const size_t abreast = gs_min(GS_PANEL_WIDTH / s->codec.encoder->key_size,
+    const size_t abreast = gs_min(2 * GS_PANEL_WIDTH / s->codec.encoder->key_size,
                                   gs_ceil_div(GS_MAX_OWN_PANEL, row_size));
     const bool lie_across = gs_lies_across(all_neighbours(rows).input);
     s->blocks = gs_blocks_of(rows, rows->ndim - 1,
@@ -237,9 +237,14 @@ gs_status gs_cpu_gather(const gs_carried *carried, const gs_array *indices, int 
                                 .carried_count = 1};
     gs_rows rows;
     gs_rows_from_request(&rows, &request, cancel);
-    rows.values.data = NULL;
-    schedule s = {gs_wide_codec_for(&rows), gs_gather,
+    schedule s = {gs_codec_for(&rows), gs_gather,
                   .threads = gs_workers_for(rows.count * rows.length, GS_MIN_SHARE)};
-    (rows.length <= GS_MAX_SHORT_ROW ? schedule_short_rows : schedule_long_rows)(&s, &rows);
+    schedule_short_rows(&s, &rows);
+    if (rows.length > GS_MAX_SHORT_ROW) {
+        const bool lie_across = gs_lies_across(all_neighbours(&rows).input);
+        s.blocks = gs_blocks_of(&rows, rows.ndim - 1, lie_across ? GS_BLOCK : 1);
+        s.sharing = s.blocks.count < 4 * (size_t)s.threads ? GS_SHARE_ROW : GS_SHARE_NOTHING;
+    }
+    s.needs = (gs_needs){0};
     return run(&s);
 }
