@@ -4,6 +4,8 @@
 // The matrices may be transposed. `leap` is the source's step along the sorted axis.
 GS_SPECIALIZED void gather_sized(gs_matrix target, gs_matrix source, gs_matrix indices,
                                  ptrdiff_t leap, size_t last, bool is_dense, size_t size) {
+    const gs_dtype change = {.size = (uint8_t)size,
+                             .swapped = !is_dense && target.dtype.swapped != source.dtype.swapped};
     if (is_dense) {
         target.step = (ptrdiff_t)size;
         indices.step = 8;
@@ -17,8 +19,9 @@ GS_SPECIALIZED void gather_sized(gs_matrix target, gs_matrix source, gs_matrix i
         for (ptrdiff_t i = 0; i < (ptrdiff_t)target.length; i++) {
             const uint64_t bits = gs_load_bits(order + (i * indices.step), indices.dtype.size);
             const size_t index = gs_min(gs_reorder_bytes(bits, indices.dtype), last);
-            memcpy(to + (i * target.step), from + (i * source.step) + ((ptrdiff_t)index * leap),
-                   size);
+            const char *element = from + (i * source.step) + ((ptrdiff_t)index * leap);
+            gs_store_bits(to + (i * target.step), size,
+                          gs_reorder_bytes(gs_load_bits(element, size), change));
         }
     }
 }
@@ -41,7 +44,7 @@ static void gather_share(void *context, size_t begin, size_t end, const gs_team 
     const size_t last = carried.length - 1;
     const size_t size = target.dtype.size;
     if (target.step == (ptrdiff_t)size && indices.step == 8 && indices.dtype.size == 8 &&
-        !indices.dtype.swapped) {
+        !indices.dtype.swapped && target.dtype.swapped == source.dtype.swapped) {
         GS_FOR_SIZE(size, gather_sized, target, source, indices, carried.step, last, true);
     } else {
         GS_FOR_SIZE(size, gather_sized, target, source, indices, carried.step, last, false);
