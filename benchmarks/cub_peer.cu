@@ -16,11 +16,11 @@ struct Call {
 
 template <class Key> static cudaError_t sort_segments(Call &c, Key *keys, Key *sorted) {
     using Sort = cub::DeviceSegmentedSort;
-    return c.indices ? Sort::StableSortPairs(c.scratch, c.scratch_size, keys, sorted, c.indices,
-                                             c.sorted_indices, c.count, c.rows, c.offsets,
-                                             c.offsets + 1)
-                     : Sort::SortKeys(c.scratch, c.scratch_size, keys, sorted, c.count, c.rows,
-                                      c.offsets, c.offsets + 1);
+    return c.indices
+               ? Sort::StableSortPairs(c.scratch, c.scratch_size, keys, sorted, c.indices,
+                                       c.sorted_indices, c.count, c.rows, c.offsets, c.offsets + 1)
+               : Sort::SortKeys(c.scratch, c.scratch_size, keys, sorted, c.count, c.rows, c.offsets,
+                                c.offsets + 1);
 }
 
 template <class Key> static cudaError_t sort_each_row(Call &c, Key *keys, Key *sorted) {

@@ -27,6 +27,21 @@ void sort_thread() {
     }
 }
 
+// The last level of that network alone, for items that are sorted before `middle` and from there.
+// Each run is taken to be padded to a power of two at its outer end.
+void merge_thread(uint middle) {
+    const uint RUN = (1u << ITEMS_LOG2) / 2;
+    [[unroll]] for (uint stage = 0; stage < ITEMS_LOG2; stage++) {
+        uint distance = RUN >> stage;
+        [[unroll]] for (uint number = 0; number < RUN; number++) {
+            uint i = lower_index(number, distance) + (stage == 0 ? 0 : distance) + middle - RUN;
+            if (i < ITEMS && i + distance < ITEMS) {
+                order(items[i], items[i + distance]);
+            }
+        }
+    }
+}
+
 #ifdef FAST
 
 Item shuffle_xor(Item item, uint mask) {

@@ -17,14 +17,15 @@ uint sampled_position(gs_sampling sampling, uint number) {
            high_product(scramble(number + sampling.seed), sampling.spacing);
 }
 
-// The lower bound of a final bucket.
+// The lower bound of a final bucket. The last two fields share out the copies of a frequent key,
+// and are zero for any other.
 struct Splitter {
     Bits key;
-    // How copies of the key are shared out. With indices, the splitter's own. Without, the rank of
-    // the first copy among all rows' samples.
-    uint tie;
-    uint copies; // In the sample; or zero if they are too few to need sharing out.
+    uint tie;    // With indices, its own. Without, the copies before it in the sample.
+    uint copies; // In the sample.
 };
+
+const uint COPY_UNITS = 16; // Copies are counted in such parts of a bucket's samples.
 
 Block splitter_at(Address splitters, uint number) { return Block(advance(splitters, number, 16)); }
 

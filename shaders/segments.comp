@@ -39,7 +39,7 @@ void main() {
         items[i] = choose(reaches(sweep, i), items[i], PADDING);
     }
 
-    sort_team(thread, member, args.team_size, run.y > 0, run.y);
+    sort_team(thread, member, args.team_size, args.shuffle_lanes, run.y > 0, run.y);
     decode_items(row);
 
     barrier();

@@ -37,7 +37,11 @@ void main() {
     uint before = count_copies(rank, key, -1, in_row);
     uint copies = before + 1 + count_copies(rank, key, 1, args.sampling.per_row - 1 - in_row);
     uint tie = INDEXED ? sampled_position(args.sampling, word_at(args.sorted.indices, rank).value)
-                       : rank - before;
+                       : before * COPY_UNITS / args.oversampling;
     bool is_frequent = copies > max(args.oversampling / 4, 1);
-    splitter_at(args.splitters, number).value = uvec4(key, tie, is_frequent ? copies : 0);
+    uvec2 sharing = uvec2(tie, ceil_div(copies * COPY_UNITS, args.oversampling));
+    splitter_at(args.splitters, number).value = uvec4(key, is_frequent ? sharing : uvec2(0));
+    if (number == 0) {
+        word_at(args.leftovers, 0).value = 0;
+    }
 }

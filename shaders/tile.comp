@@ -93,7 +93,7 @@ void main() {
         items[i] = choose(element < run_length, item, PADDING);
     }
 
-    sort_team(thread, member, team_size, has_row, args.pass.kept_run);
+    sort_team(thread, member, team_size, args.shuffle_lanes, has_row, args.pass.kept_run);
 
     uint kept = min(run_length, args.pass.kept_run);
     int wanted = has_row ? int(kept - member * ITEMS) : 0;

@@ -8,7 +8,7 @@ ruff check
 mypy
 mypy --platform win32 gpusort
 
-git ls-files -z '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
+git ls-files -z '*.c' '*.h' '*.cu' | xargs -0 clang-format --dry-run --Werror
 
 embedded=build/lint
 python tools/embed_spirv.py "$embedded"

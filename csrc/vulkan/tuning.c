@@ -8,7 +8,7 @@ typedef struct parameter {
     uint32_t least;
     uint32_t most;
     uint32_t multiple; // 0 asks for a power of two.
-    int item_bytes;    // For the second half of a shape, the shared memory for each item; else -1.
+    int item_bytes; // For the second half of a shape that must fit, an item's shared memory; or -1.
 } parameter;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are member names.
@@ -27,7 +27,7 @@ typedef struct parameter {
         PARAMETER(name ".rank_work", member.rank_work, 0, 1U << 28, 1, -1),                        \
         PARAMETER(name ".sampled_row", member.sampled_row, 0, UINT32_MAX, 1, -1),                  \
         PARAMETER(name ".sampled_work", member.sampled_work, 0, UINT32_MAX, 1, -1),                \
-        SHAPE(name ".level", member.level, 0), SHAPE(name ".finish", member.finish, 0)
+        SHAPE(name ".split", member.split, -1), SHAPE(name ".finish", member.finish, -1)
 // NOLINTEND(bugprone-macro-parentheses)
 
 static const parameter parameters[] = {
@@ -60,8 +60,12 @@ gs_tuning gs_default_tuning(const gs_adapter *adapter) {
     // A software driver is a thousand times slower, and needs the core that waiting would spin on.
     const bool software = adapter->is_software;
     const gs_shape shape = {128, 7};
-    gs_sort_tuning sort = {
-        .merge = shape, .merge_ways = 4, .rank_work = 1U << 19, .level = {128, 8}, .finish = shape};
+    gs_sort_tuning sort = {.merge = shape,
+                           .merge_ways = 4,
+                           .rank_work = 1U << 19,
+                           .sampled_work = 1U << 20,
+                           .split = {256, 8},
+                           .finish = {256, 9}};
     for (int i = 0; i < GS_TILE_SHAPES; i++) {
         sort.tiles[i] = shape;
     }
@@ -71,8 +75,8 @@ gs_tuning gs_default_tuning(const gs_adapter *adapter) {
         .fill = {128, 4},
         .search_work = 1U << 15,
         .bucket_ways = GS_MAX_BUCKET_WAYS,
-        .bucket_fill = 64,
-        .oversampling = 32,
+        .bucket_fill = 54,
+        .oversampling = 64,
         .cores = 16,
         .dispatch_cost = 25000,
         .memory_cost = 35,

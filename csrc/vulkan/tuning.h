@@ -22,10 +22,10 @@ typedef struct gs_sort_tuning {
     uint32_t rank_work; // A pass merges by rank while items times ways stays within this.
 
     // The sample sort takes rows from this length, in arrays from that size. A length of 0 means
-    // never.
+    // never, and so do shapes that the device cannot run.
     uint32_t sampled_row;
     uint32_t sampled_work;
-    gs_shape level; // Of its counts and scatters.
+    gs_shape split;
     gs_shape finish;
 } gs_sort_tuning;
 

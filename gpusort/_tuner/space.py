@@ -63,6 +63,8 @@ _SWEEPS = 2
 # a first call would have to wait for.
 TILES = _shapes((64, 128, 256, 512, 1024), (4, 8, 16, 7, 11, 19, 23))
 MERGES = _shapes((64, 128, 256, 512), (11, 15, 19, 23, 27))
+SPLITS = _shapes((256, 384, 512), (7, 8, 11, 13))
+FINISHES = _shapes((256, 384, 512), (7, 9, 11, 15))
 
 
 def _jobs(item_class: str, lengths: Sequence[int], **options: int) -> list[Job]:
@@ -106,6 +108,18 @@ def _kernel_choices(item_class: str) -> Iterator[Choice]:
     yield Choice(f"{item_class}.rank_work", [0, *_powers_of_two(16, 23)], _small_arrays(item_class))
 
 
+def _sample_sort_choices(item_class: str) -> Iterator[Choice]:
+    # The default merges every row, so a shape is judged together with turning the sample sort on.
+    row = f"{item_class}.sampled_row"
+    longest = _jobs(item_class, (10**6, 10**8), scale=LARGEST_SCALE)
+    yield Choice(f"{item_class}.finish", FINISHES, longest, [{row: 1 << 16}])
+    yield Choice(f"{item_class}.split", SPLITS, longest, [{row: 1 << 16}])
+    rows = _jobs(item_class, (20_000, 40_000, 80_000, 160_000, 320_000), scale=LARGEST_SCALE)
+    yield Choice(row, [0, *_powers_of_two(14, 18)], [*rows, *longest])
+    arrays = [Job(*ITEM_CLASSES[item_class], 300_000 << power, rows=1) for power in range(6)]
+    yield Choice(f"{item_class}.sampled_work", _powers_of_two(18, 24), arrays)
+
+
 def _sweep() -> Iterator[Choice]:
     jobs = every_kind_of_row("key32")
     transposed = _jobs("key32", (10_000, 10**6), axis=0, scale=LARGEST_SCALE)
@@ -116,6 +130,7 @@ def _sweep() -> Iterator[Choice]:
     yield Choice("memory_cost", (15, 25, 35, 50, 80), jobs)
     for item_class in ITEM_CLASSES:
         yield from _kernel_choices(item_class)
+        yield from _sample_sort_choices(item_class)
 
 
 def choices(items_per_second: float) -> list[Choice]:

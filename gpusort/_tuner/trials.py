@@ -40,6 +40,12 @@ def check(device: OpenDevice, settings: Mapping[str, Value], choice: Choice) -> 
         if kernel == "merge":  # Each number of ways has a pipeline of its own.
             forced[f"{item_class}.merge_ways"] = 8
             lengths += [500, 1000]
+    elif kernel in ("split", "finish", "sampled_row"):
+        forced = {f"{item_class}.sampled_row": 1, f"{item_class}.sampled_work": 0}
+        if kernel == "split":  # Each depth of its tree has a pipeline of its own.
+            lengths += [100_003, 200_003, 400_009]
+        else:
+            forced["bucket_ways"] = 8
     elif kernel == "transpose":
         forced = {"strided_cost": 1000, "dispatch_cost": 0}
     forced |= {f"{item_class}.tile{number}": tile for number in range(SIZE_CLASSES)}

@@ -135,13 +135,79 @@ static gs_status sort_and_gather(gs_device *device, gs_buffer *const buffers[3])
     return status;
 }
 
-static gs_status resident(gs_device *device) {
+static void tune(gs_device *device, const char *name_ending, uint32_t value) {
+    uint32_t values[256];
+    REQUIRE(gs_tuning_count() <= 256);
+    gs_device_get_tuning(device, values);
+    for (size_t i = 0; i < gs_tuning_count(); i++) {
+        const char *found = strstr(gs_tuning_name(i), name_ending);
+        values[i] = found && strcmp(found, name_ending) == 0 ? value : values[i];
+    }
+    REQUIRE(gs_device_set_tuning(device, values) == GS_OK);
+}
+
+// The first rows are short, and the last needs merging.
+static const ptrdiff_t offsets[] = {0, 3, 3, 40, COUNT};
+static const ptrdiff_t kept_offsets[] = {0, 3, 3, 8, 13};
+static const ptrdiff_t one_row[] = {COUNT};
+static const ptrdiff_t offset_count[] = {sizeof offsets / sizeof *offsets};
+
+static gs_array vector(const void *data, gs_buffer *buffer, uint8_t size, const ptrdiff_t *length) {
+    static const ptrdiff_t strides[] = {4, 8};
+    return (gs_array){(char *)data,      buffer, {GS_SIGNED, size, false}, 1, length,
+                      &strides[size / 8]};
+}
+
+// A host array's ragged rows pass through the same kernels as a resident one's.
+static gs_status ragged_heads(gs_device *device) {
+    const ptrdiff_t rows = offset_count[0] - 1;
+    int32_t values[COUNT] = {0};
+    for (int32_t i = 0; i < COUNT; i++) {
+        input[i] = COUNT - i;
+    }
+    const gs_request request = {
+        .input = vector(input, NULL, 4, one_row),
+        .offsets = vector(offsets, NULL, 8, offset_count),
+        .kept_offsets = vector(kept_offsets, NULL, 8, offset_count),
+        .values = vector(values, NULL, 4, &kept_offsets[rows]),
+    };
+    const gs_status status = gs_execute(device, &request);
+    for (ptrdiff_t row = 0; status == GS_OK && row < rows; row++) {
+        for (ptrdiff_t i = kept_offsets[row]; i < kept_offsets[row + 1]; i++) {
+            REQUIRE(values[i] == input[offsets[row + 1] - 1 - (i - kept_offsets[row])]);
+        }
+    }
+    return status;
+}
+
+// Buckets are so full, and their sample so small, that some are nearly always left over.
+static gs_status sort_by_samples(gs_device *device, gs_buffer *const buffers[3]) {
+    tune(device, ".sampled_row", 1);
+    tune(device, ".finish.threads", 32);
+    tune(device, ".finish.items", 3);
+    tune(device, "bucket_fill", 100);
+    tune(device, "oversampling", 1);
+    const gs_array row = vector(input, NULL, 4, one_row);
+    const gs_request sort = {.input = vector(NULL, buffers[0], 4, one_row),
+                             .values = vector(NULL, buffers[1], 4, one_row)};
+    make_input(COUNT);
+    gs_status status = copy(device, row, sort.input);
+    status = status ? status : gs_execute(device, &sort);
+    status = status ? status : copy(device, sort.values, row);
+    if (status == GS_OK) {
+        require_sorted(input, NULL, COUNT);
+    }
+    return status;
+}
+
+static gs_status with_buffers(gs_device *device,
+                              gs_status (*sort)(gs_device *device, gs_buffer *const buffers[3])) {
     gs_buffer *buffers[3] = {NULL};
     gs_status status = GS_OK;
     for (int i = 0; i < 3; i++) {
         status = status ? status : gs_buffer_acquire(device, BYTES, &buffers[i]);
     }
-    status = status ? status : sort_and_gather(device, buffers);
+    status = status ? status : sort(device, buffers);
     for (int i = 0; i < 3; i++) {
         gs_buffer_release(buffers[i]);
     }
@@ -152,15 +218,12 @@ static gs_status resident(gs_device *device) {
     return status;
 }
 
-static void tune(gs_device *device, const char *name_ending, uint32_t value) {
-    uint32_t values[256];
-    REQUIRE(gs_tuning_count() <= 256);
-    gs_device_get_tuning(device, values);
-    for (size_t i = 0; i < gs_tuning_count(); i++) {
-        const char *found = strstr(gs_tuning_name(i), name_ending);
-        values[i] = found && strcmp(found, name_ending) == 0 ? value : values[i];
-    }
-    REQUIRE(gs_device_set_tuning(device, values) == GS_OK);
+static gs_status resident(gs_device *device) {
+    return with_buffers(device, sort_and_gather);
+}
+
+static gs_status sampled(gs_device *device) {
+    return with_buffers(device, sort_by_samples);
 }
 
 // Small tiles, slots and batches make every loop run twice on little data.
@@ -268,6 +331,8 @@ int main(void) {
         {"a row in pieces", row_in_pieces, 16000, false},
         {"fill", fill_on_host, 0, true},
         {"resident", resident, 0, false},
+        {"ragged rows", ragged_heads, 0, false},
+        {"a sample sort", sampled, 0, false},
     };
     for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
         long faults = 0;

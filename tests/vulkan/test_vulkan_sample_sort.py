@@ -17,7 +17,7 @@ pytestmark = pytest.mark.vulkan
 SMALL = shapes(64, 4) | {"bucket_ways": 16, "bucket_fill": 50, "oversampling": 16}
 for name in ITEM_CLASSES:
     SMALL |= {f"{name}.sampled_row": 1, f"{name}.sampled_work": 0}
-    SMALL |= {f"{name}.level.threads": 64, f"{name}.level.items": 4}
+    SMALL |= {f"{name}.split.threads": 64, f"{name}.split.items": 4}
     SMALL |= {f"{name}.finish.threads": 64, f"{name}.finish.items": 7}
 ONE_LEVEL, TWO_LEVELS = 3001, 40_003
 
@@ -46,7 +46,7 @@ def rounds(a, device, op="sort"):
 @pytest.mark.parametrize(("length", "levels"), [(ONE_LEVEL, 1), (TWO_LEVELS, 2)])
 def test_each_level(sampling, descending, dtype, length, levels):
     a = make((3, length), dtype)
-    assert kernels(a, sampling()).count("scatter") == levels
+    assert kernels(a, sampling()).count("split") == levels
     check(a, Resident(sampling()), descending=descending)
 
 
@@ -58,15 +58,15 @@ def test_every_pattern(sampling, pattern, dtype):
 
 @pytest.mark.parametrize("op", ["sort", "argsort"])
 @pytest.mark.parametrize("pattern", ["random", "constant", "sorted"])
-def test_the_finish_settles_even_and_equal_keys(sampling, pattern, op):
+def test_even_and_equal_keys_swell_no_bucket(sampling, pattern, op):
     device = sampling(bucket_fill=25, oversampling=32, bucket_ways=32)
-    assert rounds(make(TWO_LEVELS, "int32", pattern), device, op) == ["segments"]
+    assert rounds(make(TWO_LEVELS, "int32", pattern), device, op) == []
 
 
 def test_frequent_keys_swell_no_bucket(sampling):
     device = sampling(bucket_fill=25, oversampling=32, bucket_ways=32)
     a = np.maximum(make(TWO_LEVELS, "int32", "random"), 0)
-    assert rounds(a, device) == ["segments"]
+    assert rounds(a, device) == []
     check(a, Resident(device))
 
 
@@ -76,11 +76,11 @@ def test_keys_that_equal_the_padding(sampling):
     check(a, Resident(sampling()))
 
 
-def test_unsettled_buckets_are_merged_in_a_second_round(sampling):
+def test_the_finish_merges_buckets_that_do_not_settle(sampling):
     device = sampling(bucket_fill=25, oversampling=32, bucket_ways=32)
     rng = np.random.default_rng(0)
     a = (rng.integers(400, size=TWO_LEVELS) << 40) + rng.integers(2**20, size=TWO_LEVELS)
-    assert set(rounds(a, device)[1:]) == {"segments"}
+    assert rounds(a, device) == []
     check(a, Resident(device))
 
 
@@ -89,7 +89,7 @@ def test_unsettled_buckets_are_merged_in_a_second_round(sampling):
 def test_oversize_buckets_are_merged(sampling, dtype, in_place):
     device = sampling(bucket_fill=100, oversampling=1)
     a = make((2, TWO_LEVELS), dtype)
-    assert "merge" in rounds(a, device)
+    assert {"collect", "segments", "merge"} <= set(rounds(a, device))
     d = gpusort.to_device(a, device)
     want = np.take_along_axis(a, stable_order(a), -1)
     assert_identical(gpusort.sort(d, stable=True, out=d if in_place else None).numpy(), want)
@@ -102,14 +102,27 @@ def test_other_work_is_merged(sampling):
     assert "finish" not in kernels(make(ONE_LEVEL), sampling(fast_kernels=0))
 
 
-def test_scratch_grows_by_at_most_a_quarter_and_a_tight_fit_is_merged(sampling):
-    a = make(TWO_LEVELS, pattern="random")
-    device = sampling(oversampling=8)
+def test_a_bucket_of_many_pieces_and_many_tasks(sampling):
+    device = sampling(**{"key32.split.threads": 32, "key32.split.items": 2, "bucket_ways": 32})
+    for pattern in "random", "nearly_sorted":
+        a = make(TWO_LEVELS, "int32", pattern)
+        assert "bounds" in kernels(a, device)
+        assert_identical(gpusort.sort(gpusort.to_device(a, device)).numpy(), np.sort(a))
+
+
+def test_scratch_grows_by_at_most_a_quarter(sampling):
+    shapes = {"key32.split.items": 16, "key32.finish.threads": 128, "key32.finish.items": 15}
+    device = sampling(**shapes, bucket_fill=33, oversampling=32)
+    a = make(2**17, pattern="random")
     d = gpusort.to_device(a, device)
     device.handle.release_memory()
-    profile(d, dry_run=True)
-    assert device.usage().peak_bytes <= 3.25 * a.nbytes
+    assert profile(d)[-1].kernel == "finish"
+    input_and_output = 2 * a.nbytes
+    assert a.nbytes < device.usage().peak_bytes - input_and_output <= 1.25 * a.nbytes
 
+
+def test_a_tight_fit_is_merged(sampling):
+    a = make(TWO_LEVELS, pattern="random")
     tight = OpenDevice(find_device("vulkan"), memory_limit=int(3.2 * a.nbytes))
     tight.set_tuning(SMALL)
     assert_identical(gpusort.sort(gpusort.to_device(a, tight)).numpy(), np.sort(a))

@@ -185,49 +185,49 @@ GS_STRUCT(gs_sample_constants) {
 GS_STRUCT(gs_splitters_constants) {
     gs_planes sorted;
     gs_u64 splitters; // One for each final bucket, as shaders/sampling.glsl describes them.
+    gs_u64 leftovers; // For it to clear their flag.
     gs_target target; // For its key mapping.
     gs_sampling sampling;
     gs_u32 oversampling;
     gs_u32 count;
 };
 
-// For the count and the scatter of one level, which must agree on every item's bucket.
-GS_STRUCT(gs_level_constants) {
+// shaders/pieces.glsl describes the tables of pieces and of tasks.
+GS_STRUCT(gs_split_constants) {
     gs_planes source;
+    gs_u64 source_pieces; // This and the tasks are for the second level.
+    gs_u64 tasks;
     gs_u64 splitters;
-    gs_u64 counters; // For each bucket: its size, from zero; then its cursor.
-    gs_u64 tiles;    // Null in the first level.
+    gs_u64 pieces;
     gs_target target;
+    gs_u32 tiles;
     gs_u32 ways;
     gs_u32 stride; // Final buckets in each of this level's.
-    gs_u32 oversampling;
-    gs_u32 total;
+    gs_u32 seed;
 };
 
 GS_STRUCT(gs_bounds_constants) {
-    gs_u64 counters;
-    gs_u64 segments; // The spans of the level before. Null in the first.
+    gs_u64 pieces;
     gs_u64 spans;
-    gs_u64 tiles; // Null in the last level.
+    gs_u64 tasks;
     gs_u32 ways;
     gs_u32 row_length;
     gs_u32 tile_length;
-    gs_u32 unused;
+    gs_u32 tiles;
 };
 
-GS_STRUCT(gs_finish_constants) {
+// For the kernels in which each workgroup serves a final bucket.
+GS_STRUCT(gs_bucket_constants) {
     gs_planes source;
+    gs_u64 source_pieces;
+    gs_u64 segments; // The spans of the first level's buckets, or null if it is the only level.
     gs_u64 splitters;
-    gs_u64 spans;
-    // Buckets that are left unsorted. It starts at zero: the numbers of unlisted and of listed
-    // ones, a span for each of the listed, then for every bucket one that is empty unless it is
-    // unlisted.
-    gs_u64 leftovers;
+    gs_u64 leftovers; // Whether any bucket is too large to finish; from byte 8, the spans of those.
     gs_target target;
+    gs_u32 source_ways;
+    gs_u32 source_tile_length;
+    gs_u32 source_tiles;
     gs_u32 buckets_per_row;
-    gs_u32 most_listed;
-    gs_u32 longest_listed;
-    gs_u32 unused;
 };
 
 // Last steps

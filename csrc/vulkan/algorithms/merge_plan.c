@@ -144,7 +144,6 @@ void gs_plan_segments(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
                       gs_segments segments) {
     gs_planner p = gs_planner_for(plan, gpu, sort);
     p.is_listed = true;
-    p.must_fit_tile = segments.must_fit_tile;
     p.segments = segments.spans;
     p.block = (gs_block){segments.count, segments.longest, 1};
     p.rows = segments.count;

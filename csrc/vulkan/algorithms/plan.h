@@ -18,7 +18,7 @@ typedef enum gs_role {
     GS_ODD_KEYS,
     GS_ODD_INDICES,
     GS_SPLITS,
-    GS_TABLES, // A sample sort's sample, splitters, counts and spans.
+    GS_TABLES, // A sample sort's sample, splitters and pieces.
     GS_ROLES,
 } gs_role;
 
@@ -46,12 +46,11 @@ typedef struct gs_step {
         gs_merge_constants merge;
         gs_rank_constants rank;
         gs_transpose_constants transpose;
-        gs_fill_constants fill;
         gs_sample_constants sample;
         gs_splitters_constants splitters;
-        gs_level_constants level;
+        gs_split_constants split;
         gs_bounds_constants bounds;
-        gs_finish_constants finish;
+        gs_bucket_constants bucket;
         uint64_t fields[GS_PUSH_CONSTANT_BYTES / sizeof(uint64_t) - 1];
     } constants;
 } gs_step;
@@ -84,7 +83,6 @@ typedef struct gs_segments {
     size_t count;
     size_t longest;
     gs_role source;     // GS_INPUT, or the keys of the pair that holds them as items.
-    bool must_fit_tile; // Then nothing is merged, and some tile shape must hold `longest`.
     bool follow_others; // Those planned just before, for which they need not wait.
 } gs_segments;
 
@@ -94,12 +92,18 @@ typedef struct gs_segments {
 void gs_plan_segments(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
                       gs_segments segments);
 
-// Equal, contiguous and long rows, by partitioning them into buckets around splitters from a
-// sample:
+// What a sample sort does about buckets that were too large, which the first word of GS_TABLES will
+// tell: a plan that joins their pieces, and the segments that this leaves to be sorted.
+typedef struct gs_leftovers {
+    gs_plan collecting;
+    gs_segments segments;
+} gs_leftovers;
+
+// Equal, contiguous and long rows, by splitting them into buckets around splitters from a sample:
 //
-//     sample  (a merge sort)  splitters  (count bounds scatter){1,2}  finish  segments
+//     sample  (a merge sort)  splitters  split  [bounds split]  finish
 //
-// False, having planned nothing, where the tuning or the free memory speaks against it. Otherwise
-// the first word of GS_TABLES will tell how many of `leftovers` are not empty, and still to sort.
+// False, having planned nothing, where the tuning or the free memory speaks against it.
+// `leftovers->collecting` needs room for one step.
 bool gs_plan_sample_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
-                         gs_segments *leftovers);
+                         gs_leftovers *leftovers);

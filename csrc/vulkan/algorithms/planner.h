@@ -31,8 +31,7 @@ typedef struct gs_planner {
     size_t rows;
     size_t keep;
     bool is_listed;
-    bool must_fit_tile;
-    bool is_shuffled;  // By a scatter, so that indices no longer rise along a row.
+    bool is_shuffled;  // By a split, so that indices no longer rise along a row.
     gs_place segments; // Their spans.
 
     gs_items source; // What the next stage reads.

@@ -5,17 +5,24 @@
 static gs_status sort_equal_rows(gs_running_sort *running, const gs_request *request) {
     gs_step steps[2 * GS_MAX_STEPS];
     gs_plan plan = {.steps = steps};
-    gs_segments leftovers = {0};
-    if (!gs_plan_sample_sort(&plan, running->gpu, request, &leftovers)) {
+    gs_step collecting;
+    gs_leftovers leftovers = {.collecting.steps = &collecting};
+    const bool is_sampled = gs_plan_sample_sort(&plan, running->gpu, request, &leftovers);
+    if (!is_sampled) {
         gs_plan_merge_sort(&plan, running->gpu, request);
     }
     GS_TRY(gs_record_plan(running, request, &plan));
-    if (leftovers.count == 0 || (request->profile && request->profile->is_dry_run)) {
+    if (!is_sampled || (request->profile && request->profile->is_dry_run)) {
         return gs_stream_submit(running->stream);
     }
-    uint32_t unsorted = 0;
-    GS_TRY(gs_read_back(running, running->scratch[GS_TABLES], &unsorted, sizeof unsorted));
-    return unsorted == 0 ? GS_OK : gs_sort_segments(running, request, leftovers);
+    uint32_t has_leftovers = 0;
+    GS_TRY(
+        gs_read_back(running, running->scratch[GS_TABLES], &has_leftovers, sizeof has_leftovers));
+    if (!has_leftovers) {
+        return GS_OK;
+    }
+    GS_TRY(gs_record_plan(running, request, &leftovers.collecting));
+    return gs_sort_segments(running, request, leftovers.segments);
 }
 
 gs_status gs_resident_sort(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel) {

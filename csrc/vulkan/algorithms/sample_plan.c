@@ -1,74 +1,85 @@
 // Plans sample sorts. Merging moves a long row through memory once for every few doublings of its
-// runs. A level of partitioning moves it one and a half times, and splits it hundreds of ways.
+// runs. A level of splitting moves it once, and divides it hundreds of ways.
 #include "vulkan/algorithms/planner.h"
 
 enum {
-    MOST_LEVELS = 2,
     TABLE_ALIGNMENT = 128,
-    RECORD_SIZE = 16, // Of a splitter, and of a tile in a level's list.
+    SPLITTER_SIZE = 16, // As in shaders/sampling.glsl.
+    PIECE_SIZE = 4,     // These two as in shaders/pieces.glsl.
+    TASK_SIZE = 32,
+    BOUNDS_ITEMS = 8,
 };
 
 static const gs_shape one_each = {128, 1};
 
+typedef struct level {
+    size_t segments; // That it splits, in all rows together.
+    size_t ways;
+    gs_place spans; // The segments'. This and the next are null in the first level.
+    gs_place tasks;
+    gs_place pieces;
+} level;
+
 typedef struct sample_planner {
     gs_planner p;
-    size_t levels;
-    size_t ways[MOST_LEVELS];
-    size_t buckets; // Final ones, in all rows together.
-    size_t total;   // Likewise elements.
+    level levels[2]; // The second has one way if it is not needed.
+    size_t buckets;  // Final ones, in all rows together.
+    size_t total;    // Likewise elements.
+    uint32_t seed;
     size_t table_bytes;
+    gs_place leftovers;
     gs_place splitters;
 } sample_planner;
 
 // The shape
 
-static size_t level_shared_bytes(const gs_planner *p, size_t ways) {
-    const gs_shape shape = p->shapes->level;
-    const size_t tile = (size_t)shape.threads * shape.items;
-    return ((tile + ways) * gs_key_size(p->dtype)) + (tile / 4) + (16 * ways) + shape.threads + 64;
+static size_t slots_of(gs_shape shape) {
+    return (size_t)shape.threads * shape.items;
 }
 
-static size_t finish_shared_bytes(const gs_planner *p) {
+static size_t item_size(const gs_planner *p) {
+    return gs_key_size(p->dtype) + (p->kernel.indexed ? 4 : 0);
+}
+
+// `cells` hold items. The rest is for gathering, for the scan, and for a tree and counts of `ways`.
+static bool can_run(const gs_planner *p, gs_shape shape, size_t cells, size_t ways) {
+    const size_t bytes = (cells * item_size(p)) + (slots_of(shape) / 8) + shape.threads +
+                         (ways * (gs_key_size(p->dtype) + 8)) + 64;
+    const gs_device_info *info = p->gpu->adapter->info;
+    return gs_shuffle_lanes(p->gpu, shape.threads) && ways <= shape.threads &&
+           shape.threads <= info->max_workgroup_size && bytes <= info->shared_memory_size;
+}
+
+static bool finish_can_run(const gs_planner *p) {
     const gs_shape shape = p->shapes->finish;
-    const size_t item_size = gs_key_size(p->dtype) + (p->kernel.indexed ? 4 : 0);
-    return ((shape.threads + 1) * item_size * shape.items) + shape.threads + 64;
-}
-
-static bool kernels_can_run(const gs_planner *p) {
-    const gs_shape finish = p->shapes->finish;
-    return gs_shuffle_lanes(p->gpu, p->shapes->level.threads) &&
-           gs_shuffle_lanes(p->gpu, finish.threads) && finish.items % 2 == 1 &&
-           finish.threads >= 2 * finish.items &&
-           finish_shared_bytes(p) <= p->gpu->adapter->info->shared_memory_size;
+    return shape.items % 2 == 1 && can_run(p, shape, slots_of(shape) / 32 * 33, 0);
 }
 
 // The fewest levels whose buckets are short enough for the finish. False if two are too few.
 static bool choose_levels(sample_planner *s) {
     const gs_planner *p = &s->p;
     const gs_tuning *tuning = &p->gpu->tuning;
-    size_t most = gs_floor_power_of_two(gs_min(tuning->bucket_ways, p->shapes->level.threads));
-    while (most > 1 && level_shared_bytes(p, most) > p->gpu->adapter->info->shared_memory_size) {
+    size_t most = tuning->bucket_ways;
+    while (most > 0 && !can_run(p, p->shapes->split, slots_of(p->shapes->split), most)) {
         most /= 2;
     }
-    const size_t capacity = (size_t)p->shapes->finish.threads * p->shapes->finish.items;
-    const size_t wanted =
-        gs_ceil_div(p->block.length, gs_ceil_div(capacity * tuning->bucket_fill, 100));
-    s->levels = wanted <= most ? 1 : 2;
-    s->ways[0] = s->levels == 1 ? wanted : (size_t)1 << (gs_ceil_log2(wanted) / 2);
-    s->ways[1] = gs_ceil_div(wanted, s->ways[0]);
-    s->buckets = p->rows * s->ways[0] * s->ways[1];
-    return wanted > 2 && s->ways[1] <= most &&
-           s->ways[0] * s->ways[1] * tuning->oversampling <= p->block.length;
+    const size_t mean = gs_ceil_div(slots_of(p->shapes->finish) * tuning->bucket_fill, 100);
+    const size_t wanted = gs_ceil_div(p->block.length, mean);
+    const size_t first = wanted <= most ? wanted : (size_t)1 << (gs_ceil_log2(wanted) / 2);
+    const size_t second = gs_ceil_div(wanted, first);
+    s->levels[0] = (level){.segments = p->rows, .ways = first};
+    s->levels[1] = (level){.segments = p->rows * first, .ways = second};
+    s->buckets = p->rows * first * second;
+    return wanted > 2 && second <= most && first * second * tuning->oversampling <= p->block.length;
 }
 
 static bool should_sample(sample_planner *s) {
     const gs_planner *p = &s->p;
     // Oversize buckets may need a second pair of scratch buffers, besides the tables.
-    const size_t most_bytes =
-        s->total * (gs_key_size(p->dtype) + (p->kernel.indexed ? 4 : 0)) * 9 / 4;
+    const size_t most_bytes = s->total * item_size(p) * 9 / 4;
     return p->shapes->sampled_row != 0 && p->block.length >= p->shapes->sampled_row &&
            s->total >= p->shapes->sampled_work && p->block.inner == 1 &&
-           p->keep == p->block.length && kernels_can_run(p) && choose_levels(s) &&
+           p->keep == p->block.length && finish_can_run(p) && choose_levels(s) &&
            most_bytes <= gs_memory_budget(&p->gpu->device->local);
 }
 
@@ -84,23 +95,13 @@ static gs_step *add_elementwise(const gs_planner *p, const gs_shader *shader, si
     return gs_add_step(p, shader, one_each, gs_ceil_div(count, one_each.threads), count);
 }
 
-// Zeroes the tables added so far.
-static void add_clearing(const sample_planner *s) {
-    gs_fill_constants *fill =
-        &add_elementwise(&s->p, &gs_fill_shader, s->table_bytes / 16)->constants.fill;
-    fill->blocks = s->table_bytes / 16;
-    gs_attach(&s->p, &fill->target, (gs_place){GS_TABLES, 0}, 0);
-}
-
 static void add_splitters(sample_planner *s) {
     const gs_planner *p = &s->p;
     const size_t oversampling = p->gpu->tuning.oversampling;
-    const size_t count = s->buckets * oversampling;
-    const size_t per_row = count / p->rows;
+    const size_t per_row = s->levels[0].ways * s->levels[1].ways * oversampling;
+    const size_t count = p->rows * per_row;
     const uint64_t spacing = ((uint64_t)p->block.length << 32) / per_row;
-    // No result depends on the seed, and no input can be built against one that is unknown.
-    const gs_sampling sampling = {per_row, spacing >> 32, (uint32_t)spacing,
-                                  (uint32_t)gs_nanoseconds()};
+    const gs_sampling sampling = {per_row, spacing >> 32, (uint32_t)spacing, s->seed};
 
     gs_planner sorter = *p;
     sorter.input = sorter.source.keys = add_table(s, count * p->dtype.size);
@@ -112,9 +113,7 @@ static void add_splitters(sample_planner *s) {
     sorter.output.keys = add_table(s, count * sorter.value_size);
     sorter.output.indices = add_table(s, count * sorter.index_size);
 
-    gs_step *step = add_elementwise(p, &gs_sample_shader, count);
-    step->dispatch.is_independent = true;
-    gs_sample_constants *sample = &step->constants.sample;
+    gs_sample_constants *sample = &add_elementwise(p, &gs_sample_shader, count)->constants.sample;
     *sample =
         (gs_sample_constants){.sampling = sampling, .row_length = p->block.length, .count = count};
     gs_attach(p, &sample->target, sorter.input, 0);
@@ -128,123 +127,101 @@ static void add_splitters(sample_planner *s) {
                                           .sampling = sampling,
                                           .oversampling = oversampling,
                                           .count = s->buckets};
-    s->splitters = add_table(s, s->buckets * RECORD_SIZE);
+    s->splitters = add_table(s, s->buckets * SPLITTER_SIZE);
     gs_attach(p, &splitters->splitters, s->splitters, 0);
+    gs_attach(p, &splitters->leftovers, s->leftovers, 0);
     gs_attach_items(p, &splitters->sorted, sorter.output);
 }
 
-// One level of partitioning.
-typedef struct level {
-    size_t segments;
-    size_t ways;
-    gs_place counters;
-    gs_place spans; // The segments'. This and the next are null in the first level.
-    gs_place tiles;
-} level;
-
-static gs_step *add_level_step(const sample_planner *s, const gs_shader *shader, const level *l) {
-    const gs_planner *p = &s->p;
-    const size_t tile = (size_t)p->shapes->level.threads * p->shapes->level.items;
-    const size_t groups = l->tiles.role == GS_ABSOLUTE
-                              ? p->rows * gs_ceil_div(p->block.length, tile)
-                              : (s->total / tile) + l->segments;
-    gs_step *step = gs_add_step(p, shader, p->shapes->level, groups, s->total);
-    step->dispatch.kernel.ways = gs_ceil_power_of_two(l->ways);
-    step->bytes = s->total * gs_key_size(p->dtype);
-    gs_level_constants *constants = &step->constants.level;
-    *constants = (gs_level_constants){
-        .target = gs_key_mapping(p),
-        .ways = l->ways,
-        .stride = s->buckets / l->segments / l->ways,
-        .oversampling = p->gpu->tuning.oversampling,
-        .total = s->total,
-    };
-    gs_attach_items(p, &constants->source, p->source);
-    gs_attach(p, &constants->splitters, s->splitters, 0);
-    gs_attach(p, &constants->counters, l->counters, 0);
-    gs_attach(p, &constants->tiles, l->tiles, 0);
-    return step;
+// As first_tile_of, in shaders/pieces.glsl, numbers them.
+static size_t tiles_of(const sample_planner *s, const level *l) {
+    return (s->total / slots_of(s->p.shapes->split)) + l->segments;
 }
 
-// Returns the level that would follow, with this one's buckets for its segments.
-static level add_level(sample_planner *s, level l, bool is_last) {
+static void add_split(sample_planner *s, level *l, level before) {
     gs_planner *p = &s->p;
-    const size_t tile = (size_t)p->shapes->level.threads * p->shapes->level.items;
-    level next = {.segments = l.segments * l.ways};
-    next.spans = add_table(s, next.segments * GS_SPAN_SIZE);
-    if (!is_last) {
-        next.tiles = add_table(s, ((s->total / tile) + next.segments) * RECORD_SIZE);
-    }
-    add_level_step(s, &gs_count_shader, &l);
-
-    const gs_shape thread_per_way = {p->shapes->level.threads, 1};
-    gs_bounds_constants *bounds = &gs_add_step(p, &gs_bounds_shader, thread_per_way, l.segments,
-                                               l.segments * thread_per_way.threads)
-                                       ->constants.bounds;
+    const gs_shape shape = p->shapes->split;
+    const size_t groups =
+        before.ways ? tiles_of(s, l) : p->rows * gs_ceil_div(p->block.length, slots_of(shape));
+    gs_step *step = gs_add_step(p, &gs_split_shader, shape, groups, s->total);
+    step->dispatch.kernel.ways = gs_ceil_power_of_two(l->ways);
     gs_use_subgroups(p);
-    *bounds =
-        (gs_bounds_constants){.ways = l.ways, .row_length = p->block.length, .tile_length = tile};
-    gs_attach(p, &bounds->counters, l.counters, 0);
-    gs_attach(p, &bounds->segments, l.spans, 0);
-    gs_attach(p, &bounds->spans, next.spans, 0);
-    gs_attach(p, &bounds->tiles, next.tiles, 0);
-
-    gs_step *scatter = add_level_step(s, &gs_scatter_shader, &l);
-    gs_use_subgroups(p);
-    gs_end_stage(p, &scatter->constants.level.target, (gs_row_runs){p->block.length, 1}, 1);
-    return next;
+    gs_split_constants *split = &step->constants.split;
+    *split = (gs_split_constants){.tiles = tiles_of(s, l),
+                                  .ways = l->ways,
+                                  .stride = s->buckets / l->segments / l->ways,
+                                  .seed = s->seed + before.ways};
+    l->pieces = add_table(s, tiles_of(s, l) * l->ways * PIECE_SIZE);
+    gs_attach_items(p, &split->source,
+                    gs_end_stage(p, &split->target, (gs_row_runs){p->block.length, 1}, 1));
+    gs_attach(p, &split->source_pieces, before.pieces, 0);
+    gs_attach(p, &split->tasks, l->tasks, 0);
+    gs_attach(p, &split->splitters, s->splitters, 0);
+    gs_attach(p, &split->pieces, l->pieces, 0);
 }
 
-// Few buckets outgrow the finish by half. A listed one must also fit a single tile.
-static size_t longest_listed(const gs_planner *p) {
-    size_t longest = 0;
-    for (const gs_shape *it = p->shapes->tiles; it < p->shapes->tiles + GS_TILE_SHAPES; it++) {
-        longest = gs_max(longest, (size_t)it->threads * it->items);
-    }
-    return gs_min(longest, (size_t)p->shapes->finish.threads * p->shapes->finish.items * 3 / 2);
+static void add_bounds(sample_planner *s, level first, level *second) {
+    const gs_planner *p = &s->p;
+    const gs_shape shape = {p->shapes->split.threads, BOUNDS_ITEMS};
+    gs_step *step = gs_add_step(p, &gs_bounds_shader, shape, second->segments,
+                                tiles_of(s, &first) * first.ways);
+    gs_use_subgroups(p);
+    gs_bounds_constants *bounds = &step->constants.bounds;
+    *bounds = (gs_bounds_constants){.ways = first.ways,
+                                    .row_length = p->block.length,
+                                    .tile_length = slots_of(p->shapes->split),
+                                    .tiles = tiles_of(s, &first)};
+    second->spans = add_table(s, second->segments * GS_SPAN_SIZE);
+    second->tasks = add_table(s, tiles_of(s, second) * TASK_SIZE);
+    gs_attach(p, &bounds->pieces, first.pieces, 0);
+    gs_attach(p, &bounds->spans, second->spans, 0);
+    gs_attach(p, &bounds->tasks, second->tasks, 0);
+}
+
+// A kernel over the final buckets, which leaves sorted runs of `run`. Returns their keys' role.
+static gs_role add_per_bucket(const sample_planner *s, gs_planner p, const gs_shader *shader,
+                              level last, size_t run) {
+    gs_bucket_constants *bucket =
+        &gs_add_step(&p, shader, p.shapes->finish, s->buckets, s->total)->constants.bucket;
+    gs_use_subgroups(&p);
+    *bucket = (gs_bucket_constants){.source_ways = last.ways,
+                                    .source_tile_length = slots_of(p.shapes->split),
+                                    .source_tiles = tiles_of(s, &last),
+                                    .buckets_per_row = s->buckets / p.rows};
+    gs_attach_items(&p, &bucket->source,
+                    gs_end_stage(&p, &bucket->target, (gs_row_runs){p.block.length, run}, 1));
+    gs_attach(&p, &bucket->source_pieces, last.pieces, 0);
+    gs_attach(&p, &bucket->segments, last.spans, 0);
+    gs_attach(&p, &bucket->splitters, s->splitters, 0);
+    gs_attach(&p, &bucket->leftovers, s->leftovers, s->table_bytes);
+    return p.source.keys.role;
 }
 
 bool gs_plan_sample_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
-                         gs_segments *leftovers) {
+                         gs_leftovers *leftovers) {
     sample_planner s = {.p = gs_planner_for(plan, gpu, sort), .total = gs_size_of(&sort->input)};
-    gs_planner *p = &s.p;
     if (!should_sample(&s)) {
         return false;
     }
-    // Room for each row's first and last bucket, which have no bounds, and for a few others.
-    gs_segments listed = {.count = (3 * p->rows) + gs_ceil_div(s.buckets, 64),
-                          .longest = longest_listed(p),
-                          .must_fit_tile = true};
-    const gs_place tallies = add_table(&s, (1 + listed.count + s.buckets) * GS_SPAN_SIZE);
-    const gs_place counters[] = {add_table(&s, p->rows * s.ways[0] * 4),
-                                 add_table(&s, s.buckets * 4)};
-    add_clearing(&s);
+    // No result depends on the seed, and no input can be built against one that is unknown.
+    s.seed = (uint32_t)gs_nanoseconds();
+    s.leftovers = add_table(&s, (1 + s.buckets) * GS_SPAN_SIZE);
     add_splitters(&s);
-
-    level l = {.segments = p->rows};
-    for (size_t i = 0; i < s.levels; i++) {
-        l.ways = s.ways[i];
-        l.counters = counters[i];
-        l = add_level(&s, l, i + 1 == s.levels);
+    level *last = &s.levels[0];
+    add_split(&s, last, (level){0});
+    if (s.levels[1].ways > 1) {
+        add_bounds(&s, s.levels[0], ++last);
+        add_split(&s, last, s.levels[0]);
     }
+    add_per_bucket(&s, s.p, &gs_finish_shader, *last, s.p.block.length);
 
-    gs_finish_constants *finish =
-        &gs_add_step(p, &gs_finish_shader, p->shapes->finish, s.buckets, s.total)->constants.finish;
-    gs_use_subgroups(p);
-    *finish = (gs_finish_constants){.buckets_per_row = s.buckets / p->rows,
-                                    .most_listed = listed.count,
-                                    .longest_listed = listed.longest};
-    const gs_items buckets = gs_end_stage(p, &finish->target, (gs_row_runs){p->keep, p->keep}, 1);
-    gs_attach_items(p, &finish->source, buckets);
-    gs_attach(p, &finish->splitters, s.splitters, 0);
-    gs_attach(p, &finish->spans, l.spans, 0);
-    gs_attach(p, &finish->leftovers, tallies, s.table_bytes);
-
-    listed.spans = (gs_place){GS_TABLES, GS_SPAN_SIZE};
-    listed.source = buckets.keys.role;
-    gs_plan_segments(plan, gpu, sort, listed);
-    *leftovers = (gs_segments){.spans = {GS_TABLES, (1 + listed.count) * GS_SPAN_SIZE},
-                               .count = s.buckets,
-                               .source = listed.source};
+    // The outputs are in use by then, as they are for any segments.
+    s.p.plan = &leftovers->collecting;
+    s.p.is_listed = true;
+    leftovers->segments = (gs_segments){
+        .spans = {GS_TABLES, GS_SPAN_SIZE},
+        .count = s.buckets,
+        .source = add_per_bucket(&s, s.p, &gs_collect_shader, *last, 1),
+    };
     return true;
 }

@@ -8,8 +8,8 @@ extern const gs_shader gs_tile_shader, gs_partition_shader, gs_merge_shader, gs_
     gs_segments_shader, gs_heads_shader;
 
 // These have no baseline module.
-extern const gs_shader gs_sample_shader, gs_splitters_shader, gs_count_shader, gs_bounds_shader,
-    gs_scatter_shader, gs_finish_shader;
+extern const gs_shader gs_sample_shader, gs_splitters_shader, gs_split_shader, gs_bounds_shader,
+    gs_finish_shader, gs_collect_shader;
 
 // Nor have these, which find quantiles.
 extern const gs_shader gs_quantiles_shader, gs_digits_shader, gs_select_shader;

@@ -97,7 +97,10 @@ static double sort_cost(const gs_planner *p, const gs_tiling *t) {
     const gs_block block = p->block;
     const size_t items = p->rows * block.length;
     const size_t kept = p->rows * p->keep;
-    double cost = tile_cost(p, t) + strided_cost(p, items + kept, t->width, t->inner);
+    // Listed segments lie apart, so only the members of one team touch memory side by side.
+    double cost =
+        tile_cost(p, t) + (p->is_listed ? strided_cost(p, items + kept, t->team, block.length)
+                                        : strided_cost(p, items + kept, t->width, t->inner));
     if (t->inner != block.inner) {
         cost += (2 * dispatch_cost(p)) + memory_cost(p, items + kept);
     }
@@ -117,8 +120,7 @@ gs_tiling gs_choose_tiling(const gs_planner *p) {
         for (int i = 0; i < GS_TILE_SHAPES; i++) {
             const gs_tiling t = tile_with(p, p->shapes->tiles[i], transposed ? 1 : inner);
             const double cost = sort_cost(p, &t);
-            if ((best.groups == 0 || cost < best_cost) &&
-                (!p->must_fit_tile || t.run == p->block.length)) {
+            if (best.groups == 0 || cost < best_cost) {
                 best = t;
                 best_cost = cost;
             }

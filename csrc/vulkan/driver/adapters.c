@@ -152,8 +152,6 @@ static void read_lanes(gs_adapter *adapter, const gs_features *features,
     adapter->fast_lanes =
         gs_nearest_lanes(adapter, adapter->quirks & GS_PREFERS_16_LANES ? 16 : 32);
     adapter->max_subgroups = sizes->maxComputeWorkgroupSubgroups;
-    adapter->max_fast_threads =
-        gs_min(info->max_workgroup_size, (size_t)adapter->fast_lanes * adapter->max_subgroups);
 }
 
 // False if the device lacks buffer device addresses.

@@ -40,7 +40,6 @@ typedef struct gs_adapter {
     uint32_t most_lanes;
     uint32_t fast_lanes;       // The default.
     uint32_t max_subgroups;    // In a workgroup.
-    uint32_t max_fast_threads; // With `fast_lanes`.
     uint32_t compute_family;
     uint32_t transfer_family; // The compute family if no other is dedicated to copies.
     uint32_t max_groups;

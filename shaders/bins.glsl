@@ -1,0 +1,91 @@
+// Puts a bucket's items roughly in order, by counting them into as many bins as there are items.
+
+// Maps the items of a bucket linearly to bins.
+struct Scale {
+    Item least;
+    bool one_key;
+    uint shift;
+    uint factor;
+};
+
+// A number that rises from 0 with the items' order. Wide keys are subtracted by their words: where
+// an item is read only as 64 bits, NVIDIA's compiler moves all of `items` out of the registers.
+uint64_t distance_to(Item item, Scale scale) {
+    uint64_t by_key = WIDE_KEYS ? packUint2x32(key_subtract(item.key, scale.least.key))
+                                : uint64_t(item.key.y - scale.least.key.y);
+    if (!INDEXED || (WIDE_KEYS && !scale.one_key)) {
+        return by_key;
+    }
+    return (WIDE_KEYS ? 0 : by_key * args.target.original_length) + item.index - scale.least.index;
+}
+
+// The top 32 bits that the bucket's range uses.
+uint leading_bits(uint64_t distance, uint shift) {
+    return INDEXED || WIDE_KEYS ? uint(distance << shift >> 32) : uint(distance) << shift - 32;
+}
+
+Scale scale_between(Splitter low, Splitter high, uint bins) {
+    Scale scale = Scale(Item(low.key, low.tie), key_equal(low.key, high.key), 0, 0);
+    Item most = Item(high.key, high.copies > 0 ? high.tie : args.target.original_length);
+    uint64_t range = distance_to(most, scale) | 1;
+    uvec2 words = unpackUint2x32(range);
+    scale.shift = words.y > 0 ? 31 - findMSB(words.y) : 63 - findMSB(words.x);
+    // A little under 2^32, so that no rounding leads past the last bin.
+    scale.factor = uint(float(bins) * 4294900000.0 / float(leading_bits(range, scale.shift)));
+    return scale;
+}
+
+uint bin_of(Item item, Scale scale) {
+    uint share = leading_bits(distance_to(item, scale), scale.shift);
+    return min(high_product(share, scale.factor), TILE - 1);
+}
+
+// Writes `items` to the first `extent` slots of the tile, which hold the counts meanwhile. An item
+// that `binned` does not reach stays in its slot. The whole workgroup calls.
+void place_in_bins(uint thread, uint extent, Sweep binned, Scale scale) {
+    uint first_bin = thread * ITEMS;
+    bool has_items = thread / 32 * BAND < extent;
+    if (has_items) {
+        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+            tile[first_bin + i] = 0;
+        }
+    }
+    barrier();
+    uint slots[ITEMS];
+    if (has_items) {
+        // Given a constant, NVIDIA's compiler tests before each addition whether all lanes share
+        // a bin, and so does them one after another.
+        uint one = uint(first_bin < extent);
+        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+            uint bin = reaches(binned, i) ? bin_of(items[i], scale) : band_slot(thread, i);
+            slots[i] = atomicAdd(tile[bin], one) << 16 | bin;
+        }
+    }
+    barrier();
+    uint sum = 0;
+    if (has_items) {
+        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+            sum += tile[first_bin + i];
+        }
+    }
+    sum = scan(sum).before;
+    if (has_items) {
+        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+            uint count = tile[first_bin + i];
+            tile[first_bin + i] = sum;
+            sum += count;
+        }
+    }
+    barrier();
+    if (has_items) {
+        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+            slots[i] = tile[slots[i] & 0xFFFF] + (slots[i] >> 16);
+        }
+    }
+    barrier();
+    if (has_items) {
+        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+            write_item(slots[i], items[i]);
+        }
+    }
+}
