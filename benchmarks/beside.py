@@ -53,6 +53,16 @@ def _joined(result: Any) -> Any:
     return np.asarray(result)
 
 
+def _least_times(calls: list[Call]) -> list[float]:
+    """The calls take turns for five rounds, but each stops once it has had half a second."""
+    samples: list[list[float]] = [[] for _ in calls]
+    for _ in range(5):
+        for call, own in zip(calls, samples, strict=True):
+            if sum(own) < 0.5:
+                own.append(median_seconds(call, 0))
+    return [min(own) for own in samples]
+
+
 def compare(title: str, jobs: Iterable[Job], on_gpu: bool = False) -> None:
     """Show a table of milliseconds, whose last column is the fastest rival's time over ours."""
     rows: list[list[str]] = []
@@ -61,14 +71,10 @@ def compare(title: str, jobs: Iterable[Job], on_gpu: bool = False) -> None:
         for job in jobs:
             names = list(job.rivals)
             got = job.ours()
-            times = []
-            for rival in job.rivals.values():
-                want = rival()
-                if job.agrees:
-                    np.testing.assert_allclose(_joined(got), _joined(want), rtol=1e-5)
-                times.append(median_seconds(rival, 0.05))
+            for rival in job.rivals.values() if job.agrees else ():
+                np.testing.assert_allclose(_joined(got), _joined(rival()), rtol=1e-5)
             warm_up(job.ours, 0.6 if on_gpu and not rows else 0)
-            seconds = median_seconds(job.ours, 0.05)
+            *times, seconds = _least_times([*job.rivals.values(), job.ours])
             ratios.append(min(times, default=seconds) / seconds)
             cells = (three_digits(1e3 * it) for it in (*times, seconds))
             rows.append([job.label, *cells, f"{ratios[-1]:.2f}"])

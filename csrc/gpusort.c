@@ -28,16 +28,14 @@ static bool ends_at(const gs_array *offsets, const gs_array *array) {
             ((const ptrdiff_t *)offsets->data)[offsets->shape[0] - 1] == array->shape[0]);
 }
 
-static bool step_fits(const gs_request *request) {
+static bool quantiles_fit(const gs_request *request) {
     const gs_array *input = &request->input;
     const gs_array *result = &request->step.result;
-    if (request->axis < 0 || request->axis >= input->ndim || gs_size_of(input) == 0 ||
-        !fits(&request->step.quantiles.mask, input, -1)) {
+    if (gs_size_of(input) == 0 || !fits(&request->step.quantiles.mask, input, -1)) {
         return false;
     }
     if (gs_is_present(&request->offsets)) {
-        return input->ndim == 1 && ends_at(&request->offsets, input) && result->ndim == 2 &&
-               result->shape[1] == request->offsets.shape[0] - 1;
+        return result->ndim == 2 && result->shape[1] == request->offsets.shape[0] - 1;
     }
     bool agrees = result->ndim == input->ndim;
     for (int i = 1; agrees && i < input->ndim; i++) {
@@ -46,17 +44,37 @@ static bool step_fits(const gs_request *request) {
     return agrees;
 }
 
+static bool step_fits(const gs_request *request) {
+    const gs_array *input = &request->input;
+    if (gs_is_present(&request->offsets) &&
+        (input->ndim != 1 || !ends_at(&request->offsets, input))) {
+        return false;
+    }
+    if (request->step.kind == GS_DISTINCT &&
+        (input->ndim != 1 || input->buffer || gs_is_present(&request->offsets))) {
+        return false;
+    }
+    return request->step.kind == GS_QUANTILES ? quantiles_fit(request)
+                                              : fits(&request->step.result, input, -1);
+}
+
 static bool shapes_agree(const gs_request *request) {
     const gs_array *input = &request->input;
-    if (request->operation != GS_SORT) {
-        return request->operation == GS_FILL || fits(&request->values, input, -1);
+    if (request->operation == GS_FILL || request->operation == GS_COPY_VIEW) {
+        return true;
+    }
+    if (request->operation == GS_COPY) {
+        return fits(&request->values, input, -1);
+    }
+    if (request->operation != GS_PACK && (request->axis < 0 || request->axis >= input->ndim)) {
+        return false;
     }
     if (request->step.kind != GS_NO_STEP) {
         return step_fits(request);
     }
     const gs_array *output = gs_output_of(request);
-    bool agree = request->axis >= 0 && request->axis < input->ndim &&
-                 fits(output, input, request->carried_count ? -1 : request->axis) &&
+    const bool may_shorten = request->operation == GS_SORT && request->carried_count == 0;
+    bool agree = fits(output, input, may_shorten ? request->axis : -1) &&
                  fits(&request->indices, output, -1);
     if (gs_is_present(&request->offsets)) {
         const gs_array *kept =
@@ -76,6 +94,12 @@ static bool carries_while_sorting(call c, const gs_request *request) {
     return !c.gpu && request->carried_count <= GS_MAX_CARRIED;
 }
 
+static gs_status gather(call c, const gs_carried *carried, const gs_request *request) {
+    return carried->input.buffer
+               ? gs_resident_gather(c.gpu, carried, &request->indices, request->axis)
+               : gs_cpu_gather(carried, &request->indices, request->axis, c.cancel);
+}
+
 static gs_status sort(call c, const gs_request *request) {
     const bool is_resident = request->input.buffer;
     if (is_resident) {
@@ -91,9 +115,7 @@ static gs_status sort(call c, const gs_request *request) {
         GS_TRY(c.gpu ? gs_vulkan_sort(c.gpu, &rows) : gs_cpu_sort(&rows));
     }
     for (size_t i = 0; i < request->carried_count && !carries_while_sorting(c, request); i++) {
-        const gs_carried *carried = &request->carried[i];
-        GS_TRY(is_resident ? gs_resident_gather(c.gpu, carried, &request->indices, request->axis)
-                           : gs_cpu_gather(carried, &request->indices, request->axis, c.cancel));
+        GS_TRY(gather(c, &request->carried[i], request));
     }
     return GS_OK;
 }
@@ -165,6 +187,12 @@ gs_status gs_execute(gs_device *device, const gs_request *request) {
         return fill(c, &request->values, request->input.data);
     case GS_COPY:
         return gs_vulkan_copy(c.gpu, &request->input, &request->values, c.cancel);
+    case GS_COPY_VIEW:
+        return gs_resident_copy_view(c.gpu, request);
+    case GS_GATHER:
+        return gather(c, &(gs_carried){request->input, request->values}, request);
+    case GS_PACK:
+        return gs_cpu_pack(request, c.cancel);
     default:
         if (has_step) {
             return sort_with_last_step(c, request);

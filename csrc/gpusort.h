@@ -17,7 +17,8 @@
 enum {
     GS_MAX_DIMS = 64,
     GS_MAX_THREADS = 1024,
-    GS_MAX_STEPS = 64, // Kernels in one sort.
+    GS_MAX_PACKED = 64, // Keys in one word.
+    GS_MAX_STEPS = 64,  // Kernels in one sort.
 };
 
 typedef struct gs_device gs_device;
@@ -72,6 +73,9 @@ typedef enum gs_operation {
     GS_SORT, // Orders each row of `input`, and writes every output that is present.
     GS_FILL, // Sets all of `values` to the one element of `input`, a host array of the same dtype.
     GS_COPY, // Copies `input` to `values`. One is on the host and the other resident.
+    GS_COPY_VIEW, // Copies a `view` of `input` to `values`. Both are resident.
+    GS_GATHER, // Sets each row of `values` to the elements of that of `input` that `indices` name.
+    GS_PACK,   // Makes `values` one key that stands for several; see gs_packed_keys.
 } gs_operation;
 
 // NaN and NaT come last in both directions, and -0.0 equals +0.0. No element's bits change, and
@@ -94,6 +98,8 @@ typedef struct gs_carried {
 typedef enum gs_step_kind {
     GS_NO_STEP,
     GS_QUANTILES,
+    GS_RANKS,
+    GS_DISTINCT,
 } gs_step_kind;
 
 // NumPy's, of which the first nine are Hyndman and Fan's.
@@ -116,8 +122,9 @@ typedef enum gs_quantile_method {
 
 // The result has an axis for the probabilities, then the input's other axes or one for its ragged
 // rows. It holds floats no narrower than the input's; or the input's times; or integers no narrower
-// than the input's, if every quantile falls on an element. A row with no quantile gives NaN, NaT or
-// 0, and the tally is not zero if such a row has elements of which none counts.
+// than the input's, if every quantile falls on an element. The input is not empty. A row with no
+// quantile gives NaN, NaT or 0, and the tally is not zero if such a row has elements of which none
+// counts.
 typedef struct gs_quantiles {
     gs_quantile_method method;
     bool skips_nan;              // NaN and NaT do not count. Otherwise their row has no quantile.
@@ -127,12 +134,55 @@ typedef struct gs_quantiles {
     gs_array mask; // Optional, for equal rows on the host: bytes, 0 where an element counts.
 } gs_quantiles;
 
+// SciPy's.
+typedef enum gs_rank_method {
+    GS_AVERAGE_RANK,
+    GS_MIN_RANK,
+    GS_MAX_RANK,
+    GS_DENSE_RANK,
+    GS_ORDINAL_RANK,
+} gs_rank_method;
+
+// The result holds float64, in the input's shape. The tally is not zero if any is NaN.
+typedef struct gs_ranks {
+    gs_rank_method method;
+    bool skips_nan; // NaN and NaT alone have no rank. Otherwise nothing in their row has one.
+} gs_ranks;
+
+// For a 1-D host array. The result receives the first occurrence of each distinct element, in
+// sorted order, and the tally their number. It and each of these has room for the input's length.
+typedef struct gs_distinct {
+    ptrdiff_t *firsts;  // Optional, like the others: where each first occurs.
+    ptrdiff_t *inverse; // Each element's place in the result.
+    ptrdiff_t *counts;
+} gs_distinct;
+
 typedef struct gs_last_step {
     gs_step_kind kind;
     gs_array result; // It lies where the input does, in the host's byte order.
     size_t *tally;   // Optional, as a device takes time to tell it.
     gs_quantiles quantiles;
+    gs_ranks ranks;
+    gs_distinct distinct;
 } gs_last_step;
+
+typedef struct gs_packing_outcome {
+    size_t keys;      // How many fit. Zero if the first alone does, and would be no narrower.
+    size_t word_size; // 1, 2, 4 or 8 bytes.
+} gs_packing_outcome;
+
+// The keys are the inputs of one or more carried arrays, on the host, from the least significant.
+// `values` is dense, with 8 bytes an element, and its start receives unsigned words in C order.
+typedef struct gs_packed_keys {
+    uint64_t descending; // A bit for each key.
+    gs_packing_outcome *outcome;
+} gs_packed_keys;
+
+// Where the elements of `values` are in the input, counted in elements. The caller checks it.
+typedef struct gs_view {
+    size_t start;
+    const ptrdiff_t *strides; // Not negative.
+} gs_view;
 
 // Asked a few times a second whether to stop. It runs on the calling thread with no lock held, so
 // it may call the library.
@@ -181,7 +231,10 @@ typedef struct gs_request {
     gs_array indices; // Signed, 4 or 8 bytes, and wide enough for the row.
     const gs_carried *carried;
     size_t carried_count;
-    gs_last_step step; // In place of those outputs. Its input is not empty.
+    gs_last_step step; // In place of those outputs.
+
+    gs_packed_keys packed;
+    gs_view view;
 
     gs_interrupt interrupt; // Optional.
     gs_profile *profile;    // Optional.

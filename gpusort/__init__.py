@@ -19,6 +19,7 @@ from ._functions.quantiles import (
     percentile,
     quantile,
 )
+from ._functions.ranks import lexsort, rankdata, unique
 from ._functions.sorting import argsort, fill, sort
 from ._tuner.search import tune
 
@@ -34,12 +35,14 @@ __all__ = [
     "fill",
     "full",
     "get_num_threads",
+    "lexsort",
     "median",
     "nanmedian",
     "nanpercentile",
     "nanquantile",
     "percentile",
     "quantile",
+    "rankdata",
     "release_memory",
     "set_num_threads",
     "sort",
@@ -48,6 +51,7 @@ __all__ = [
     "to_device",
     "top_k",
     "tune",
+    "unique",
 ]
 
 # Pickles name a class by its module, and those of version 0.1 still load.

@@ -1,5 +1,5 @@
 // The rows of `args.sorted`, equal or ragged, as a last step reads them. Sizes are not specialized,
-// so that one pipeline serves every dtype.
+// so that one pipeline can serve every dtype.
 
 struct Row {
     uint start;
@@ -13,10 +13,14 @@ uint offset_at(uint number) {
     return min(size == 8 ? bits.x : bits.y >> (32 - 8 * size), args.sorted.row_length);
 }
 
+Row equal_row_at(uint number) {
+    uint size = args.sorted.row_length;
+    return Row(position_of(number, 0, size, args.sorted.inner), size);
+}
+
 Row row_at(uint number) {
     if (is_null(args.sorted.offsets)) {
-        uint size = args.sorted.row_length;
-        return Row(position_of(number, 0, size, args.sorted.inner), size);
+        return equal_row_at(number);
     }
     uint start = offset_at(number);
     return Row(start, max(offset_at(number + 1), start) - start);

@@ -12,7 +12,11 @@ MAX_THREADS: int
 GS_SORT: int
 GS_FILL: int
 GS_COPY: int
+GS_GATHER: int
 GS_QUANTILES: int
+GS_RANKS: int
+GS_DISTINCT: int
+GS_MAX_PACKED: int
 
 # A host array, or a resident one with its shape and dtype.
 Operand: TypeAlias = NDArray[Any] | tuple[Buffer, tuple[int, ...], np.dtype[Any]]
@@ -66,6 +70,14 @@ def last_step(
     step: tuple[Operand, Operand | None, int, bool, tuple[Any, ...]],
     /,
 ) -> int: ...
+
+# These run GS_PACK, which returns its outcome, and GS_COPY_VIEW.
+def pack(
+    keys: tuple[NDArray[Any], ...], descending: int, words: NDArray[Any], /
+) -> tuple[int, int]: ...
+def copy_view(
+    device: Device, source: Operand, start: int, strides: NDArray[np.intp], target: Operand, /
+) -> None: ...
 
 # Takes the arguments of a gpusort._arrays.request.Request, and returns its outputs. It serves a
 # small one on plain ndarrays itself, if its device is in `cpu_first`, and passes others to `serve`.

@@ -137,11 +137,21 @@ typedef struct gs_py_operands {
     PyObject *reordered; // A tuple with an output for each of those.
 } gs_py_operands;
 
+// Null for None, the CPU.
+static inline gs_py_device *gs_py_gpu_in(PyObject *device) {
+    return Py_IS_TYPE(device, (PyTypeObject *)gs_py.device) ? (gs_py_device *)device : NULL;
+}
+
 // Completes `request` with the operands, and runs it. False with an exception set.
 bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *operands);
 
 PyObject *gs_py_execute(PyObject *module, PyObject *args);
 PyObject *gs_py_copy_offsets(PyObject *module, PyObject *args); // In offsets.c.
-PyObject *gs_py_last_step(PyObject *module, PyObject *args);
 void gs_py_intern_field_names(void);
 PyObject *gs_py_submit(PyObject *module, PyObject *const *args, Py_ssize_t count, PyObject *names);
+
+// steps.c: the requests that take more than arrays
+
+PyObject *gs_py_last_step(PyObject *module, PyObject *args);
+PyObject *gs_py_pack(PyObject *module, PyObject *args);
+PyObject *gs_py_copy_view(PyObject *module, PyObject *args);

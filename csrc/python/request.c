@@ -28,8 +28,8 @@ bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *
         carried_layouts *own = (carried_layouts *)(carried + count) + i;
         is_ready = gs_py_view(PyTuple_GetItem(operands->carried, i), false, &carried[i].input,
                               &own->input) &&
-                   gs_py_view(PyTuple_GetItem(operands->reordered, i), true, &carried[i].output,
-                              &own->output);
+                   gs_py_view(operands->reordered ? PyTuple_GetItem(operands->reordered, i) : NULL,
+                              true, &carried[i].output, &own->output);
     }
     if (is_ready) {
         gs_py_call call;
@@ -41,62 +41,6 @@ bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *
     }
     PyMem_Free(carried);
     return is_ready && (!device || gs_py_save_new_pipelines(device));
-}
-
-static gs_py_device *gpu_in(PyObject *device) {
-    return Py_IS_TYPE(device, (PyTypeObject *)gs_py.device) ? (gs_py_device *)device : NULL;
-}
-
-// What a request's last step points to.
-typedef struct step_storage {
-    gs_py_layout layouts[2];
-    size_t tally;
-} step_storage;
-
-static bool read_quantiles(PyObject *fields, gs_quantiles *quantiles) {
-    int skips_nan = 0;
-    PyArrayObject *probabilities = NULL;
-    PyArray_Descr *precision = NULL;
-    if (!PyArg_ParseTuple(fields, "ipO!O!", &quantiles->method, &skips_nan, &PyArray_Type,
-                          &probabilities, &PyArrayDescr_Type, &precision)) {
-        return false;
-    }
-    quantiles->skips_nan = skips_nan;
-    quantiles->probabilities = PyArray_DATA(probabilities);
-    gs_py_dtype_from(precision, &quantiles->precision);
-    return true;
-}
-
-static bool read_step(PyObject *described, gs_last_step *step, step_storage *storage) {
-    PyObject *result = NULL;
-    PyObject *mask = NULL;
-    PyObject *fields = NULL;
-    int wants_tally = 0;
-    if (!PyArg_ParseTuple(described, "OOipO!", &result, &mask, &step->kind, &wants_tally,
-                          &PyTuple_Type, &fields)) {
-        return false;
-    }
-    step->tally = wants_tally ? &storage->tally : NULL;
-    return gs_py_view(result, true, &step->result, &storage->layouts[0]) &&
-           gs_py_view(mask, false, &step->quantiles.mask, &storage->layouts[1]) &&
-           read_quantiles(fields, &step->quantiles);
-}
-
-PyObject *gs_py_last_step(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *device = NULL;
-    gs_py_operands operands = {0};
-    gs_request request = {0};
-    PyObject *offsets = NULL;
-    PyObject *step = NULL;
-    gs_py_layout layout;
-    step_storage storage;
-    storage.tally = 0;
-    const bool is_done = PyArg_ParseTuple(args, "OOiOO!", &device, &operands.input, &request.axis,
-                                          &offsets, &PyTuple_Type, &step) &&
-                         gs_py_view(offsets, false, &request.offsets, &layout) &&
-                         read_step(step, &request.step, &storage) &&
-                         gs_py_run(gpu_in(device), &request, &operands);
-    return is_done ? PyLong_FromSize_t(storage.tally) : NULL;
 }
 
 PyObject *gs_py_execute(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -121,7 +65,7 @@ PyObject *gs_py_execute(PyObject *Py_UNUSED(module), PyObject *args) {
     profile.count = 0;
     request.order = (gs_order){descending, stable};
     request.profile = is_dry_run < 0 ? NULL : &profile;
-    PyObject *steps = gs_py_run(gpu_in(device), &request, &operands) ? PyList_New(0) : NULL;
+    PyObject *steps = gs_py_run(gs_py_gpu_in(device), &request, &operands) ? PyList_New(0) : NULL;
     for (const gs_profile_step *it = profile.steps; steps && it < profile.steps + profile.count;
          it++) {
         gs_py_append(&steps, Py_BuildValue("sIIIKd", it->kernel, it->threads, it->items, it->ways,

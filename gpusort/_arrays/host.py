@@ -59,12 +59,7 @@ class Host(WithKernels):
             options = self.axis, self.descending, self.stable, self.offsets, self.kept_offsets
             core.execute(handle, core.GS_SORT, *arrays, *options)
 
-        if device_name(self.device) != "auto":
-            sort_on(self._named_handle())
-        elif auto.is_small(a.size, self.writes != VALUES or bool(carried)):
-            sort_on(None)
-        else:
-            auto.run(self._work(a), sort_on)
+        self._run_on_device(a, sort_on)
         done = iter(reordered)
         return [
             next(done) if _is_plain(other) else np.take_along_axis(other, indices, self.axis)
@@ -85,6 +80,21 @@ class Host(WithKernels):
             for (a, *masks), part in in_rows(arrays, axes, result)
         )
 
+    def run_step(self, a: Any, result: Any, step: CoreStep) -> int:
+        tally = 0
+
+        def sort_on(handle: core.Device | None) -> None:
+            nonlocal tally
+            tally = core.last_step(handle, a, self.axis, self.offsets, (result, None, *step))
+
+        self._run_on_device(a, sort_on)
+        return tally
+
+    def gather(self, indices: Any) -> Any:
+        result = np.empty_like(self.a, order="C")
+        core.execute(None, core.GS_GATHER, self.a, result, indices, (), (), self.axis)
+        return result
+
     def fill(self) -> None:
         core.execute(self._named_handle(), core.GS_FILL, self.element(), self.a)
 
@@ -104,6 +114,14 @@ class Host(WithKernels):
         result = DeviceArray(device, a.shape, a.dtype.newbyteorder("="))
         core.execute(device.handle, core.GS_COPY, a, result._operand)
         return result
+
+    def _run_on_device(self, a: NDArray[Any], sort_on: auto.SortOn) -> None:
+        if device_name(self.device) != "auto":
+            sort_on(self._named_handle())
+        elif auto.is_small(a.size, self.writes != VALUES or bool(self.carried)):
+            sort_on(None)
+        else:
+            auto.run(self._work(a), sort_on)
 
     def _work(self, a: NDArray[Any]) -> Work:
         with_indices = self.writes != VALUES or bool(self.carried)

@@ -61,6 +61,14 @@ class WithKernels(Kind):
     def reduce(self, axes: Sequence[int], result: Any, step: CoreStep) -> int:
         """Run a step on the rows that `axes` make together, and return its tally."""
 
+    @abstractmethod
+    def run_step(self, a: Any, result: Any, step: CoreStep) -> int:
+        """Run a step on what `find_rows` found, and return its tally."""
+
+    @abstractmethod
+    def gather(self, indices: Any) -> Any:
+        """The elements of the input that `indices` name along the axis."""
+
     def find_rows(self) -> tuple[Any, Sequence[Any], tuple[int, ...]]:
         """The input and the carried arrays as the core takes them, and the outputs' shape.
 

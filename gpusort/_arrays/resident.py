@@ -21,6 +21,20 @@ from .request import VALUES, CoreStep
 _operand_of = attrgetter("_operand")
 
 
+def _strides_of(shape: Sequence[int]) -> Any:
+    return np.array([math.prod(shape[axis + 1 :]) for axis in range(len(shape))], np.intp)
+
+
+def copy_of_view(
+    a: DeviceArray, shape: Sequence[int], start: int, strides: Any = None
+) -> DeviceArray:
+    """`start` and `strides` count elements. By default the view is in C order."""
+    result = DeviceArray(a._device, tuple(shape), a.dtype)
+    strides = _strides_of(shape) if strides is None else strides
+    core.copy_view(a._device.handle, a._operand, start, strides, result._operand)
+    return result
+
+
 class Resident(WithKernels):
     __slots__ = ()
 
@@ -79,25 +93,32 @@ class Resident(WithKernels):
         return DeviceArray(self.a._device, shape, dtype)
 
     def reduce(self, axes: Sequence[int], result: Any, step: CoreStep) -> int:
-        a, handle = self.a, self.a._device.handle
+        a, self.axis = self.a, 0
+        if self.offsets is not None:
+            return self.run_step(a, result, step)
         spanned = [axis for axis in axes if a.shape[axis] > 1]
         first, end = min(spanned, default=0), max(spanned, default=-1) + 1
         outer, inner = math.prod(a.shape[:first]), math.prod(a.shape[end:])
-        # A kept axis that lies between reduced ones takes the rows through the host.
-        if self.offsets is None and outer * inner * len(result) < result.size:
-            on_host = np.empty(result.shape, result.dtype)
-            tally = Host(VALUES, a.numpy(), device=a._device).reduce(axes, on_host, step)
-            core.execute(handle, core.GS_COPY, on_host, result._operand)
-            return tally
-        if self.offsets is None:
-            rows = (a._buffer, (outer, a.size // outer // inner, inner), a.dtype), 1, None
-            operand = result._buffer, (len(result), outer, inner), result.dtype
-        else:
-            rows, operand = (a._operand, 0, self.offsets._operand), result._operand
+        if outer * inner < (rows := result.size // len(result)):  # Kept axes lie between.
+            order = [axis for axis in range(a.ndim) if axis not in axes] + sorted(axes)
+            a = copy_of_view(a, [a.shape[it] for it in order], 0, _strides_of(a.shape)[order])
+            outer, inner = rows, 1
+        self.axis = 1
+        return self.run_step(a.reshape(outer, -1, inner), result.reshape(-1, outer, inner), step)
+
+    def run_step(self, a: Any, result: Any, step: CoreStep) -> int:
+        offsets = None if self.offsets is None else self.offsets._operand
+        described = result._operand, None, *step
         try:
-            return core.last_step(handle, *rows, (operand, None, *step))
+            return core.last_step(a._device.handle, a._operand, self.axis, offsets, described)
         except ValueError as error:
             raise self._refusal(error) from None
+
+    def gather(self, indices: Any) -> Any:
+        a, result = self.a, self.blank(self.a.shape, self.a.dtype)
+        operands = a._operand, result._operand, indices._operand
+        core.execute(a._device.handle, core.GS_GATHER, *operands, (), (), self.axis)
+        return result
 
     def fill(self) -> None:
         self._check_device()

@@ -8,16 +8,20 @@ from numpy.typing import ArrayLike
 from .._arrays.device_array import DeviceArray
 from .._arrays.kinds import adopt
 from .._arrays.quantiles import Quantiles
+from .._arrays.ranks import Distinct, Ranks
 from .._arrays.request import CONSTANT, INDICES, VALUES, Step
 from .._devices.listing import DeviceLike
 
 STATISTICS = ("median", "nanmedian", "quantile", "nanquantile", "percentile", "nanpercentile")
 _STEPS: dict[str, Step] = {name: Quantiles(name) for name in STATISTICS}
+_STEPS |= {"rankdata": Ranks(), "unique": Distinct()}
 _WRITES = {
     "sort": VALUES,
     "argsort": INDICES,
+    "lexsort": INDICES,
+    "unique": VALUES,
     "fill": CONSTANT,
-    **dict.fromkeys(("sort_with_indices", "sort_by_key", "top_k"), VALUES | INDICES),
+    **dict.fromkeys(("sort_with_indices", "sort_by_key", "top_k", "rankdata"), VALUES | INDICES),
     **dict.fromkeys(STATISTICS, VALUES),
 }
 
@@ -55,7 +59,7 @@ def explain(
     Parameters
     ----------
     a, axis, offsets, device
-        As for `sort`.
+        As for `sort`. For ``'lexsort'``, `a` is one of the keys.
     op : str, optional
         The name of the function in question.
     k : int, optional
@@ -75,6 +79,9 @@ def explain(
         raise ValueError(f"op must be one of {', '.join(_WRITES)}, not {op!r}")
     if k is not None and op != "top_k":
         raise ValueError(f"k is for op='top_k', not for {op!r}")
+    if offsets is not None and op in ("lexsort", "unique"):
+        raise ValueError(f"{op} takes no offsets")
+    axis = None if op == "unique" else axis
     request = adopt(_WRITES[op], a, axis, k=k, offsets=offsets, step=_STEPS.get(op), device=device)
     gpu, reason = request.explain()
     return (

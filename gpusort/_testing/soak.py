@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._arrays.ranks import METHODS as RANK_METHODS
 from .._devices.listing import DeviceLike, device_name
 from .._functions.family import top_k
 from .._functions.sorting import fill
@@ -38,13 +39,19 @@ class Trial:
         _, indices = oracle.call(top_k, where, a, k, axis=self.axis, mode=mode)
         oracle.assert_identical(indices, order.take(np.arange(k), self.axis or 0))
 
+        method = RANK_METHODS[self.seed % len(RANK_METHODS)]
         steps.check_statistics(a, where, self.axis)
+        steps.check_ranks(a, where, method, self.axis, descending=self.descending)
+        primary = inputs.make(self.shape, "int32", "few_values", seed=self.seed)
+        steps.check_lexsort([a, primary], where, self.axis or 0, [self.descending, False])
+        steps.check_unique(a, device)
 
         if self.lengths:
             mean = a.size ** np.random.default_rng(self.seed).random()
             offsets = inputs.make_offsets(a.size, self.lengths, mean, self.seed)
             oracle.check_ragged(a.reshape(-1), offsets, where, self.descending, k)
             steps.check_statistics(a.reshape(-1), where, offsets=offsets)
+            steps.check_ranks(a.reshape(-1), where, method, offsets=offsets)
 
         want = a.copy()
         want.fill(a.flat[0])

@@ -14,10 +14,11 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .._arrays.ragged import check_ragged, read_offsets
 from .._functions.explain import STATISTICS
-from .._testing import inputs, oracle
+from .._testing import inputs, oracle, steps
 from .._testing.inputs import Array
 
-OPERATIONS = ("sort", "argsort", "fill", "sort_with_indices", "top_k", *STATISTICS)
+OPERATIONS: tuple[str, ...] = ("sort", "argsort", "fill", "sort_with_indices", "top_k", *STATISTICS)
+OPERATIONS += ("rankdata", "lexsort", "unique")
 FILL_VALUE = 3
 QUANTILES = (0.1, 0.5, 0.9)
 
@@ -41,7 +42,7 @@ class Case:
         if min(self.shape, default=0) < 1:
             raise ValueError(f"a shape needs one or more positive lengths, not {self.shape}")
         if self.offsets is not None:
-            if self.op == "fill":
+            if self.op in ("fill", "lexsort", "unique"):
                 raise ValueError(f"{self.op} takes no offsets")
             check_ragged(np.empty(self.shape, []), self.axis, self.offsets)
             object.__setattr__(self, "offsets", read_offsets(self.offsets, self.size, None)[0])
@@ -58,7 +59,7 @@ class Case:
         """The case in a few words."""
         words = [f"top_{self.k}" if self.op == "top_k" else self.op, self.dtype]
         words.append("x".join(map(str, self.shape)))
-        if len(self.shape) > 1 and self.op != "fill":
+        if len(self.shape) > 1 and self.op not in ("fill", "unique"):
             words.append(f"axis {self.axis}")
         if self.offsets is not None:
             words.append(f"in {len(self.offsets) - 1} rows")
@@ -79,6 +80,10 @@ class Case:
             return self.given
         return _elements(self.size, self.dtype, self.pattern).reshape(self.shape)
 
+    def primary_key(self) -> Array:
+        """For lexsort, whose other key is the input."""
+        return _elements(self.size, "int32", "few_values").reshape(self.shape)
+
     def expected(self) -> Any:
         """NumPy's result; for an operation that returns values and indices, the indices."""
         a = self.input()
@@ -88,6 +93,12 @@ class Case:
             return filled
         if self.op in STATISTICS:
             return self.by_numpy(lambda a, axis: getattr(np, self.op)(a, *self.arguments, axis))(a)
+        if self.op == "rankdata":
+            return steps.expected_ranks(a, "ordinal", self.axis, self.offsets, omits=True)
+        if self.op == "lexsort":
+            return np.lexsort((a, self.primary_key()), self.axis)
+        if self.op == "unique":
+            return np.unique(a, return_inverse=True)
         if self.offsets is not None:
             order = oracle.ragged_order(a, self.offsets, descending=self.op == "top_k")
             if self.op == "top_k":
@@ -126,7 +137,12 @@ class Case:
         """Raise AssertionError unless `got` agrees with `want`, the result of `expected`."""
         if self.op in STATISTICS:
             np.testing.assert_allclose(got, want, rtol=1e-3 if self.dtype == "float16" else 1e-5)
-        elif self.op in ("sort", "fill") or (self.op == "argsort" and exact_ties):
+        elif self.op == "unique":
+            _assert_equal(got[0], want[0])
+            _assert_equal(got[1], want[1])
+        elif self.op in ("sort", "fill", "rankdata", "lexsort") or (
+            self.op == "argsort" and exact_ties
+        ):
             _assert_equal(got, want)
         elif self.op == "argsort":
             _assert_equal(self._take(got), self._take(want))

@@ -43,7 +43,8 @@ def compare(
     dtypes : data-type or sequence of them, optional
         The dtypes of the random data. An array keeps its own.
     ops : str or sequence of str, optional
-        Any of sort, argsort, fill, sort_with_indices, top_k (of 10), and the six statistics.
+        Any of sort, argsort, fill, sort_with_indices, top_k (of 10), the six statistics,
+        rankdata (ordinal), lexsort (under a key of 16 values) and unique (with the inverse).
     offsets : array_like of int, optional
         They cut each input, which must be 1-D, into ragged rows. NumPy is then timed in a loop.
     devices : str or Device, or a sequence of them, optional

@@ -97,6 +97,13 @@ class Gpusort(Contender):
         function, axis = getattr(gpusort, case.op), case.axis
         if case.op == "fill":
             return filling(lambda a: function(a, FILL_VALUE, device=device))
+        if case.op == "unique":
+            return None if self.resident else partial(function, return_inverse=True, device=device)
+        if case.op == "lexsort":
+            primary = self.upload(case.primary_key())
+            return lambda a: function((a, primary), axis, device=device)
+        if case.op == "rankdata":
+            function = partial(function, method="ordinal", nan_policy="omit")
         if case.offsets is not None:
             function = partial(function, offsets=self.upload(case.offsets))
         if arguments := (case.k,) if case.op == "top_k" else case.arguments:
@@ -132,18 +139,30 @@ class Numpy(Contender):
             return case.by_numpy(_sort_with_indices)
         if case.op == "top_k":
             return case.by_numpy(lambda a, axis: _top_k(a, min(case.k, a.shape[axis]), axis))
+        if case.op == "rankdata":
+            return case.by_numpy(_ordinal_ranks)
+        if case.op in ("lexsort", "unique"):
+            return lambda _: case.expected()
         function, arguments = getattr(np, case.op), case.arguments
         return case.by_numpy(
             (lambda a, axis: function(a, *arguments, axis)) if arguments else function
         )
 
     def is_reference(self, case: Case) -> bool:
-        return self._stable or case.op in ("sort", *STATISTICS)
+        return self._stable or case.op in ("sort", "lexsort", "unique", *STATISTICS)
 
 
 def _sort_with_indices(a: Array, axis: int) -> tuple[Array, Array]:
     indices = np.argsort(a, axis)
     return np.take_along_axis(a, indices, axis), indices
+
+
+def _ordinal_ranks(a: Array, axis: int) -> Array:
+    places = np.arange(1.0, a.shape[axis] + 1).reshape(-1, *[1] * (a.ndim - 1 - axis))
+    ranks = np.empty(a.shape)
+    np.put_along_axis(ranks, np.argsort(a, axis, stable=True), places, axis)
+    ranks[a != a] = np.nan
+    return ranks
 
 
 def _top_k(a: Array, k: int, axis: int) -> tuple[Array, Array]:

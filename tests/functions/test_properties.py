@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from gpusort._arrays.ranks import METHODS
 from gpusort._testing.inputs import DTYPES, LAYOUTS, PATTERNS, make, make_offsets
 from gpusort._testing.oracle import check, check_ragged
-from gpusort._testing.steps import check_statistics
+from gpusort._testing.steps import check_lexsort, check_ranks, check_statistics, check_unique
 
 dtypes = st.sampled_from(DTYPES)
 layouts = st.sampled_from(list(LAYOUTS))
@@ -53,7 +54,7 @@ def test_any_ragged_rows(where, data, dtype, pattern, layout, descending):
 
 
 @given(st.data(), dtypes, st.sampled_from(list(PATTERNS)), layouts)
-@settings(max_examples=40)
+@settings(max_examples=25)
 def test_any_last_step(where, data, dtype, pattern, layout):
     shape = data.draw(st.permutations([data.draw(st.integers(1, most)) for most in (3, 20, 900)]))
     a = make(tuple(shape), dtype, pattern, layout, data.draw(st.integers(0, 9)))
@@ -65,3 +66,18 @@ def test_any_last_step(where, data, dtype, pattern, layout):
         )
     q = data.draw(st.lists(st.floats(0, 1), min_size=1, max_size=3))
     check_statistics(a, where, q=tuple(q), **rows)
+    method, descending, omits = data.draw(st.tuples(st.sampled_from(METHODS), *[st.booleans()] * 2))
+    check_ranks(a, where, method, descending=descending, omits=omits, **rows)
+    check_unique(a, getattr(where, "device", where))
+
+
+@given(
+    st.data(),
+    st.lists(st.tuples(dtypes, st.sampled_from(list(PATTERNS)), layouts), min_size=1, max_size=5),
+)
+@settings(max_examples=40)
+def test_any_keys(where, data, described):
+    shape = tuple(data.draw(st.lists(st.integers(1, 30), min_size=1, max_size=2)))
+    keys = [make(shape, *it, seed=number) for number, it in enumerate(described)]
+    descending = [data.draw(st.booleans()) for _ in keys]
+    check_lexsort(keys, where, data.draw(st.integers(-len(shape), len(shape) - 1)), descending)

@@ -5,8 +5,8 @@ import pytest
 
 import gpusort
 from gpusort._testing.inputs import make, make_offsets
-from gpusort._testing.oracle import Resident, call
-from gpusort._testing.steps import check_statistics
+from gpusort._testing.oracle import Resident, assert_identical, call
+from gpusort._testing.steps import check_ranks, check_statistics
 
 pytestmark = pytest.mark.vulkan
 
@@ -19,3 +19,16 @@ def test_statistics(tuned):
         check_statistics(a.ravel(), where, offsets=make_offsets(a.size, mean=6).astype(dtype))
     with pytest.warns(RuntimeWarning, match="All-NaN"):
         call(gpusort.nanmedian, where, np.full_like(a, np.nan), 1)
+
+
+@pytest.mark.parametrize("method", ["average", "dense"])
+def test_ranks(tuned, method):
+    where = Resident(tuned({}))
+    a = make((3, 20, 5), "float32")
+    check_ranks(a, where, method, 1)
+    check_ranks(a.ravel(), where, method, offsets=make_offsets(a.size, mean=6))
+
+
+def test_views(tuned):
+    a = make((3, 20, 5), "int8", "few_values")
+    assert_identical(call(gpusort.lexsort, Resident(tuned({})), a), np.lexsort(a))

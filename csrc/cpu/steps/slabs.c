@@ -23,6 +23,7 @@ typedef struct slabs {
     // Equal rows.
     const gs_rows *rows;
     gs_blocks blocks;
+    bool stages_ranks;
     // Ragged rows. Slab i has those that end within the i-th `weight`.
     gs_ragged ragged;
     size_t weight;
@@ -34,14 +35,22 @@ typedef enum part {
     ROW_NOTES, // The offsets of ragged rows, or the counts of masked elements.
     STAGED,
     VALUES,
+    INDICES,
+    RANKS, // Those of rows that lie across are scattered here, and then transposed.
     PARTS,
 } part;
+
+static gs_dtype index_dtype(const slabs *s) {
+    return (gs_dtype){GS_SIGNED, s->most_keys > INT32_MAX ? 8 : 4, false};
+}
 
 static size_t start_of(const slabs *s, part wanted) {
     const gs_request *request = s->job->request;
     const size_t bytes = s->most_keys * request->input.dtype.size;
     const bool stages = request->input.dtype.swapped || request->step.quantiles.mask.data;
-    const size_t sizes[] = {(s->most_rows + 1) * sizeof(size_t), stages ? bytes : 0, bytes};
+    const size_t sizes[] = {(s->most_rows + 1) * sizeof(size_t), stages ? bytes : 0, bytes,
+                            s->job->needs_indices ? s->most_keys * index_dtype(s).size : 0,
+                            s->stages_ranks ? s->most_keys * sizeof(double) : 0};
     size_t start = 0;
     for (part earlier = 0; earlier < wanted; earlier++) {
         start += gs_round_up(sizes[earlier], GS_CACHE_LINE);
@@ -80,34 +89,50 @@ static void sort_and_finish(const slabs *s, const gs_step_rows *block, gs_slab s
     }
     const gs_matrix input =
         gs_stage(block->input, block->mask, self->store + start_of(s, STAGED), hidden);
-    // Only short rows are sooner sorted where they lie, unless a device can transpose them.
-    const bool keeps_layout = job->sorter || input.length <= GS_MAX_SHORT_ROW;
+    // Rows that lie across stay so for a device, and for the CPU's network of columns.
+    const bool keeps_layout =
+        job->sorter || (input.length <= GS_MAX_SHORT_ROW && !job->needs_indices);
     char *values = self->store + start_of(s, VALUES);
     slab.values = keeps_layout ? gs_packed_like(input, values) : gs_dense_like(input, values);
-    slab.result = block->result;
+    slab.indices = slab.values;
+    slab.indices.dtype = index_dtype(s);
+    slab.indices = gs_packed_like(slab.indices,
+                                  job->needs_indices ? self->store + start_of(s, INDICES) : NULL);
+    slab.result = s->stages_ranks ? gs_dense_like(block->result, self->store + start_of(s, RANKS))
+                                  : block->result;
 
     const int ndim = slab.offsets ? 1 : 2;
-    ptrdiff_t layouts[3][4];
+    ptrdiff_t layouts[4][4];
     const gs_matrix offsets = {(char *)slab.offsets, {GS_SIGNED, 8, false}, 1, slab.rows + 1, 0, 8};
     const gs_request sort = {
         .input = array_of(input, ndim, layouts[0]),
         .axis = ndim - 1,
+        .order.descending = job->request->order.descending,
         .offsets = array_of(offsets, 1, layouts[1]),
         .values = array_of(slab.values, ndim, layouts[2]),
+        .indices = array_of(slab.indices, ndim, layouts[3]),
     };
     if (input.length == 0 || gs_job_check(job, sort_slab(s, &sort, self))) {
         const size_t work = (input.rows * input.length) + slab.rows;
         const gs_team team = gs_team_without_scratch(
             s->threads > 1 ? 1 : gs_workers_for(work, SLAB), gs_cancel_within(self));
-        gs_write_quantiles(job, &slab, &team);
+        job->finish(job, &slab, &team);
+        if (s->stages_ranks) {
+            const gs_kernels *kernels = gs_kernels_for(sizeof(double));
+            gs_write_keys(&(gs_codec){.encoder = kernels, .sorter = kernels}, block->result,
+                          slab.result.data, self->spare);
+        }
     }
 }
 
 static void run(slabs *s, size_t count, bool takes_turns, gs_team_task *task, gs_cancel *cancel) {
     s->threads = takes_turns ? 1 : gs_workers_for(count, 1);
     gs_team team;
-    if (gs_job_check(s->job, gs_team_open(&team, s->threads, (gs_needs){0, start_of(s, PARTS), 0},
-                                          GS_SHARE_NOTHING, cancel))) {
+    if (gs_job_check(s->job,
+                     gs_team_open(&team, s->threads,
+                                  (gs_needs){s->stages_ranks ? s->most_keys * sizeof(double) : 0,
+                                             start_of(s, PARTS), 0},
+                                  GS_SHARE_NOTHING, cancel))) {
         gs_team_run(&team, count, gs_team_share(&team, count, s->most_keys), task, s);
         gs_job_check(s->job, gs_team_close(&team));
     }
@@ -132,6 +157,8 @@ void gs_sort_slabs(gs_job *job, const gs_rows *rows) {
     s.most_keys = s.most_rows * rows->length;
     const bool takes_turns = on_device || s.most_keys > MAX_OWN_SLAB ||
                              gs_workers_for(s.most_keys, GS_MIN_SHARE) > 2 * s.blocks.count;
+    s.stages_ranks =
+        job->request->step.kind == GS_RANKS && !takes_turns && rows->values.step != sizeof(double);
     run(&s, s.blocks.count, takes_turns, serve_blocks, rows->cancel);
 }
 
@@ -141,12 +168,20 @@ static gs_step_rows take_ragged_rows(const slabs *s, size_t first, size_t end) {
     const gs_array *input = &s->job->request->input;
     const gs_array *result = &s->job->request->step.result;
     const size_t start = (size_t)s->ragged.offsets[first];
+    const size_t length = (size_t)s->ragged.offsets[end] - start;
     const gs_matrix keys = {input->data, input->dtype, 1, 0, 0, input->strides[0]};
-    return (gs_step_rows){
-        .input = gs_stretch(keys, start, (size_t)s->ragged.offsets[end] - start),
-        .result = {result->data + ((ptrdiff_t)first * result->strides[1]), result->dtype,
-                   end - first, (size_t)result->shape[0], result->strides[1], result->strides[0]},
-    };
+    const gs_matrix all = {result->data,
+                           result->dtype,
+                           1,
+                           (size_t)result->shape[0],
+                           result->strides[result->ndim - 1],
+                           result->strides[0]};
+    const bool reduces = s->job->request->step.kind == GS_QUANTILES;
+    gs_step_rows rows = {.input = gs_stretch(keys, start, length),
+                         .result =
+                             reduces ? gs_one_row(all, first) : gs_stretch(all, start, length)};
+    rows.result.rows = reduces ? end - first : 1;
+    return rows;
 }
 
 static void serve_ragged_slab(const slabs *s, size_t number, const gs_team *self) {

@@ -53,18 +53,22 @@ void gs_rows_of_one(gs_rows *rows, const gs_step_rows *block, size_t row, const 
 }
 
 void gs_serve_rows(gs_job *job, const gs_rows *rows) {
-    const bool selects = !job->sorter && gs_selecting_pays(rows);
-    (selects ? gs_select_quantiles : gs_sort_slabs)(job, rows);
+    if (!job->sorter && job->probabilities && gs_selecting_pays(rows)) {
+        gs_select_quantiles(job, rows);
+    } else if (job->sorter || !job->answer || !gs_serve_by_groups(job, rows)) {
+        gs_sort_slabs(job, rows);
+    }
 }
 
 static void serve_equal_rows(gs_job *job, gs_cancel *cancel) {
     gs_request request = *job->request;
     const gs_array *result = &request.step.result;
-    // The axis of the probabilities takes the place of the sorted one.
+    // The axis of any probabilities takes the place of the sorted one.
+    const int moved = job->probabilities ? request.axis : 0;
     ptrdiff_t shape[GS_MAX_DIMS];
     ptrdiff_t strides[GS_MAX_DIMS];
     for (int axis = 0; axis < result->ndim; axis++) {
-        const int own = axis == request.axis ? 0 : axis + (axis < request.axis);
+        const int own = axis == moved ? 0 : axis + (axis < moved);
         shape[axis] = result->shape[own];
         strides[axis] = result->strides[own];
     }
@@ -72,17 +76,31 @@ static void serve_equal_rows(gs_job *job, gs_cancel *cancel) {
     request.indices = request.step.quantiles.mask;
     gs_rows rows;
     gs_rows_from_request(&rows, &request, cancel);
-    rows.order.stable = false;
     gs_serve_rows(job, &rows);
 }
 
 gs_status gs_host_last_step(const gs_request *request, const gs_sorter *sorter, gs_cancel *cancel) {
-    gs_probability *probabilities = malloc(gs_quantile_count(request) * sizeof *probabilities);
-    if (!probabilities) {
-        return gs_fail(GS_OUT_OF_MEMORY, "unable to allocate memory for the probabilities");
+    const gs_last_step *step = &request->step;
+    gs_job job = {.request = request, .sorter = sorter};
+    gs_probability *probabilities = NULL;
+    if (step->kind == GS_RANKS) {
+        job.finish = gs_write_ranks;
+        job.needs_indices = true;
+        job.answer = step->ranks.method == GS_ORDINAL_RANK ? NULL : gs_rank_of_group;
+    } else if (step->kind == GS_DISTINCT) {
+        job.finish = gs_write_distinct;
+        job.needs_indices = step->distinct.firsts || step->distinct.inverse;
+        job.answer = job.needs_indices ? gs_number_of_group : NULL;
+    } else {
+        job.finish = gs_write_quantiles;
+        job.recipe = gs_recipe_for(request);
+        job.probabilities = probabilities =
+            malloc(gs_quantile_count(request) * sizeof *probabilities);
+        if (!probabilities) {
+            return gs_fail(GS_OUT_OF_MEMORY, "unable to allocate memory for the probabilities");
+        }
+        gs_list_probabilities(probabilities, request);
     }
-    gs_list_probabilities(probabilities, request);
-    gs_job job = {request, sorter, gs_recipe_for(request), probabilities, GS_OK, 0};
     (request->offsets.data ? gs_sort_ragged_slabs : serve_equal_rows)(&job, cancel);
     free(probabilities);
     if (request->step.tally) {

@@ -1,4 +1,4 @@
-// The last steps of sorts of host arrays.
+// The last steps of sorts of host arrays, and the packing of keys.
 #pragma once
 
 #include "common/status.h"
@@ -12,3 +12,6 @@ typedef struct gs_sorter {
 
 // With no `sorter`, the CPU sorts too.
 gs_status gs_host_last_step(const gs_request *request, const gs_sorter *sorter, gs_cancel *cancel);
+
+// Serves GS_PACK.
+gs_status gs_cpu_pack(const gs_request *request, gs_cancel *cancel);

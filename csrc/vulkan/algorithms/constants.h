@@ -232,6 +232,14 @@ GS_STRUCT(gs_bucket_constants) {
 
 // Last steps
 
+// The part of a gs_target that shaders/keys.glsl reads.
+GS_STRUCT(gs_key_target) {
+    gs_u64 flip;
+    gs_u64 bias;
+    gs_u32 flags;
+    gs_u32 unused;
+};
+
 GS_STRUCT(gs_sorted_rows) {
     gs_u64 values;
     gs_u64 offsets; // Null if the rows are equal.
@@ -261,9 +269,46 @@ GS_STRUCT(gs_search_constants) {
     gs_u64 table;
     gs_u64 result;
     gs_u64 last_present; // All later keys stand for NaN or NaT.
-    gs_target target;    // For its key mapping.
+    gs_key_target target;
     gs_u32 rows;
     gs_u32 row_length;
     gs_u32 quantiles;
     gs_u32 known_bits;
+};
+
+GS_STRUCT(gs_runs_constants) {
+    gs_sorted_rows sorted;
+    gs_u64 tree; // As shaders/runs.glsl describes it.
+    gs_key_target target;
+    gs_u32 count;
+    gs_u32 level; // Where it starts in the tree.
+    gs_u32 level_size;
+    gs_u32 unused;
+};
+
+GS_STRUCT(gs_ranks_constants) {
+    gs_sorted_rows sorted;
+    gs_u64 indices;
+    gs_u64 result;
+    gs_u64 tally; // Null if it is not wanted, as the tree is unless ranks are dense.
+    gs_u64 tree;
+    gs_u64 last_present;
+    gs_key_target target;
+    gs_u32 count;
+    gs_u32 low_weight; // These two are gs_tie_weights.
+    gs_u32 high_weight;
+    gs_u32 skips_nan;
+};
+
+#define GS_VIEW_DIMS 11
+
+GS_STRUCT(gs_view_constants) {
+    gs_u64 source;
+    gs_u64 target;
+    gs_u32 start;
+    gs_u32 count;
+    gs_u32 ndim;
+    gs_u32 unused;
+    gs_u32 shape[GS_VIEW_DIMS];
+    gs_u32 strides[GS_VIEW_DIMS];
 };

@@ -1,6 +1,15 @@
 // Runs the last step of a resident sort.
 #include "vulkan/algorithms/last_step.h"
 
+#include "common/keys.h"
+
+gs_key_target gs_ascending_keys(gs_dtype dtype, uint64_t *last_present) {
+    const gs_key_map map = gs_key_map_for(dtype, false, 8);
+    *last_present = map.first_nan - (gs_is_float(dtype) || dtype.kind == GS_TIME);
+    return (gs_key_target){
+        .flip = map.flip, .bias = map.bias, .flags = gs_is_float(dtype) ? GS_FLOAT_KEYS : 0};
+}
+
 gs_status gs_sort_for_step(gs_running_step *step, gs_sorted_rows *sorted) {
     const gs_request *request = step->request;
     const gs_array *input = &request->input;
@@ -9,7 +18,10 @@ gs_status gs_sort_for_step(gs_running_step *step, gs_sorted_rows *sorted) {
     GS_TRY(gs_buffer_acquire(gpu->device, gs_size_of(input) * input->dtype.size, &step->values));
     gs_request sort = {
         .input = *input, .axis = request->axis, .offsets = *offsets, .values = *input};
+    sort.order.descending = request->order.descending;
     sort.values.buffer = step->values;
+    sort.indices =
+        (gs_array){NULL, step->indices, {GS_SIGNED, 4, false}, input->ndim, input->shape, NULL};
 
     const gs_block block = gs_block_along(input, request->axis);
     *sorted = (gs_sorted_rows){
@@ -25,7 +37,8 @@ gs_status gs_sort_for_step(gs_running_step *step, gs_sorted_rows *sorted) {
 }
 
 static gs_status run(gs_running_step *step) {
-    GS_TRY(gs_record_quantiles(step));
+    GS_TRY(step->request->step.kind == GS_RANKS ? gs_record_ranks(step)
+                                                : gs_record_quantiles(step));
     size_t *wanted = step->request->step.tally;
     if (!wanted || !step->table) {
         return gs_stream_submit(step->running.stream);
@@ -42,6 +55,7 @@ gs_status gs_resident_last_step(const gs_gpu *gpu, const gs_request *request, gs
     status = status ? status : run(&step);
     const gs_status finished = gs_sort_finish(&step.running);
     gs_buffer_release(step.values);
+    gs_buffer_release(step.indices);
     gs_buffer_release(step.table);
     gs_buffer_release(step.upload);
     gs_buffer_release(step.scratch);

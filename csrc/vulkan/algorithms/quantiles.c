@@ -1,6 +1,5 @@
 // Quantiles of resident rows: a few of long rows by radix selection, and others off the sorted
 // rows.
-#include "common/keys.h"
 #include "common/recipe.h"
 #include "vulkan/algorithms/last_step.h"
 #include "vulkan/algorithms/shaders.h"
@@ -54,20 +53,16 @@ static gs_status record_searches(gs_running_step *step, gs_block block) {
     GS_TRY(gs_buffer_acquire(gpu->device, searches * GS_SEARCH_SIZE, &step->scratch));
     GS_TRY(gs_record_clearing(gpu, step->running.stream, step->scratch));
 
-    const gs_key_map map = gs_key_map_for(dtype, false, 8);
     gs_search_constants constants = {
         .source = request->input.buffer->address,
         .searches = step->scratch->address,
         .table = step->table->address,
         .result = request->step.result.buffer->address,
-        .last_present = map.first_nan - (gs_is_float(dtype) || dtype.kind == GS_TIME),
-        .target = {.flip = map.flip,
-                   .bias = map.bias,
-                   .flags = gs_is_float(dtype) ? GS_FLOAT_KEYS : 0},
         .rows = block.outer,
         .row_length = block.length,
         .quantiles = gs_quantile_count(request),
     };
+    constants.target = gs_ascending_keys(dtype, &constants.last_present);
     gs_dispatch counting =
         gs_elementwise(gpu, &gs_digits_shader, (gs_shape){THREADS, 16}, searches * block.length,
                        dtype.size, &constants, sizeof constants);

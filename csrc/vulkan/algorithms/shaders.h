@@ -11,7 +11,8 @@ extern const gs_shader gs_tile_shader, gs_partition_shader, gs_merge_shader, gs_
 extern const gs_shader gs_sample_shader, gs_splitters_shader, gs_split_shader, gs_bounds_shader,
     gs_finish_shader, gs_collect_shader;
 
-// Nor have these, which find quantiles.
+// The last steps'. Those for quantiles have no baseline either.
+extern const gs_shader gs_view_shader, gs_runs_shader, gs_ranks_shader;
 extern const gs_shader gs_quantiles_shader, gs_digits_shader, gs_select_shader;
 
 // For a kernel whose threads each serve `shape.items` of `count` things.
