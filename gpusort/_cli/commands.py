@@ -78,7 +78,7 @@ def _print_report(args: argparse.Namespace, done: int, wrong: list[Trial], endin
         "command": f"gpusort selftest {flags}",
         "first mismatch": str(wrong[0]) if wrong else "",
         "stopped by": ending,
-        "result": f"{done} trials of 5 calls each, {len(wrong)} mismatches",
+        "result": f"{done} trials, {len(wrong)} mismatches",
     }
     print("\nTo paste into a bug report:\n")
     print(as_lines({label: text for label, text in fields.items() if text}))
