@@ -25,6 +25,11 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sort_with_indices": gpusort.sort_with_indices,
     "sort_by_key": lambda a, **options: gpusort.sort_by_key(a, a, **options),
     "top_k": lambda a, **options: gpusort.top_k(a, 10, **options),
+    "median": gpusort.median,
+    "quantile": partial(gpusort.quantile, q=0.9),
+    "rankdata": gpusort.rankdata,
+    "lexsort": lambda a, **options: gpusort.lexsort([a, a], **options),
+    "unique": gpusort.unique,
 }
 
 
@@ -94,11 +99,11 @@ def tensors(session: Session) -> None:
 def medians(session: Session) -> None:
     if not (torch := cuda_torch()):
         return
-    peers = {"torch": partial(torch.median, dim=1)}
+    peers: dict[str, Callable[[Any], Any]] = {"torch": partial(torch.median, dim=1)}
     if cupy := installed("cupy"):
-        peers["cupy"] = partial(lambda x: cupy.median(cupy.from_dlpack(x), 1))
+        peers["cupy"] = lambda x: cupy.median(cupy.from_dlpack(x), 1)
     shapes = [(10**8 // length, length) for length in LENGTHS]
-    race(session, "median, 10^8 keys", shapes, lambda x: [gpusort.median(x, 1)], dict(peers))
+    race(session, "median, 10^8 keys", shapes, lambda x: [gpusort.median(x, 1)], peers)
 
 
 def hand_over(session: Session) -> None:
@@ -133,9 +138,14 @@ def containers(session: Session) -> None:
         # The keyword spares pandas a copy, which might be aligned differently.
         options: dict[str, Any] = {"pandas": {"copy": False}}
         arrays = [getattr(installed(it), makers[it])(a, **options.get(it, {})) for it in makers]
-        for name, function in (FUNCTIONS | {"median": gpusort.median}).items():
+        for name, function in FUNCTIONS.items():
             plain, *others = in_turns([partial(function, it, device="cpu") for it in (a, *arrays)])
             rows.append([f"{name} {a.size}", ms(plain), *(f"{it / plain:.2f}" for it in others)])
+        if "torch" in makers:  # The others are no targets.
+            targets = a.copy(), arrays[-1].clone()
+            plain, other = in_turns([partial(gpusort.fill, it, 1) for it in targets])
+            blanks = [""] * (len(makers) - 1)
+            rows.append([f"fill {a.size}", ms(plain), *blanks, f"{other / plain:.2f}"])
     show(Table("Time relative to an ndarray's", ["call", "ndarray (ms)", *makers], rows))
 
 

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import dlpack
 from .device_array import DeviceArray
@@ -67,11 +66,6 @@ def on_host(x: Any) -> Any:
     traits = traits_of(x)
     if not traits.lender or traits.converts or traits.has_own_functions:
         return x
-    if traits.lender == "torch":
-        try:
-            return x.numpy()  # Quicker, where it works.
-        except (RuntimeError, TypeError):
-            pass
     return _view_on_host(x)
 
 
@@ -80,7 +74,12 @@ def writable(x: Any, role: str) -> Any:
     return _view_on_host(x, role) if traits_of(x).lender else x
 
 
-def _view_on_host(x: Any, role: str = "") -> NDArray[Any]:
+def _view_on_host(x: Any, role: str = "") -> Any:
+    if traits_of(x).lender == "torch":
+        try:
+            return x.numpy()  # Quicker, where it works.
+        except (RuntimeError, TypeError):
+            pass
     device_type = dlpack.CPU if getattr(x, "is_cpu", False) else int(x.__dlpack_device__()[0])
     if device_type in dlpack.IN_CUDA:
         what = role or f"each {type(x).__name__}"

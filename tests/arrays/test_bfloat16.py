@@ -36,6 +36,22 @@ def test_other_functions_and_byte_orders():
         assert (target.view(np.uint16) == 0x3FC0).all()
 
 
+def test_ranks_and_statistics_are_float32s(where):
+    a = np.float32([[3, -0.0, np.nan, 1e30, 0, 3], [1, 2, 4, 8, -np.inf, 1e-30]]).astype(BFLOAT16)
+    wide = a.astype(np.float32)
+    options = {"axis": 1, "nan_policy": "omit"}
+    ranks = call(gpusort.rankdata, where, a, **options)
+    np.testing.assert_array_equal(ranks, gpusort.rankdata(wide, **options))
+    assert_identical(call(gpusort.nanmedian, where, a, 1), np.array([3, 1.5], BFLOAT16))
+
+
+def test_unique_and_lexsort():
+    a = np.tile(EVERY_PATTERN, 2).view(BFLOAT16)
+    wide = (a.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
+    assert_identical(gpusort.unique(a, True)[1], gpusort.unique(wide, True)[1])
+    assert_identical(gpusort.lexsort([a[::-1], a]), gpusort.lexsort([wide[::-1], wide]))
+
+
 @pytest.mark.vulkan
 def test_through_dlpack_and_back():
     a = ZEROS_AND_NANS.view(BFLOAT16)

@@ -77,6 +77,8 @@ def test_tensors_in(run):
             equal(gpusort.sort(in_cuda(a.ravel()), offsets=offsets).numpy(), want)
         assert gpusort.explain(x).device == "vulkan:0"
         equal(gpusort.median(x, 1).numpy(), np.median(a, 1))
+        equal(gpusort.rankdata(x, axis=1).numpy(), gpusort.rankdata(a, axis=1))
+        equal(gpusort.lexsort([x, in_cuda(a % 3)]).numpy(), np.lexsort([a, a % 3]))
         assert gpusort.median(in_cuda(a[:0]), 1).shape == (0,)
         for view in a.T, a[::-2, 3::7], np.broadcast_to(a[0], (3, 50)), a[2, 3, ...], a[:0]:
             equal(gpusort.to_device(in_cuda(view)).numpy(), view, strict=True)
@@ -96,6 +98,8 @@ def test_tensors_in(run):
             (ValueError, "must be on the host", lambda: gpusort.sort(a[0], offsets=x)),
             (ValueError, "read-only", lambda: gpusort.fill(in_cuda(a, flags=1), 0)),
             (ValueError, "two CUDA", lambda: gpusort.sort_by_key(x, Producer(a, (2, 0)))),
+            (ValueError, "must be", lambda: gpusort.lexsort([a, x])),
+            (TypeError, "takes host arrays", lambda: gpusort.unique(x)),
             (TypeError, "complex128", lambda: gpusort.sort(in_cuda(a * 1j))),
             (BufferError, "aligned", lambda: gpusort.sort(in_cuda(a, byte_offset=25))),
             (gpusort.DeviceError, "0 is none of", lambda: gpusort.sort(Producer(a, (2, 0)))),
@@ -173,6 +177,8 @@ def test_cupy_and_jax_get_their_types_and_keep_their_routes(run):
         equal(gpusort.sort(cupy).array, np.sort(a))
         equal(gpusort.sort(jax), np.sort(a), strict=True)
         assert cupy.deletions == jax.deletions == 1
+        equal(gpusort.lexsort([LikeCupy(a, TWIN)] * 2).array, np.argsort(a))
+        assert type(gpusort.median(LikeJax(a, TWIN))) is np.float64
 
         for options in {"device": "cpu"}, {"out": np.empty_like(a)}:
             equal(gpusort.sort(jax, **options), np.sort(a))

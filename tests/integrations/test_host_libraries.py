@@ -1,5 +1,7 @@
 """pandas, xarray, and torch and JAX on the host. A named Vulkan device shows that a kernel ran."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -46,6 +48,14 @@ def test_kernels_serve_them_and_results_are_numpys(device, kind):
         assert type(got) is np.ndarray
         assert_identical(got, want)
     assert gpusort.nanmedian(x, device=device) == 2.5
+    for function in (
+        partial(gpusort.rankdata, nan_policy="omit"),
+        gpusort.unique,
+        lambda a, device: gpusort.lexsort([a, a], device=device),
+    ):
+        got = function(x, device=device)
+        assert type(got) is np.ndarray
+        assert_identical(got, function(KEYS, device="cpu"))
     assert "no kernel" not in gpusort.explain(x, op="argsort").reason
 
 
