@@ -75,9 +75,9 @@ static int int_within(PyObject *object, npy_intp least, npy_intp most) {
     return overflow || value < least || value > most ? INT_MIN : (int)value;
 }
 
-static bool read_rows(small_request *r, PyObject *axis) {
+static bool read_rows(small_request *r, int axis) {
     const int ndim = PyArray_NDIM(r->input);
-    r->axis = int_within(axis, -ndim, ndim - 1);
+    r->axis = axis;
     if (r->axis == INT_MIN || PyArray_SIZE(r->input) > GS_PY_BRIEF_SORT_ELEMENTS) {
         return false;
     }
@@ -190,6 +190,15 @@ static PyObject *sort(const small_request *r) {
     return outputs;
 }
 
+// False if the request is left to Python.
+static bool sort_flattened(small_request r, PyObject **outputs) {
+    r.input = (PyArrayObject *)PyArray_Ravel(r.input, NPY_CORDER);
+    const bool suits = r.input && read_rows(&r, 0) && other_arrays_suit(&r);
+    *outputs = suits ? sort(&r) : NULL;
+    Py_XDECREF((PyObject *)r.input);
+    return suits || !r.input;
+}
+
 static PyObject *fill(const small_request *r) {
     PyArray_Descr *descr = PyArray_DESCR(r->input);
     uint64_t element = 0;
@@ -211,13 +220,21 @@ PyObject *gs_py_submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
     r.input = (PyArrayObject *)args[2];
     if (r.writes > 0 && is_plain(args[2]) && read_fields(&r, names, args + count)) {
         const int is_for_cpu = PySequence_Contains(PyTuple_GetItem(args[0], 1), r.fields[DEVICE]);
+        const int ndim = PyArray_NDIM(r.input);
         if (is_for_cpu < 0) {
             return NULL;
         }
         if (is_for_cpu && r.writes == WRITES_CONSTANT) {
             return fill(&r);
         }
-        if (is_for_cpu && read_rows(&r, args[3]) && other_arrays_suit(&r)) {
+        if (is_for_cpu && args[3] == Py_None && r.fields[CARRIED] == Py_None &&
+            PyArray_SIZE(r.input) <= GS_PY_BRIEF_SORT_ELEMENTS) {
+            PyObject *outputs = NULL;
+            if (sort_flattened(r, &outputs)) {
+                return outputs;
+            }
+        } else if (is_for_cpu && read_rows(&r, int_within(args[3], -ndim, ndim - 1)) &&
+                   other_arrays_suit(&r)) {
             return sort(&r);
         }
     }
