@@ -8,7 +8,11 @@
 #include "rows.glsl"
 #include "quantiles.glsl"
 
-uint64_t element_at(Row row, uint position) { return packUint2x32(load_from(row, position)); }
+// The size is not specialized, so that one long compilation serves every dtype.
+uint64_t element_at(Row row, uint position) {
+    uint size = args.sorted.element_size;
+    return packUint2x32(load_element(args.sorted.values, place_in(row, position), size));
+}
 
 // They are the last of a sorted row.
 uint count_missing(Row row, gs_format format) {

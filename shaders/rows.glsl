@@ -1,5 +1,4 @@
-// The rows of `args.sorted`, equal or ragged, as a last step reads them. Sizes are not specialized,
-// so that one pipeline can serve every dtype.
+// The rows of `args.sorted`, equal or ragged, as a last step reads them.
 
 struct Row {
     uint start;
@@ -26,7 +25,4 @@ Row row_at(uint number) {
     return Row(start, max(offset_at(number + 1), start) - start);
 }
 
-Bits load_from(Row row, uint position) {
-    return load_element(args.sorted.values, row.start + position * args.sorted.inner,
-                        args.sorted.element_size);
-}
+uint place_in(Row row, uint position) { return row.start + position * args.sorted.inner; }

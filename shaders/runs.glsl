@@ -11,7 +11,9 @@
 #include "rows.glsl"
 
 // INDEXED is set, so elements that compare equal have one key.
-Bits key_at(Row row, uint position) { return encode(load_from(row, position)); }
+Bits key_at(Row row, uint position) {
+    return encode(load_element(args.sorted.values, place_in(row, position), ELEMENT_SIZE));
+}
 
 // Those that start at or before the place.
 uint count_runs(uint place) {

@@ -71,6 +71,7 @@ static gs_status record_searches(gs_running_step *step, gs_block block) {
         gs_elementwise(gpu, &gs_select_shader, (gs_shape){THREADS, (1 << GS_DIGIT_BITS) / THREADS},
                        searches << GS_DIGIT_BITS, dtype.size, &constants, sizeof constants);
     for (; constants.known_bits < 8U * dtype.size; constants.known_bits += GS_DIGIT_BITS) {
+        counting.kernel.ways = constants.known_bits == 0 ? 0 : 2; // The prefixes to match.
         GS_TRY(gs_stream_dispatch(step->running.stream, &counting, step->running.cancel));
         GS_TRY(gs_stream_dispatch(step->running.stream, &selecting, step->running.cancel));
     }
