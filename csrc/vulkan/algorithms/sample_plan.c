@@ -100,6 +100,7 @@ static void add_splitters(sample_planner *s) {
     const size_t oversampling = p->gpu->tuning.oversampling;
     const size_t per_row = s->levels[0].ways * s->levels[1].ways * oversampling;
     const size_t count = p->rows * per_row;
+    assert(per_row > 0);
     const uint64_t spacing = ((uint64_t)p->block.length << 32) / per_row;
     const gs_sampling sampling = {per_row, spacing >> 32, (uint32_t)spacing, s->seed};
 
