@@ -67,14 +67,29 @@ static void set_aside(counting *job, const char *items, size_t count) {
 static void count_keys(void *context, size_t begin, size_t end, const gs_team *self) {
     counting *job = context;
     const gs_codec *codec = job->codec;
-    size_t held = 0;
-    for (; begin < end && atomic_load(&job->other_count) <= job->most_others; begin += GS_BATCH) {
-        const size_t count = gs_min(end - begin, GS_BATCH);
+    const gs_matrix input = job->row->input;
+    size_t *copies = line_of(job, self->worker - job->leader);
+    // Equal keys come from equal bits, so elements as wide as keys can be counted where they lie.
+    const bool as_elements = input.dtype.size == codec->encoder->key_size &&
+                             input.step == input.dtype.size &&
+                             input.dtype.swapped == job->row->values.dtype.swapped;
+    gs_frequent list = job->frequent;
+    list.keys = as_elements ? job->lists : list.keys;
+    bool covers = list.lookup == GS_ROUTE_COMPARING;
+    for (size_t held = 0; begin < end && atomic_load(&job->other_count) <= job->most_others;
+         begin += GS_BATCH) {
+        const gs_matrix batch = gs_stretch(input, begin, gs_min(end - begin, GS_BATCH));
         char *keys = self->keys + (held * codec->encoder->key_size);
-        gs_read_keys(codec, keys, gs_stretch(job->row->input, begin, count), self->spare);
-        held += codec->encoder->count_frequent(keys, count, job->frequent,
-                                               line_of(job, self->worker - job->leader));
-        if (held >= GS_BATCH || begin + count == end) {
+        if (covers && !as_elements) {
+            gs_read_keys(codec, keys, batch, self->spare);
+        }
+        covers = covers && codec->encoder->count_if_all_listed(as_elements ? batch.data : keys,
+                                                               batch.length, list, copies);
+        if (!covers) {
+            gs_read_keys(codec, keys, batch, self->spare);
+            held += codec->encoder->count_frequent(keys, batch.length, job->frequent, copies);
+        }
+        if (held >= GS_BATCH || begin + batch.length == end) {
             set_aside(job, self->keys, held);
             held = 0;
         }
@@ -90,7 +105,7 @@ static void list_chunk(void *context, size_t begin, size_t end, const gs_team *s
     codec->encoder->group_frequent(list, self->keys, end - begin, job->frequent, copies,
                                    self->spare);
     const size_t others = copies[job->frequent.count];
-    codec->sorter->number(self->keys, list + (end - begin - others), others, (int64_t)begin);
+    codec->sorter->number(self->keys, list + (end - begin - others), others, (int64_t)begin, 0);
     set_aside(job, self->keys, others);
 }
 
@@ -152,7 +167,7 @@ static void write_chunk(void *context, size_t chunk, size_t next, const gs_team 
         const size_t end = gs_min(line_of(job, next)[entry], codec->rows->keep);
         for (size_t place = line_of(job, chunk)[entry]; place < end; place += GS_BATCH) {
             const size_t count = gs_min(end - place, GS_BATCH);
-            codec->sorter->number(self->keys, list, count, (int64_t)(chunk * CHUNK_LENGTH));
+            codec->sorter->number(self->keys, list, count, (int64_t)(chunk * CHUNK_LENGTH), 0);
             gs_write_sorted(codec, job->row, place, count, self->keys, self->spare);
             list += count;
         }
@@ -166,10 +181,10 @@ size_t gs_sort_by_counting(const gs_codec *codec, const gs_operands *row, gs_fre
     const size_t length = row->input.length;
     if (codec->form == GS_KEYS) {
         memset(job.table, 0, job.lines * job.pitch * sizeof *job.table);
-        gs_team_run(team, length, gs_team_share(team, length, 1), count_keys, &job);
         const uint8_t size = row->values.dtype.size;
         const gs_matrix elements = {job.lists, row->values.dtype, 1, frequent.count, 0, size};
         gs_write_keys(codec, elements, frequent.keys, store);
+        gs_team_run(team, length, gs_team_share(team, length, 1), count_keys, &job);
     } else {
         gs_team_run(team, length, CHUNK_LENGTH, list_chunk, &job);
     }

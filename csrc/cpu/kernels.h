@@ -120,6 +120,8 @@ typedef struct gs_kernels {
     // Leaves one of each of the sorted keys, and notes its copies. Returns how many are left.
     size_t (*count_distinct)(void *sorted, uint32_t *copies, size_t count);
 
+    // Exact, at any address. Adds to the `copies` of a list for comparing, if it has every key.
+    bool (*count_if_all_listed)(const void *keys, size_t count, gs_frequent list, size_t *copies);
     // Adds up to GS_BATCH keys to the `copies`, moves unlisted ones to the front and counts those.
     size_t (*count_frequent)(void *keys, size_t count, gs_frequent list, size_t *copies);
     // Lists the positions of each listed key, then of the others, and sets all their `copies`.
@@ -133,8 +135,8 @@ typedef struct gs_kernels {
                  const gs_packing *packing);
     // Exact. Gives words new prefixes and keeps their indices.
     void (*repack)(void *words, const void *keys, size_t count, const gs_packing *packing);
-    // Exact. Adds `first` to each offset, or with none counts up from it.
-    void (*number)(void *words, const uint16_t *offsets, size_t count, int64_t first);
+    // Exact. Adds `first` to each offset, or with none counts from it by `step`.
+    void (*number)(void *words, const uint16_t *offsets, size_t count, int64_t first, int step);
     void (*unpack_indices)(const gs_lines *target, const void *words, unsigned index_bits,
                            size_t first);
     // Fills each line with the elements that its words name in the matching row of `source`.

@@ -28,7 +28,8 @@ typedef struct presorted {
 // Finding runs
 
 typedef struct scan {
-    const presorted *job;
+    const gs_codec *codec;
+    const gs_matrix *input;
     bool falls;
     size_t start; // Of the part that the team scans.
     atomic_bool has_ties;
@@ -37,7 +38,7 @@ typedef struct scan {
 
 static void scan_share(void *context, size_t begin, size_t end, const gs_team *self) {
     scan *s = context;
-    const gs_codec *codec = s->job->codec;
+    const gs_codec *codec = s->codec;
     const gs_kernels *kernels = codec->encoder;
     // Batches overlap by one key, so that no pair of neighbours goes unseen.
     size_t batch = GS_BATCH / 8;
@@ -47,7 +48,7 @@ static void scan_share(void *context, size_t begin, size_t end, const gs_team *s
             return;
         }
         const size_t count = gs_min(gs_min(end - begin, batch) + 1, run_end - begin);
-        gs_read_keys(codec, self->keys, gs_stretch(s->job->row->input, begin, count), self->spare);
+        gs_read_keys(codec, self->keys, gs_stretch(*s->input, begin, count), self->spare);
         const size_t last = s->falls ? kernels->find_ascent(self->keys, count)
                                      : kernels->find_descent(self->keys, 0, count, count);
         if (s->falls && codec->form != GS_KEYS && !atomic_load(&s->has_ties) &&
@@ -69,7 +70,8 @@ static natural_run run_from(const presorted *job, size_t first, size_t least, co
     for (size_t distance = least; distance <= left && later == key; distance *= 2) {
         later = gs_read_key(job->codec, input, first + distance - 1);
     }
-    scan s = {job, later < key, first, false, input->length};
+    const gs_codec narrow = gs_codec_for_positions(job->codec->rows);
+    scan s = {&narrow, input, later < key, first, false, input->length};
     gs_team_run(team, left, 4 * GS_CHUNK, scan_share, &s);
     return (natural_run){first, atomic_load(&s.end) - first, s.falls, atomic_load(&s.has_ties),
                          NULL};
@@ -112,7 +114,7 @@ static bool sort_strays(const presorted *job, const natural_run *run, char *stor
             gs_read_keys(codec, items, gs_stretch(job->row->input, run->first + done, count),
                          team->spare);
         } else {
-            codec->sorter->number(items, NULL, count, (int64_t)(run->first + done));
+            codec->sorter->number(items, NULL, count, (int64_t)(run->first + done), 1);
         }
     }
     return gs_sort_leftovers(codec, &job->row->input, (gs_run){run->sorted, run->length}, store,
@@ -259,9 +261,9 @@ static const char *merge_slice(const presorted *job, ranks from, ranks to, size_
         return only->sorted + (from.in[widest] * size);
     }
     if (only && !only->has_ties && !needs_keys) {
-        const size_t first = only->falls ? only->length - to.in[widest] : from.in[widest];
-        codec->sorter->number(next, NULL, length, (int64_t)(only->first + first));
-        codec->sorter->reverse(next, only->falls ? length : 0, 0);
+        const size_t first = only->falls ? only->length - 1 - from.in[widest] : from.in[widest];
+        codec->sorter->number(next, NULL, length, (int64_t)(only->first + first),
+                              only->falls ? -1 : 1);
         return next;
     }
     gs_range range = gs_empty_range();

@@ -62,30 +62,38 @@ static size_t keep_others(key *keys, size_t count, const uint64_t *others) {
     return kept;
 }
 
+// A third of the work of telling which keys are left, which is often needless.
+static bool count_if_all_listed(const void *keys, size_t count, gs_frequent list, size_t *copies) {
+    key found[GS_MAX_COMPARED];
+    size_t total = 0;
+    for (size_t entry = 0; entry < list.count; entry++) {
+        const key value = ((const key *)list.keys)[entry];
+        key equal = 0;
+        GS_UNROLLED_BY(4)
+        for (size_t i = 0; i < count; i++) {
+            equal +=
+                (key)gs_load_bits((const char *)keys + (i * sizeof(key)), sizeof(key)) == value;
+        }
+        total += (size_t)(found[entry] = equal);
+    }
+    for (size_t entry = 0; entry < list.count && total == count; entry++) {
+        copies[entry] += (size_t)found[entry];
+    }
+    return total == count;
+}
+
 // These two count the listed keys, move the others to the front, and return how many those are.
 
 static size_t count_by_comparing(key *keys, size_t count, gs_frequent list, size_t *copies) {
-    const key *values = list.keys;
-    size_t left = count;
-    for (const uint16_t *entry = list.compared; entry < list.compared + list.compared_count;) {
-        key found = 0;
-        GS_UNROLLED_BY(4)
-        for (size_t i = 0; i < count; i++) {
-            found += keys[i] == values[*entry];
-        }
-        copies[*entry++] += (size_t)found;
-        left -= (size_t)found;
-    }
-    // Telling which keys are left takes twice as long again, and is often needless.
-    if (left == 0 || left == count) {
-        return left;
-    }
     uint64_t others[(GS_BATCH / SPAN) + 1];
     mark_all(others, count);
-    for (size_t i = 0; i < list.compared_count; i++) {
+    for (const uint16_t *entry = list.compared; entry < list.compared + list.compared_count;) {
+        const key value = ((const key *)list.keys)[*entry];
+        size_t found = 0;
         for (size_t start = 0; start < count; start += SPAN) {
-            claim(others, keys, start, values[list.compared[i]]);
+            found += count_bits(claim(others, keys, start, value));
         }
+        copies[*entry++] += found;
     }
     return keep_others(keys, count, others);
 }
@@ -113,6 +121,6 @@ static size_t count_frequent(void *keys, size_t count, gs_frequent list, size_t 
         }
         return 0;
     }
-    count = count_by_comparing(keys, count, list, copies);
+    count = list.compared_count ? count_by_comparing(keys, count, list, copies) : count;
     return list.lookup == GS_ROUTE_HASHING ? count_by_hashing(keys, count, list, copies) : count;
 }

@@ -26,6 +26,7 @@ const gs_kernels KERNELS = {
     .reverse = reverse_stably,
     .count_turns = count_turns,
     .count_distinct = count_distinct,
+    .count_if_all_listed = count_if_all_listed,
     .count_frequent = count_frequent,
     .group_frequent = group_frequent,
     .widen_range = widen_range,

@@ -61,11 +61,12 @@ static void repack(void *words, const void *keys, size_t count, const gs_packing
     FOR_WIDTH(packing->word_size, repack_sized, words, keys, count, *packing);
 }
 
-static void number(void *words, const uint16_t *offsets, size_t count, int64_t first) {
+static void number(void *words, const uint16_t *offsets, size_t count, int64_t first, int step) {
     key *restrict next = words;
     key_bits word = (key_bits)first;
-    for (size_t i = 0; i < count; i++) {
-        next[i] = (key)(offsets ? word + offsets[i] : word + (key_bits)i);
+    GS_UNROLLED_BY(2)
+    for (size_t i = 0; i < count; i++, word += (key_bits)step) {
+        next[i] = (key)(offsets ? (key_bits)first + offsets[i] : word);
     }
 }
 

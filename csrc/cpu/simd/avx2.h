@@ -58,9 +58,12 @@ static inline vec vec_flip(vec v, size_t bits) {
 
 static inline vec vec_compress(vec v, unsigned bits) {
     const __m128i bytes = _mm_loadl_epi64((const __m128i *)&set_bits[bits]);
+    if (KEY_BITS == 32) {
+        return _mm256_permutevar8x32_epi32(v, _mm256_cvtepu8_epi32(bytes));
+    }
     const vec lanes = _mm256_cvtepu8_epi64(bytes);
-    const vec halves = (lanes << 1) | (lanes << 33) | _mm256_set1_epi64x(INT64_C(1) << 32);
-    return _mm256_permutevar8x32_epi32(v, KEY_BITS == 32 ? _mm256_cvtepu8_epi32(bytes) : halves);
+    return _mm256_permutevar8x32_epi32(v, (lanes << 1) | (lanes << 33) |
+                                              _mm256_set1_epi64x(INT64_C(1) << 32));
 }
 
 static inline void vec_exchange(vec *a, vec *b, size_t distance) {
