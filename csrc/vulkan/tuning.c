@@ -63,7 +63,7 @@ gs_tuning gs_default_tuning(const gs_adapter *adapter) {
     gs_sort_tuning sort = {.merge = shape,
                            .merge_ways = 4,
                            .rank_work = 1U << 19,
-                           .sampled_work = 1U << 20,
+                           .sampled_work = 1U << 24,
                            .split = {256, 8},
                            .finish = {256, 9}};
     for (int i = 0; i < GS_TILE_SHAPES; i++) {

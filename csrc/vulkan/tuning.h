@@ -21,8 +21,8 @@ typedef struct gs_sort_tuning {
     uint32_t merge_ways;
     uint32_t rank_work; // A pass merges by rank while items times ways stays within this.
 
-    // The sample sort takes rows from this length, in arrays from that size. A length of 0 means
-    // never, and so do shapes that the device cannot run.
+    // The sample sort takes rows from this length, in arrays from that size; longer rows need a
+    // proportionally smaller array. A length of 0 means never, as do shapes that cannot run.
     uint32_t sampled_row;
     uint32_t sampled_work;
     gs_shape split;

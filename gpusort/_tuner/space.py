@@ -116,8 +116,10 @@ def _sample_sort_choices(item_class: str) -> Iterator[Choice]:
     yield Choice(f"{item_class}.split", SPLITS, longest, [{row: 1 << 16}])
     rows = _jobs(item_class, (20_000, 40_000, 80_000, 160_000, 320_000), scale=LARGEST_SCALE)
     yield Choice(row, [0, *_powers_of_two(14, 18)], [*rows, *longest])
-    arrays = [Job(*ITEM_CLASSES[item_class], 300_000 << power, rows=1) for power in range(6)]
-    yield Choice(f"{item_class}.sampled_work", _powers_of_two(18, 24), arrays)
+    arrays = _jobs(item_class, [300_000 << power for power in range(5)], rows=1)
+    for count in 8, 32, 128, 512:
+        arrays += _jobs(item_class, (20_000, 40_000, 100_000), rows=count, scale=LARGEST_SCALE)
+    yield Choice(f"{item_class}.sampled_work", _powers_of_two(20, 28), arrays)
 
 
 def _sweep() -> Iterator[Choice]:

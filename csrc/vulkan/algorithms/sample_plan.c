@@ -78,9 +78,9 @@ static bool should_sample(sample_planner *s) {
     // Oversize buckets may need a second pair of scratch buffers, besides the tables.
     const size_t most_bytes = s->total * item_size(p) * 9 / 4;
     return p->shapes->sampled_row != 0 && p->block.length >= p->shapes->sampled_row &&
-           s->total >= p->shapes->sampled_work && p->block.inner == 1 &&
-           p->keep == p->block.length && finish_can_run(p) && choose_levels(s) &&
-           most_bytes <= gs_memory_budget(&p->gpu->device->local);
+           s->total * p->block.length / p->shapes->sampled_row >= p->shapes->sampled_work &&
+           p->block.inner == 1 && p->keep == p->block.length && finish_can_run(p) &&
+           choose_levels(s) && most_bytes <= gs_memory_budget(&p->gpu->device->local);
 }
 
 // The steps

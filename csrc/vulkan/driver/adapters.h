@@ -38,8 +38,8 @@ typedef struct gs_adapter {
     // The subgroup sizes for kernels that shuffle. All are 0 if the device cannot run those.
     uint32_t least_lanes;
     uint32_t most_lanes;
-    uint32_t fast_lanes;       // The default.
-    uint32_t max_subgroups;    // In a workgroup.
+    uint32_t fast_lanes;    // The default.
+    uint32_t max_subgroups; // In a workgroup.
     uint32_t compute_family;
     uint32_t transfer_family; // The compute family if no other is dedicated to copies.
     uint32_t max_groups;
