@@ -2,12 +2,12 @@
 
 import math
 import time
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from .._extension import DeviceError, core
+from .._support.warn import warn_caller
 from .costs import Costs, Work
 from .learning import Learner
 from .listing import find_device
@@ -192,4 +192,4 @@ def _give_up(error: Exception) -> None:
     span = f"for the next {_SHORTAGE_SECONDS} s" if is_shortage else "from now on"
     warning = RuntimeWarning(f"gpusort uses the CPU {span}, as the GPU failed: {error}")
     if _history.warned.setdefault(MemoryError if is_shortage else DeviceError, warning) is warning:
-        warnings.warn(warning, stacklevel=7)
+        warn_caller(warning)

@@ -1,6 +1,5 @@
 """Medians, quantiles and percentiles."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -12,6 +11,7 @@ from .._arrays.kinds import as_native, submit
 from .._arrays.quantiles import METHODS, Quantiles
 from .._arrays.request import VALUES
 from .._devices.listing import DeviceLike
+from .._support.warn import warn_caller
 
 Axes: TypeAlias = int | Sequence[int] | None
 
@@ -210,5 +210,5 @@ def _check(name: str, q: Any, method: str, keepdims: bool) -> Quantiles:
 def _reduce(step: Quantiles, a: Any, axis: Axes, offsets: Any, device: DeviceLike) -> Any:
     [result] = submit(VALUES, a, axis, offsets=offsets, step=step, device=device)
     if step.warning:
-        warnings.warn(step.warning, RuntimeWarning, stacklevel=3)
+        warn_caller(RuntimeWarning(step.warning))
     return result
