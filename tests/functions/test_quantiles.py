@@ -174,7 +174,7 @@ def test_only_a_row_of_nan_warns(where, length):
     with pytest.warns(RuntimeWarning, match="All-NaN slice") as caught:
         np.testing.assert_array_equal(call(gpusort.nanmedian, where, a, 1), [np.nan, 1])
     assert len(caught) == 1
-    assert caught[0].filename.endswith("oracle.py")  # Its caller.
+    assert caught[0].filename == __file__
     a[0, 1], a[1, ::2], a[1, 1::2] = 5, -np.inf, np.inf
     with warnings.catch_warnings(action="error"):
         np.testing.assert_array_equal(call(gpusort.nanmedian, where, a, 1), [5, np.nan])
