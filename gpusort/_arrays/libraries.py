@@ -107,6 +107,8 @@ def labelled_like(x: Any, indices: Any, descending: bool | None) -> Any:
     sorter = traits_of(x).sorter
     if not sorter or type(indices) is not np.ndarray:  # Its own library has done the work.
         return indices
+    if sorter in ("jax", "jaxlib") and descending:  # NumPy leaves just that to JAX.
+        return x.__array_namespace__().asarray(indices)
     if sorter == "pandas":
         pandas = sys.modules["pandas"]
         if isinstance(x, pandas.Series) and not descending:

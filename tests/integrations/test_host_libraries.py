@@ -63,8 +63,10 @@ def test_kernels_serve_them_and_results_are_numpys(device, kind):
 def test_argsort_gives_numpys_type(device, descending, kind):
     x = made(kind)
     got = gpusort.argsort(x, descending=descending, device=device)
-    assert_identical(np.asarray(got), stable_order(KEYS, -1, descending))
-    keeps_type = kind in ("DataArray", "Tensor") or (kind == "Series" and not descending)
+    is_jax = kind == "ArrayImpl" and descending  # With JAX's own int32.
+    want = stable_order(KEYS, -1, descending).astype(np.int32 if is_jax else np.intp)
+    assert_identical(np.asarray(got), want)
+    keeps_type = is_jax or kind in ("DataArray", "Tensor") or (kind == "Series" and not descending)
     assert type(got) is (type(x) if keeps_type else np.ndarray)
 
 
