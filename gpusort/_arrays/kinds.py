@@ -115,6 +115,8 @@ def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
             raise TypeError(f"fill works in place, so it needs an array, not {type(a).__name__}")
         adopt(writes, a, axis, **fields).fill()
         return ()
+    if type(a) is list:  # Once it is an array, the binding may serve it.
+        return submit(writes, np.asarray(a), axis, **fields)
     request = adopt(writes, a, axis, **fields)
     results = request.sort()
     if (out := fields.get("out")) is not None:
