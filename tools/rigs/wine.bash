@@ -18,11 +18,15 @@ DISPLAY=:$(<"$temporary/display")
 # NumPy needs functions that only Microsoft's C library, beside python.exe, has.
 export WINEDLLOVERRIDES="ucrtbase=n,b;winedbg.exe=d;mscoree,mshtml="
 export DISPLAY WINEPREFIX=$rig/wine WINEDEBUG=-all
-[[ -d $WINEPREFIX ]] || wine winecfg -v win10
+# About one start in 500 fails, most likely as a random mapping lands on an address that Windows
+# fixes. A container may forbid turning the randomness off.
+wine=(setarch -R wine)
+setarch -R true 2>/dev/null || wine=(wine)
+[[ -d $WINEPREFIX ]] || "${wine[@]}" winecfg -v win10
 
 # Under Wine, Python cannot start with its output in a file.
 windows() {
-    wine "$@" </dev/null 2>&1 | cat
+    "${wine[@]}" "$@" </dev/null 2>&1 | cat
 }
 
 # check_devices PYTHON
