@@ -19,7 +19,8 @@ import gpusort
 from gpusort._support.table import Table, three_digits
 from gpusort._testing.inputs import Array, make
 from gpusort.bench._cases import Case
-from gpusort.bench._contenders import Contender, Gpusort, Numpy
+from gpusort.bench._contenders import Contender, Gpusort
+from gpusort.bench._numpy import Numpy
 
 Call: TypeAlias = Callable[[], object]
 Pattern: TypeAlias = Callable[[tuple[int, int], str], Array]

@@ -17,7 +17,8 @@ from session import Session, main, reference_shapes, show
 import gpusort
 from gpusort._testing.inputs import Array
 from gpusort.bench._cases import Case
-from gpusort.bench._contenders import Contender, Function, Gpusort, Numpy
+from gpusort.bench._contenders import Contender, Function, Gpusort
+from gpusort.bench._numpy import Numpy
 from gpusort.bench._report import SpeedUp
 
 DTYPES: Sequence[str] = ("float32", "float64", "int32", "int64")

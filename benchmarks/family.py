@@ -6,7 +6,8 @@ from session import Session, main, show
 
 from gpusort._support.table import Table, three_digits
 from gpusort.bench._cases import Case
-from gpusort.bench._contenders import Gpusort, Numpy
+from gpusort.bench._contenders import Gpusort
+from gpusort.bench._numpy import Numpy
 
 ROW_LENGTHS = (1000, 10**4, 10**5, 10**6)
 

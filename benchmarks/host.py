@@ -16,7 +16,8 @@ import gpusort
 from gpusort._devices.opening import open_device
 from gpusort._support.table import Table, three_digits
 from gpusort._support.timing import SLOW_SECONDS, median_seconds, time_once
-from gpusort.bench._contenders import Contender, Gpusort, Numpy
+from gpusort.bench._contenders import Contender, Gpusort
+from gpusort.bench._numpy import Numpy
 from gpusort.bench._report import SpeedUp
 
 

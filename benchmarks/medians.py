@@ -14,7 +14,7 @@ from session import Session, main
 
 import gpusort
 from gpusort._testing.inputs import Array, make_offsets
-from gpusort.bench._peers import Peer
+from gpusort.bench._contenders import Peer
 
 STACKS = [((25, 640, 640), 0), ((1460, 60, 90), 0)]
 ROWS = [((10**7 // length, length), -1) for length in (30, 100, 300, 1000, 3000, 10**4)]

@@ -6,7 +6,8 @@ from itertools import zip_longest
 
 from session import ReferenceShape, Session, main, reference_shapes, show
 
-from gpusort.bench._contenders import Gpusort, Numpy
+from gpusort.bench._contenders import Gpusort
+from gpusort.bench._numpy import Numpy
 
 LARGE = 10**7
 

@@ -16,6 +16,7 @@ from gpusort._support.table import Table, three_digits
 from gpusort._support.timing import median_seconds, warm_up
 from gpusort._tuner.profile import profile
 from gpusort.bench._cases import Case
+from gpusort.bench._checks import check, expected
 from gpusort.bench._contenders import Gpusort
 from gpusort.bench._report import SpeedUp
 
@@ -119,7 +120,7 @@ def recording(session: Session) -> None:
     for case in (session.case("sort", (10**power,)) for power in (3, 5, 6)):
         # More arrays than a stream keeps recordings, so that each call must record its commands.
         arrays = [gpusort.to_device(case.input(), session.device) for _ in range(6)]
-        case.check(gpusort.sort(arrays[0]).numpy(), case.expected())
+        check(case, gpusort.sort(arrays[0]).numpy(), expected(case))
         warm_up(partial(gpusort.sort, arrays[0]))
         rounds = [(seconds_in_turn(arrays[:1]), seconds_in_turn(arrays)) for _ in range(5)]
         medians = map(statistics.median, zip(*rounds, strict=True))

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from gpusort._devices.info import as_lines, describe_system
 from gpusort._support.table import Table
 from gpusort.bench._cases import Case
-from gpusort.bench._contenders import Contender
-from gpusort.bench._peers import PEERS, Peer, load_peers
+from gpusort.bench._contenders import Contender, Peer
+from gpusort.bench._peers import PEERS, load_peers
 from gpusort.bench._report import Report
 from gpusort.bench._runner import Runner
 
@@ -56,7 +56,7 @@ class Session:
 
     @cached_property
     def _peers(self) -> list[Peer]:
-        return load_peers(self._peer_names)
+        return load_peers(self._peer_names, usual=("torch", "cupy", "jax"))
 
     def peers(self, resident: bool) -> list[Peer]:
         """The chosen libraries. They are imported on first use."""

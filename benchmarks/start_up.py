@@ -18,12 +18,13 @@ from gpusort._devices.opening import open_device
 from gpusort._devices.self_check import sorts_rightly
 from gpusort._support.table import Table, three_digits
 from gpusort._support.timing import median_seconds, time_once, warm_up
+from gpusort.bench import _checks
 from gpusort.bench._cases import Case
 
 
 def time_first_sort(case: Case, device: str) -> float:
     seconds, result = time_once(partial(gpusort.sort, case.input(), case.axis, device=device))
-    case.check(result, case.expected())
+    _checks.check(case, result, _checks.expected(case))
     return seconds
 
 

@@ -2,12 +2,16 @@
 
 import argparse
 from itertools import islice
+from pathlib import Path
+
+import numpy as np
 
 from .._devices.info import as_lines, describe_driver, describe_system
 from .._devices.listing import device_name, find_device
 from .._extension import DeviceError
 from .._support.optional import require
 from .._support.progress import Progress
+from .._testing.inputs import Array
 from .._testing.soak import Trial, trials
 from .._tuner.search import tune
 from ..bench import compare
@@ -20,14 +24,15 @@ def run_info(args: argparse.Namespace) -> int:
 
 
 def run_bench(args: argparse.Namespace) -> int:
-    """Time gpusort beside NumPy and any of torch, CuPy and JAX."""
+    """Time gpusort beside NumPy and the other libraries that are installed."""
     if args.plot:
         require("matplotlib", extra="bench")  # Say so now, not after the run.
     report = compare(
-        args.shapes,
+        [*(args.shapes or ()), *map(_read_array, args.arrays or ())] or None,
         axes=args.axes,
         dtypes=args.dtypes,
         ops=args.ops,
+        offsets=args.offsets and _read_array(args.offsets),
         devices=args.devices,
         peers=args.peers,
     )
@@ -39,6 +44,13 @@ def run_bench(args: argparse.Namespace) -> int:
     if args.plot:
         report.plot().savefig(args.plot)
     return 0
+
+
+def _read_array(path: Path) -> Array:
+    try:
+        return np.array(np.lib.format.open_memmap(path, "r"))  # This never unpickles.
+    except ValueError as error:
+        raise ValueError(f"{path} is not one array of numbers from numpy.save: {error}") from None
 
 
 def run_selftest(args: argparse.Namespace) -> int:

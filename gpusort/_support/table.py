@@ -11,7 +11,7 @@ def three_digits(number: float) -> str:
     return f"{number:,.{max(2 - exponent, 0)}f}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Table:
     """Rows of text under a header. The first column is aligned left and the others right."""
 
@@ -19,7 +19,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         cells = [[cell.replace("|", r"\|") for cell in row] for row in (self.header, *self.rows)]
         first, *rest = (max(3, *map(len, column)) for column in zip(*cells, strict=True))
         cells.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in rest)])

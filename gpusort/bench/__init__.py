@@ -1,4 +1,4 @@
-"""Times gpusort beside NumPy, torch, CuPy and JAX."""
+"""Times gpusort beside NumPy and the other libraries that are installed."""
 
 from ._compare import compare
 from ._report import Report

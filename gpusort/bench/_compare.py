@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike, DTypeLike
 from .._devices.listing import Device, device_name
 from .._devices.listing import devices as list_devices
 from .._extension import core
-from ._cases import Case
-from ._contenders import Contender, Gpusort, Numpy
+from ._cases import OPERATIONS, RAGGED_OPERATIONS, Case
+from ._contenders import Contender, Gpusort
+from ._numpy import Numpy
 from ._peers import load_peers
 from ._report import Report
 from ._runner import Runner
@@ -43,15 +44,17 @@ def compare(
     dtypes : data-type or sequence of them, optional
         The dtypes of the random data. An array keeps its own.
     ops : str or sequence of str, optional
-        Any of sort, argsort, fill, sort_with_indices, top_k (of 10), the six statistics,
-        rankdata (ordinal), lexsort (under a key of 16 values) and unique (with the inverse).
+        The names of gpusort's functions, or "all". top_k takes 10, the quantiles are the 0.1,
+        0.5 and 0.9, ranks are averages that omit NaN, and unique gives the inverse. sort_by_key
+        carries, and lexsort first orders by, integers of 16 values.
     offsets : array_like of int, optional
         They cut each input, which must be 1-D, into ragged rows. NumPy is then timed in a loop.
     devices : str or Device, or a sequence of them, optional
         By default the CPU and the best Vulkan device. A Vulkan device is timed both from host to
         host and with its arrays resident.
     peers : str or sequence of str, optional
-        Any of torch, cupy and jax. By default those that are installed.
+        Any of torch, cupy, jax, bottleneck, numbagg, scipy, pandas, polars and pyarrow. By
+        default those that are installed. Each is timed on the functions that it has.
     progress : bool, optional
         Whether to draw a progress bar.
 
@@ -67,6 +70,8 @@ def compare(
     """
     if inputs is None:
         inputs = _DEFAULT_SHAPES
+    if "all" in _each(ops):
+        ops = OPERATIONS if offsets is None else RAGGED_OPERATIONS
     cases = [
         case if offsets is None else replace(case, offsets=np.asarray(offsets))
         for op, source in product(_each(ops), inputs if isinstance(inputs, list) else [inputs])

@@ -1,4 +1,4 @@
-"""The things that are timed: their common form, gpusort and NumPy."""
+"""The things that are timed: their common form, and gpusort itself."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -11,7 +11,6 @@ import gpusort
 
 from .._devices.listing import DeviceLike, device_name
 from .._devices.opening import open_device
-from .._functions.explain import STATISTICS
 from .._testing.inputs import Array
 from ._cases import FILL_VALUE, Case
 
@@ -23,6 +22,7 @@ class Contender:
 
     name: str
     version = ""
+    gpu_name = ""
     resident = False
     on_gpu = False  # Whether there are clocks to warm up.
 
@@ -46,7 +46,7 @@ class Contender:
         return nullcontext()
 
     def is_reference(self, case: Case) -> bool:
-        """Whether its result is `case.expected()` by definition."""
+        """Whether its result is the expected one by definition."""
         return False
 
     def bind(self, case: Case) -> Callable[[], Any] | None:
@@ -75,6 +75,42 @@ def filling(fill: Callable[[Any], object]) -> Function:
     return function
 
 
+class Peer(Contender):
+    """Another library. Unless `resident`, any copies to and from its arrays are timed too."""
+
+    def operations(self, case: Case) -> dict[str, Function]:
+        """What the library offers, by name; each may return before its work is done."""
+        raise NotImplementedError
+
+    def ragged_operations(self, case: Case) -> dict[str, Function]:
+        """The same, for ragged rows."""
+        return {}
+
+    def wait(self, result: Any) -> None:
+        """Return once `result` has been computed."""
+
+    def function(self, case: Case) -> Function | None:
+        offered = self.operations if case.offsets is None else self.ragged_operations
+        start, wait = offered(case).get(case.op), self.wait
+        if start is None:
+            return None
+
+        def finish(array: Any) -> Any:
+            result = start(array)
+            wait(result)
+            return result
+
+        return finish
+
+    def bind(self, case: Case) -> Callable[[], Any] | None:
+        if self.resident:
+            return super().bind(case)
+        function, a = self.function(case), case.input()
+        if function is None or case.op == "fill":
+            return None
+        return lambda: self.fetch(function(self.upload(a)))
+
+
 class Gpusort(Contender):
     """gpusort on one device, with the process's thread count unless `threads` is given."""
 
@@ -87,7 +123,8 @@ class Gpusort(Contender):
         self._device = device
         self._threads = threads
         if name.startswith("vulkan"):
-            self.on_gpu = open_device(device).info.kind != "software"
+            info = open_device(device).info
+            self.gpu_name, self.on_gpu = info.name, info.kind != "software"
             self.name += "" if self.on_gpu else " (software)"
         if threads:
             self.name += f" on {threads}"
@@ -100,13 +137,14 @@ class Gpusort(Contender):
         if case.op == "unique":
             return None if self.resident else partial(function, return_inverse=True, device=device)
         if case.op == "lexsort":
-            primary = self.upload(case.primary_key())
-            return lambda a: function((a, primary), axis, device=device)
+            labels = self.upload(case.labels())
+            return lambda a: function((a, labels), axis, device=device)
         if case.op == "rankdata":
-            function = partial(function, method="ordinal", nan_policy="omit")
+            function = partial(function, nan_policy="omit")
         if case.offsets is not None:
             function = partial(function, offsets=self.upload(case.offsets))
-        if arguments := (case.k,) if case.op == "top_k" else case.arguments:
+        arguments = (self.upload(case.labels()),) if case.op == "sort_by_key" else case.arguments
+        if arguments := (case.k,) if case.op == "top_k" else arguments:
             return lambda a: function(a, *arguments, axis=axis, device=device)
         return lambda a: function(a, axis=axis, device=device)
 
@@ -121,51 +159,3 @@ class Gpusort(Contender):
             yield
         finally:
             gpusort.set_num_threads(before)
-
-
-class Numpy(Contender):
-    """NumPy with its default arguments; or with `stable`, only its stable argsort."""
-
-    def __init__(self, stable: bool = False) -> None:
-        self.name = "numpy stable" if stable else "numpy"
-        self._stable = stable
-
-    def function(self, case: Case) -> Function | None:
-        if self._stable:
-            return case.by_numpy(partial(np.argsort, stable=True)) if case.op == "argsort" else None
-        if case.op == "fill":
-            return filling(lambda a: a.fill(FILL_VALUE))
-        if case.op == "sort_with_indices":
-            return case.by_numpy(_sort_with_indices)
-        if case.op == "top_k":
-            return case.by_numpy(lambda a, axis: _top_k(a, min(case.k, a.shape[axis]), axis))
-        if case.op == "rankdata":
-            return case.by_numpy(_ordinal_ranks)
-        if case.op in ("lexsort", "unique"):
-            return lambda _: case.expected()
-        function, arguments = getattr(np, case.op), case.arguments
-        return case.by_numpy(
-            (lambda a, axis: function(a, *arguments, axis)) if arguments else function
-        )
-
-    def is_reference(self, case: Case) -> bool:
-        return self._stable or case.op in ("sort", "lexsort", "unique", *STATISTICS)
-
-
-def _sort_with_indices(a: Array, axis: int) -> tuple[Array, Array]:
-    indices = np.argsort(a, axis)
-    return np.take_along_axis(a, indices, axis), indices
-
-
-def _ordinal_ranks(a: Array, axis: int) -> Array:
-    places = np.arange(1.0, a.shape[axis] + 1).reshape(-1, *[1] * (a.ndim - 1 - axis))
-    ranks = np.empty(a.shape)
-    np.put_along_axis(ranks, np.argsort(a, axis, stable=True), places, axis)
-    ranks[a != a] = np.nan
-    return ranks
-
-
-def _top_k(a: Array, k: int, axis: int) -> tuple[Array, Array]:
-    chosen = np.argpartition(a, -k, axis).take(np.arange(-k, 0), axis)
-    values, order = _sort_with_indices(np.take_along_axis(a, chosen, axis), axis)
-    return np.flip(values, axis), np.flip(np.take_along_axis(chosen, order, axis), axis)

@@ -71,13 +71,17 @@ class Report:
     ) -> Table:
         """Return the host-to-host or the resident times, with their speed-ups.
 
-        By default each of gpusort's devices is set against the fastest other library.
+        By default each of gpusort's devices is set against the fastest other library. More than
+        three peers share one column, which names the fastest.
         """
         times = self.seconds(resident)
         names = dict.fromkeys(name for row in times.values() for name in row)
         ours = [name for name in names if name.startswith("gpusort")]
         others = [name for name in names if name not in ours]
-        libraries = others + ours
+        columns = {name: [name] for name in others + ours}
+        if len(peers := [name for name in others if not name.startswith("numpy")]) > 3:
+            columns = {name: [name] for name in others if name not in peers}
+            columns |= {"fastest peer": peers} | {name: [name] for name in ours}
         if speed_ups is None:
             speed_ups = [
                 SpeedUp(f"{name.removeprefix('gpusort ')} speed-up", name, others) for name in ours
@@ -87,7 +91,7 @@ class Report:
         rows = [
             [
                 case.label,
-                *(three_digits(1e3 * row[name]) if name in row else "" for name in libraries),
+                *(_fastest(row, libraries) for libraries in columns.values()),
                 *(_times(column[index]) for column in ratios.values()),
             ]
             for index, (case, row) in enumerate(times.items())
@@ -95,14 +99,18 @@ class Report:
         if ratios and len(rows) > 1:
             for label, summary in (("geometric mean", geometric_mean), ("worst", min)):
                 cells = [_times(summary(filter(None, column))) for column in ratios.values()]
-                rows.append([label, *[""] * len(libraries), *cells])
-        header = ["case", *libraries, *ratios]
+                rows.append([label, *[""] * len(columns), *cells])
+        header = ["case", *columns, *ratios]
         return Table(f"{title or PLACEMENTS[resident]} (ms)", header, rows)
 
     def plot(self) -> Any:
-        """Draw each library's speed on each case, and return the matplotlib figure."""
+        """Draw each library's speed on each case, and return the matplotlib figure.
+
+        A library has the same colour in every plot, and each plot names the hardware.
+        """
         panels = {title: self.seconds(resident) for resident, title in PLACEMENTS.items()}
-        return plot_panels({title: times for title, times in panels.items() if times})
+        shown = {title: times for title, times in panels.items() if times}
+        return plot_panels(shown, self.system.get("timed on", ""))
 
     def to_pandas(self) -> Any:
         """Return a DataFrame with a row for each measurement, and the system in its ``attrs``."""
@@ -151,6 +159,13 @@ class Report:
     def _repr_html_(self) -> str:
         tables = "".join(table._repr_html_() for table in self._tables())
         return f"{tables}<pre>{escape(self._footnote())}</pre>"
+
+
+def _fastest(seconds: dict[str, float], libraries: Sequence[str]) -> str:
+    name = min((it for it in libraries if it in seconds), key=seconds.__getitem__, default=None)
+    if name is None:
+        return ""
+    return f"{name} " * (len(libraries) > 1) + three_digits(1e3 * seconds[name])
 
 
 def _times(ratio: float | None) -> str:

@@ -1,5 +1,6 @@
 """Checks, then times, every contender on every case."""
 
+import warnings
 from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
@@ -8,7 +9,9 @@ from .._devices.info import describe_system
 from .._support.progress import Progress
 from .._support.timing import SLOW_SECONDS, median_seconds, time_once, warm_up
 from ._cases import Case, forget_inputs
-from ._contenders import Contender, Gpusort, Numpy
+from ._checks import check, expected
+from ._contenders import Contender, Gpusort
+from ._numpy import Numpy
 from ._report import Measurement, Report
 
 # A GPU may lower its clocks this long after it was last kept busy. The brief calls that are timed
@@ -33,7 +36,8 @@ class Runner:
         """Measure each case with each contender that offers its operation."""
         versions = {contender.name: contender.version for contender in contenders}
         system = describe_system() | {name: text for name, text in versions.items() if text}
-        report = Report([], system, [])
+        gpus = dict.fromkeys(contender.gpu_name for contender in contenders if contender.gpu_name)
+        report = Report([], system | {"timed on": "; ".join([*gpus, system["cpu"]])}, [])
         for contender in contenders:
             contender.prepare(cases)
         with Progress(self._progress) as progress:
@@ -48,7 +52,9 @@ class Runner:
 
     def _add(self, report: Report, case: Case, contender: Contender) -> None:
         try:
-            with contender.settings(case):
+            with contender.settings(case), warnings.catch_warnings():
+                if not isinstance(contender, Gpusort):
+                    warnings.simplefilter("ignore")
                 seconds = self._measure(case, contender)
         except Exception as error:
             if isinstance(contender, Gpusort):
@@ -85,6 +91,6 @@ class Runner:
             self._expected = result
         elif ours or case.size <= self._peer_check_limit:
             if self._expected is None:
-                self._expected = case.expected()
+                self._expected = expected(case)
             got = contender.fetch(result) if contender.resident else result
-            case.check(got, self._expected, exact_ties=ours)
+            check(case, got, self._expected, exact_ties=ours)

@@ -1,25 +1,23 @@
-"""The benchmark harness and the command line. No time is judged."""
+"""The benchmark harness. No time is judged."""
 
 import csv
 import json
-import re
 import sys
 
 import numpy as np
 import pytest
 
 import gpusort
-from gpusort._cli import main
 from gpusort._support.table import Table, three_digits
-from gpusort._testing import soak
-from gpusort._testing.inputs import make
+from gpusort._testing.inputs import DTYPES, make
 from gpusort.bench import Report, _peers, _runner, compare
 from gpusort.bench._cases import OPERATIONS, Case
-from gpusort.bench._contenders import Gpusort
+from gpusort.bench._checks import check, expected
+from gpusort.bench._contenders import Gpusort, Peer
 from gpusort.bench._report import Measurement
 
 
-class HalfRightPeer(_peers.Peer):
+class HalfRightPeer(Peer):
     """A library whose sort is right and whose argsort is wrong."""
 
     name = "half"
@@ -30,9 +28,6 @@ class HalfRightPeer(_peers.Peer):
             "sort": lambda x: np.sort(x, case.axis),
             "argsort": lambda x: np.zeros(x.shape, int),
         }
-
-    def wait(self, result):
-        pass
 
 
 @pytest.fixture
@@ -60,6 +55,62 @@ def test_every_operation_is_checked_and_timed(device):
     assert all(len(row) >= 2 and min(row.values()) > 0 for row in times.values())
     assert not report.notes
     assert bool(libraries(report, resident=True)) == (device == "vulkan")
+
+
+def test_all_means_every_function_of_arrays():
+    others = {"devices", "empty", "explain", "full", "release_memory", "to_device", "tune"}
+    functions = {name for name in gpusort.__all__ if name[0].islower() and "threads" not in name}
+    report = compare(50, ops="all", devices="cpu", peers=[])
+    assert {it.case.op for it in report.measurements} == functions - others
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("offsets", [None, [0, 0, 1, 3, 200, 600]])
+@pytest.mark.parametrize("dtype", [*DTYPES, ">f4"])
+def test_right_results_pass_on_any_array(dtype, offsets, monkeypatch):
+    monkeypatch.setattr(_runner, "median_seconds", lambda call: 1.0)
+    a = make(600 if offsets else (5, 120), dtype, "awkward")
+    report = compare(a, axes=0, ops="all", offsets=offsets, devices="cpu", peers=[])
+    assert all("gpusort cpu" in row for row in report.seconds(resident=False).values())
+
+
+@pytest.mark.parametrize("op", [op for op in OPERATIONS if op != "fill"])
+def test_one_wrong_element_fails_the_check(op):
+    case = Case(op, (3, 40), given=make((3, 40), "float32", "random"))
+    case.input()[0, 0] = 1e30
+    result = Gpusort("cpu").bind(case)()
+    want = expected(case)
+    check(case, result, want)
+    for array in result if isinstance(result, tuple) else [result]:
+        right = array.copy()
+        array.flat[1] += 1
+        with pytest.raises(AssertionError):
+            check(case, result, want)
+        array[...] = right
+
+
+@pytest.mark.parametrize(
+    ("peer", "ops", "offsets"),
+    [
+        ("bottleneck", "median nanmedian rankdata", None),
+        ("numbagg", "nanmedian nanquantile nanpercentile", None),
+        ("scipy", "rankdata", None),
+        ("pandas", "unique", None),
+        ("pyarrow", "lexsort", None),
+        ("polars", "lexsort rankdata", None),
+        ("polars", "sort top_k median rankdata", [0, 0, 7, 40, 40, 60]),
+        ("torch", "sort argsort sort_with_indices sort_by_key top_k quantile unique", None),
+        ("cupy", "sort argsort median nanmedian quantile percentile lexsort unique", None),
+        ("jax", "sort argsort median nanquantile percentile", None),
+    ],
+)
+def test_a_peer_does_the_same_job(peer, ops, offsets):
+    pytest.importorskip(peer)
+    a = make(60, "float32", "few_values")
+    report = compare(a, ops=ops.split(), offsets=offsets, devices="cpu", peers=peer)
+    assert not report.notes
+    assert [case.op for case, row in report.seconds(False).items() if peer in row] == ops.split()
+    assert report.system[peer]
 
 
 @pytest.mark.vulkan
@@ -119,6 +170,15 @@ def test_speed_ups_are_over_the_fastest_other_library(report):
     ]
 
 
+def test_many_peers_share_a_column():
+    case = Case("median", (9,))
+    times = {"numpy": 9, "torch": 8, "jax": 7, "bottleneck": 4, "polars": 6, "gpusort cpu": 2}
+    report = Report([Measurement(case, name, False, it) for name, it in times.items()], {}, [])
+    table = report.table(resident=False)
+    assert table.header == ["case", "numpy", "fastest peer", "gpusort cpu", "cpu speed-up"]
+    assert table.rows == [["median float32 9", "9,000", "bottleneck 4,000", "2,000", "2.00x"]]
+
+
 def test_text_stays_text(report):
     assert "&lt;Chip &amp; Co&gt;" in report._repr_html_()
     table = Table("<b>", ["<i>", "n"], [["a|b", "1"]])
@@ -157,6 +217,20 @@ def test_the_plot_keeps_placements_apart(report):
     assert [len(axes.lines) for axes in report.plot().axes] == [5, 1]
 
 
+def test_plots_keep_colours_and_name_the_hardware(report):
+    pytest.importorskip("matplotlib").use("agg")
+
+    def colours(figure):
+        [legend] = figure.legends
+        pairs = zip(legend.texts, legend.legend_handles, strict=True)
+        return {text.get_text(): line.get_color() for text, line in pairs}
+
+    figure = compare(10, devices="cpu", peers=[]).plot()
+    assert gpusort.devices()[0].name in figure.get_supxlabel()
+    assert len(set(colours(report.plot()).values())) == 4
+    assert colours(figure).items() <= colours(report.plot()).items()
+
+
 def test_a_missing_library_is_named(report, monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(ImportError, match="needs pandas, which gpusort's 'bench' extra installs"):
@@ -184,53 +258,3 @@ def test_brief_calls_do_not_put_off_warming_the_gpu(monkeypatch):
     cases = [Case("sort", (length,), 0, "float32") for length in range(1, 6)]
     _runner.Runner(progress=False).run(cases, [contender])
     assert warmed == [0, 2, 4]
-
-
-def test_the_info_command(capsys):
-    assert main(["info"]) == 0
-    output = capsys.readouterr().out
-    assert all(device.name in output for device in gpusort.devices())
-
-
-@pytest.mark.vulkan
-def test_the_info_command_gives_the_drivers_version(capsys):
-    assert main(["info"]) == 0
-    assert re.search(r"; driver [^;]*[0-9]", capsys.readouterr().out)
-
-
-def test_the_bench_command(capsys, tmp_path):
-    saved = tmp_path / "times.json"
-    assert main(f"bench --shapes 5x9 --devices cpu --peers --json {saved}".split()) == 0
-    assert "| sort float32 5x9 axis 1 |" in capsys.readouterr().out
-    assert len(json.loads(saved.read_text())["measurements"]) == 2
-
-
-def test_a_command_reports_bad_input_in_one_line(capsys):
-    assert main(["bench", "--devices", "gpu"]) == 1
-    assert capsys.readouterr().err.startswith("gpusort: unknown device 'gpu'")
-
-
-def test_the_selftest_command(capsys, device):
-    assert main(f"selftest --device {device} --trials 20 --elements 30000".split()) == 0
-    assert capsys.readouterr().out.endswith("20 trials, 0 mismatches\n")
-
-
-def test_the_selftest_reports_a_mismatch(capsys, monkeypatch):
-    monkeypatch.setattr(soak.oracle, "sort", lambda a, **options: np.zeros_like(a))
-    assert main(["selftest", "--device", "cpu", "--trials", "3", "--elements", "1000"]) == 1
-    listed, report = capsys.readouterr().out.split("To paste into a bug report:")
-    assert "Mismatch: Trial(shape=" in listed
-    assert "first mismatch  Trial(shape=" in report
-    assert "gpusort selftest --device cpu --trials 3 --elements 1000 --seed 0" in report
-
-
-@pytest.mark.vulkan
-def test_the_selftest_reports_a_device_that_fails(capsys, monkeypatch):
-    def fail(trial, device):
-        raise gpusort.DeviceError("on fire")
-
-    monkeypatch.setattr(soak.Trial, "run", fail)
-    assert main(["selftest"]) == 1
-    report = capsys.readouterr().out.split("To paste into a bug report:")[1]
-    for part in ("on fire, in Trial(", "tuning key", "driver", gpusort.__version__, " 0 trials"):
-        assert part in report

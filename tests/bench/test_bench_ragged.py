@@ -3,15 +3,13 @@
 import pytest
 
 from gpusort.bench import compare
-from gpusort.bench._cases import OPERATIONS
-
-RAGGED = [op for op in OPERATIONS if op not in ("fill", "lexsort", "unique")]
+from gpusort.bench._cases import RAGGED_OPERATIONS
 
 
 def test_ragged_rows_are_checked_and_timed(device):
-    report = compare(60, ops=RAGGED, offsets=[0, 0, 7, 40, 40, 60], devices=device, peers=[])
+    report = compare(60, ops="all", offsets=[0, 0, 7, 40, 40, 60], devices=device, peers=[])
     times = report.seconds(resident=False)
-    assert [case.op for case in times] == RAGGED
+    assert tuple(case.op for case in times) == RAGGED_OPERATIONS
     assert all("numpy" in row and "in 5 rows" in case.label for case, row in times.items())
     assert not report.notes
 
