@@ -1,6 +1,7 @@
 #include "cpu/long_sort.h"
 
 #include "cpu/merge_path.h"
+#include "cpu/ties.h"
 
 enum {
     RUN_ALIGNMENT = 64, // Keys, so that no two threads write one cache line.
@@ -8,13 +9,14 @@ enum {
     CUT_COST = 512,     // A cut takes about as long as merging this many keys of each run.
 };
 
-// Positions count from `begin`, and the runs lie in `store`.
+// Positions count from `begin`.
 typedef struct sorting {
     const gs_long_sort *sort;
+    const gs_kernels *sorter;
     size_t begin;
     size_t length;
     size_t run_length;
-    char *store;
+    bool is_final;
     unsigned leader;
 } sorting;
 
@@ -41,7 +43,7 @@ size_t gs_long_sort_store_size(size_t length, size_t key_size, unsigned team_siz
 }
 
 static char *stored_at(const sorting *job, size_t position) {
-    return job->store + (position * job->sort->sorter->key_size);
+    return job->sort->store + (position * job->sorter->key_size);
 }
 
 static void look_ahead_to(gs_lookahead *ahead, gs_matrix row, size_t begin, size_t count) {
@@ -50,13 +52,36 @@ static void look_ahead_to(gs_lookahead *ahead, gs_matrix row, size_t begin, size
     }
 }
 
+static void read_chunk(const sorting *job, size_t first, size_t count, const gs_team *self) {
+    const gs_long_sort *sort = job->sort;
+    const size_t size = job->sorter->key_size;
+    char *items = stored_at(job, first);
+    if (!sort->reads_held) {
+        gs_read_items(sort->codec, items, sort->row->input, job->begin + first, count,
+                      &sort->packing, self);
+        return;
+    }
+    memcpy(items, sort->held + ((job->begin + first) * size), count * size);
+    gs_repack(sort->codec, &sort->row->input, items, count, &sort->packing);
+}
+
+void gs_long_sort_write(const gs_long_sort *sort, size_t begin, gs_run items, bool is_final,
+                        char *spare) {
+    const size_t size = sort->codec->sorter->key_size;
+    if (is_final && sort->row->count != 0) {
+        gs_write_sorted(sort->codec, sort->row, begin, items.length, items.keys, spare);
+    } else {
+        memcpy(sort->held + (begin * size), items.keys, items.length * size);
+    }
+}
+
 static void sort_runs(void *context, size_t begin, size_t end, const gs_team *self) {
     const sorting *job = context;
     const gs_long_sort *sort = job->sort;
-    const size_t size = sort->sorter->key_size;
+    const size_t size = job->sorter->key_size;
     char *spare = self->spare;
     if (job->run_length > GS_CHUNK) {
-        spare = job->store + gs_items_size(job->length, size) +
+        spare = sort->store + gs_items_size(job->length, size) +
                 ((self->worker - job->leader) * gs_items_size(job->run_length, size));
     }
     for (size_t next = 0; begin < end; begin = next) {
@@ -65,12 +90,11 @@ static void sort_runs(void *context, size_t begin, size_t end, const gs_team *se
         gs_lines list[2];
         gs_lookahead ahead = {.list = list};
         gs_lookahead_add(&ahead, stored_at(job, next), next_count * size);
-        look_ahead_to(&ahead, sort->operands->input, job->begin + next, next_count);
+        look_ahead_to(&ahead, sort->row->input, job->begin + next, next_count);
         for (size_t at = begin; at < next; at += GS_CHUNK) {
-            sort->read(sort->context, job->begin + at, gs_min(next - at, GS_CHUNK),
-                       stored_at(job, at), self);
+            read_chunk(job, at, gs_min(next - at, GS_CHUNK), self);
         }
-        sort->sorter->sort_rows(stored_at(job, begin), spare, 1, next - begin, &ahead);
+        job->sorter->sort_rows(stored_at(job, begin), spare, 1, next - begin, &ahead);
     }
 }
 
@@ -84,15 +108,14 @@ static gs_run merge_slice(const sorting *job, gs_runs *slice, const gs_runs *res
         const size_t window = gs_min(rest->runs[i].length, chunk_length(job->length) / rest->count);
         gs_lookahead_add(&ahead, rest->runs[i].keys, window * rest->key_size);
     }
-    look_ahead_to(&ahead, sort->operands->values, position, gs_runs_length(slice));
-    look_ahead_to(&ahead, sort->operands->indices, position, gs_runs_length(slice));
-    return sort->sorter->merge_slice(self->keys, self->spare, slice->runs, slice->count, &ahead);
+    look_ahead_to(&ahead, sort->row->values, position, gs_runs_length(slice));
+    look_ahead_to(&ahead, sort->row->indices, position, gs_runs_length(slice));
+    return job->sorter->merge_slice(self->keys, self->spare, slice->runs, slice->count, &ahead);
 }
 
 static void merge_share(void *context, size_t begin, size_t end, const gs_team *self) {
     const sorting *job = context;
-    const gs_long_sort *sort = job->sort;
-    gs_runs runs = {.key_size = sort->sorter->key_size};
+    gs_runs runs = {.key_size = job->sorter->key_size};
     for (size_t start = 0; start < job->length; start += job->run_length) {
         runs.runs[runs.count++] =
             (gs_run){stored_at(job, start), gs_min(job->run_length, job->length - start)};
@@ -102,35 +125,35 @@ static void merge_share(void *context, size_t begin, size_t end, const gs_team *
         gs_runs slice;
         gs_runs_take_slice(&runs, chunk_length(job->length), &slice);
         const gs_run merged = merge_slice(job, &slice, &runs, job->begin + begin, self);
-        sort->write(sort->context, job->begin + begin, merged.length, merged.keys, self);
+        gs_long_sort_write(job->sort, job->begin + begin, merged, job->is_final, self->spare);
         begin += merged.length;
     }
 }
 
 static void write_unmerged(void *context, size_t begin, size_t end, const gs_team *self) {
     const sorting *job = context;
-    job->sort->write(job->sort->context, job->begin + begin, end - begin, stored_at(job, begin),
-                     self);
+    gs_long_sort_write(job->sort, job->begin + begin, (gs_run){stored_at(job, begin), end - begin},
+                       true, self->spare);
 }
 
-bool gs_long_sort_run(const gs_long_sort *sort, size_t begin, size_t end, char *store,
-                      const gs_team *team) {
+bool gs_long_sort_run(const gs_long_sort *sort, size_t begin, size_t end, const gs_team *team) {
     const size_t length = end - begin;
-    sorting job = {sort, begin, length, run_length(length, team->size), .leader = team->worker};
-    job.store = store;
+    const bool is_final = !gs_may_tie(sort->codec, &sort->packing);
+    sorting job = {sort,     sort->codec->sorter, begin, length, run_length(length, team->size),
+                   is_final, team->worker};
     const size_t runs = gs_ceil_div(length, job.run_length);
     const size_t share = gs_team_share(team, runs, job.run_length) * job.run_length;
     if (!gs_team_run(team, length, share, sort_runs, &job)) {
         return false;
     }
     // Smaller shares balance the load better, but each starts with a cut.
-    const size_t count = gs_min(end, sort->keep) - begin;
+    const size_t count = (is_final ? gs_min(end, sort->keep) : end) - begin;
     const size_t even = gs_ceil_div(count, team->size);
     const size_t shares_each = team->size == 1 ? 1 : gs_min(1 + (even / (8 * runs * CUT_COST)), 6);
     if (gs_team_run(team, count, gs_ceil_div(even, shares_each), merge_share, &job)) {
         return true;
     }
     const gs_team restorers = gs_uncancellable(team);
-    gs_team_run(&restorers, sort->is_in_place ? length : 0, GS_CHUNK, write_unmerged, &job);
+    gs_team_run(&restorers, gs_is_in_place(sort->row) ? length : 0, GS_CHUNK, write_unmerged, &job);
     return false;
 }

@@ -5,17 +5,15 @@
 #include "cpu/matrix.h"
 
 typedef struct gs_long_sort {
-    const gs_kernels *sorter;
-    void *context;
-    // Both move at most GS_CHUNK keys. `read` may overwrite the thread's buffers, and `write` its
-    // spare one. Every read comes before the first write.
-    void (*read)(void *context, size_t begin, size_t count, char *keys, const gs_team *self);
-    void (*write)(void *context, size_t begin, size_t count, const char *keys, const gs_team *self);
-    // What they will touch, for prefetching. Any may have null `data`.
-    const gs_operands *operands;
-    size_t keep; // Nothing is written from this position on.
-    // Once writing has begun, a cancelled sort still writes every key once, in no special order.
-    bool is_in_place;
+    const gs_codec *codec;
+    const gs_operands *row; // With a `count` of 0, it has no outputs.
+    gs_packing packing;
+    char *store;
+    // A place for each item of the row. The sorted ones go here if their prefixes may tie, or if
+    // there are no outputs.
+    char *held;
+    bool reads_held; // In place of the input.
+    size_t keep;     // No output is written from this position on.
 } gs_long_sort;
 
 static inline size_t gs_items_size(size_t count, size_t item_size) {
@@ -24,6 +22,10 @@ static inline size_t gs_items_size(size_t count, size_t item_size) {
 
 size_t gs_long_sort_store_size(size_t length, size_t key_size, unsigned team_size);
 
-// Sorts positions `begin` to `end`. False if cancelled.
-bool gs_long_sort_run(const gs_long_sort *sort, size_t begin, size_t end, char *store,
-                      const gs_team *team);
+// Sorts positions `begin` to `end`, or returns false if cancelled. In place, and once writing has
+// begun, it then still writes every key once, in no special order.
+bool gs_long_sort_run(const gs_long_sort *sort, size_t begin, size_t end, const gs_team *team);
+
+// Writes items to the outputs if their order is final, and otherwise holds them.
+void gs_long_sort_write(const gs_long_sort *sort, size_t begin, gs_run items, bool is_final,
+                        char *spare);

@@ -33,7 +33,7 @@ typedef struct scan {
     bool falls;
     size_t start; // Of the part that the team scans.
     atomic_bool has_ties;
-    atomic_size_t end;
+    _Atomic int64_t end;
 } scan;
 
 static void scan_share(void *context, size_t begin, size_t end, const gs_team *self) {
@@ -43,7 +43,7 @@ static void scan_share(void *context, size_t begin, size_t end, const gs_team *s
     // Batches overlap by one key, so that no pair of neighbours goes unseen.
     size_t batch = GS_BATCH / 8;
     for (begin += s->start, end += s->start; begin < end; begin += batch, batch = GS_BATCH) {
-        size_t run_end = atomic_load(&s->end);
+        const size_t run_end = (size_t)atomic_load(&s->end);
         if (begin + 1 >= run_end) {
             return;
         }
@@ -55,9 +55,7 @@ static void scan_share(void *context, size_t begin, size_t end, const gs_team *s
             kernels->find_tie(self->keys, 0, count, 0) < last) {
             atomic_store(&s->has_ties, true);
         }
-        while (last < count && begin + last + 1 < run_end &&
-               !atomic_compare_exchange_weak(&s->end, &run_end, begin + last + 1)) {
-        }
+        gs_lower_to(&s->end, (int64_t)(last < count ? begin + last + 1 : run_end));
     }
 }
 
@@ -71,10 +69,10 @@ static natural_run run_from(const presorted *job, size_t first, size_t least, co
         later = gs_read_key(job->codec, input, first + distance - 1);
     }
     const gs_codec narrow = gs_codec_for_positions(job->codec->rows);
-    scan s = {&narrow, input, later < key, first, false, input->length};
+    scan s = {&narrow, input, later < key, first, false, (int64_t)input->length};
     gs_team_run(team, left, 4 * GS_CHUNK, scan_share, &s);
-    return (natural_run){first, atomic_load(&s.end) - first, s.falls, atomic_load(&s.has_ties),
-                         NULL};
+    return (natural_run){first, (size_t)atomic_load(&s.end) - first, s.falls,
+                         atomic_load(&s.has_ties), NULL};
 }
 
 // Returns how many keys are in no long run, or SIZE_MAX if the row has too many of either.
@@ -225,9 +223,7 @@ static void read_window(const presorted *job, const natural_run *run, size_t beg
     const size_t count = end - begin;
     if (run->sorted) {
         memcpy(items, run->sorted + (begin * size), count * size);
-        if (codec->form != GS_KEYS) {
-            gs_repack(codec, &job->row->input, items, count, packing);
-        }
+        gs_repack(codec, &job->row->input, items, count, packing);
     } else {
         const size_t first = run->first + (run->falls ? run->length - end : begin);
         gs_read_items(codec, items, job->row->input, first, count, packing, self);

@@ -6,6 +6,7 @@
 #include "system/cancel.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef enum gs_sharing {
     GS_SHARE_NOTHING,
@@ -64,4 +65,11 @@ static inline gs_team gs_uncancellable(const gs_team *team) {
     gs_team same = *team;
     same.cancel = NULL;
     return same;
+}
+
+// For tasks that look for a least value together.
+static inline void gs_lower_to(_Atomic int64_t *least, int64_t value) {
+    int64_t seen = atomic_load(least);
+    while (value < seen && !atomic_compare_exchange_weak(least, &seen, value)) {
+    }
 }

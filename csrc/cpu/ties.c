@@ -28,7 +28,7 @@ static void fetch_keys(const gs_codec *codec, gs_matrix input, const char *words
 void gs_repack(const gs_codec *codec, const gs_matrix *row, char *words, size_t count,
                const gs_packing *packing) {
     int64_t keys[BATCH];
-    for (size_t done = 0; done < count; done += BATCH) {
+    for (size_t done = 0; codec->form != GS_KEYS && done < count; done += BATCH) {
         char *batch = words + (done * packing->word_size);
         fetch_keys(codec, *row, batch, gs_min(count - done, BATCH), (char *)keys);
         codec->encoder->repack(batch, keys, gs_min(count - done, BATCH), packing);

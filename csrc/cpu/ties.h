@@ -4,7 +4,7 @@
 
 #include "cpu/codec.h"
 
-// Gives the words of one row new prefixes.
+// Gives the words of one row new prefixes. Keys stay as they are.
 void gs_repack(const gs_codec *codec, const gs_matrix *row, char *words, size_t count,
                const gs_packing *packing);
 
