@@ -38,9 +38,7 @@ def borrow(x: Any, in_cuda: bool = False, role: str = "") -> Borrowed:
     """The memory of `x`. With a `role`, which names it in errors, it is to be written to."""
     if getattr(x, "requires_grad", False):
         raise BufferError("gpusort computes no gradients; pass the tensor's detach()")
-    if (
-        hasattr(x, "is_neg") and x.is_neg()
-    ):  # torch negates lazily, and leaves that out of capsules.
+    if hasattr(x, "is_neg") and x.is_neg():  # torch negates lazily, which capsules leave out.
         if role:
             raise ValueError(f"{role} has a pending negation; pass its resolve_neg()")
         x = x.resolve_neg()

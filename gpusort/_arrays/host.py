@@ -16,8 +16,8 @@ from .._extension import core
 from .checks import INTP, check_host_out
 from .device_array import DeviceArray
 from .kind import WithKernels
-from .merging import in_rows
 from .ragged import read_offsets
+from .reduced_axes import in_rows
 from .request import CONSTANT, VALUES, CoreStep
 
 
@@ -118,16 +118,18 @@ class Host(WithKernels):
     def _run_on_device(self, a: NDArray[Any], sort_on: auto.SortOn) -> None:
         if device_name(self.device) != "auto":
             sort_on(self._named_handle())
-        elif auto.is_small(a.size, self.writes != VALUES or bool(self.carried)):
+        elif auto.is_small(a.size, self._needs_indices()):
             sort_on(None)
         else:
             auto.run(self._work(a), sort_on)
 
+    def _needs_indices(self) -> bool:
+        return self.writes != VALUES or bool(self.carried)
+
     def _work(self, a: NDArray[Any]) -> Work:
-        with_indices = self.writes != VALUES or bool(self.carried)
         kept = 0 if self.k is None else max(operator.index(self.k), 1)
         outputs = self.writes.bit_count() + len(self.carried or ())
-        work = Work.of(a, self.axis, with_indices, kept, outputs)
+        work = Work.of(a, self.axis, self._needs_indices(), kept, outputs)
         if self.offsets is None:
             return work
         return work._replace(length=max(a.size // max(len(self.offsets) - 1, 1), 1))

@@ -16,11 +16,13 @@ from .device_array import DeviceArray
 from .host import Host
 from .kind import Kind
 from .no_kernel import NoKernel
-from .request import CONSTANT, INDICES, METHODS
+from .request import CONSTANT, INDICES, VALUES
 from .resident import Resident
 
 _PLAIN = frozenset([np.ndarray, DeviceArray, list, NoneType])  # Of no other library.
 _ARRAY_FIELDS = frozenset(["offsets", "out", "carried"])
+# By what a request writes, the method whose rules apply, and which other types may override.
+_NDARRAY_METHODS = {VALUES: "sort", INDICES: "argsort", VALUES | INDICES: "sort", CONSTANT: "fill"}
 
 
 def _overrides(a: object, *methods: str) -> bool:
@@ -88,7 +90,7 @@ def _adopt_on_host(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> Ki
         fields["carried"] = tuple(
             [_beside_host_keys(it, "values", axis) for it in fields["carried"]]
         )
-    native = as_native(a, METHODS[writes])
+    native = as_native(a, _NDARRAY_METHODS[writes])
     if not isinstance(native, str):
         return Host(writes, native, axis, **fields)
     if is_ragged:

@@ -13,11 +13,8 @@ VALUES = 1
 INDICES = 2
 CONSTANT = 4  # Over all of the input.
 
-# The ndarray method whose rules then apply, and which other types may override.
-METHODS = {VALUES: "sort", INDICES: "argsort", VALUES | INDICES: "sort", CONSTANT: "fill"}
-
-
 # A gs_last_step: its kind, whether its tally is wanted, and the fields of that kind's struct.
+# csrc/gpusort.h says what the tally counts for each kind.
 CoreStep: TypeAlias = tuple[int, bool, tuple[Any, ...]]
 
 

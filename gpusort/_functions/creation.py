@@ -24,7 +24,7 @@ def empty(shape: ShapeLike, dtype: DTypeLike = float, *, device: DeviceLike = No
     shape : int or tuple of int
         The length of each axis.
     dtype : data-type, optional
-        Bool, an integer, float16, float32, float64, datetime64 or timedelta64.
+        Bool, an integer, float16, bfloat16, float32, float64, datetime64 or timedelta64.
     device : str or Device, optional
         By default the Vulkan device in ``GPUSORT_DEVICE``, or else the best one.
 
