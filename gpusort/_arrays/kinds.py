@@ -95,8 +95,9 @@ def _adopt_on_host(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> Ki
         return Host(writes, native, axis, **fields)
     if is_ragged:
         raise TypeError(f"ragged rows need a kernel, and there is none for {native}")
-    if fields.get("step") and isinstance(a, np.ma.MaskedArray) and core.has_kernel(a.dtype):
-        return Host(writes, a, axis, **fields)  # A last step leaves the masked elements out itself.
+    step = fields.get("step")
+    if step and step.takes_masks and isinstance(a, np.ma.MaskedArray) and core.has_kernel(a.dtype):
+        return Host(writes, a, axis, **fields)
     request = NoKernel(writes, a, axis, **fields)
     request.obstacle = native
     return request

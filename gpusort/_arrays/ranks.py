@@ -5,7 +5,6 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from .._devices.listing import device_name
 from .._extension import core
 from .checks import INTP
 from .host import Host
@@ -54,6 +53,8 @@ class Distinct(Step):
 
     wanted: tuple[bool, bool, bool] = (False, False, False)  # The index, inverse and counts.
 
+    takes_masks = False
+
     def without_kernel(self, request: Request, obstacle: str) -> tuple[Any, ...]:
         found = np.unique(request.a, *self.wanted)  # type: ignore[call-overload]
         return tuple(found) if any(self.wanted) else (found,)
@@ -62,10 +63,6 @@ class Distinct(Step):
         given = request.a
         if not isinstance(request, Host):
             raise TypeError("unique takes host arrays, as the size of its result is not known")
-        if isinstance(given, np.ma.MaskedArray):
-            if device_name(request.device).startswith("vulkan"):
-                raise TypeError("unique has no kernel for masked arrays, so no GPU can be named")
-            return self.without_kernel(request, "masked arrays")
         request.a = np.asarray(given)
         a = request.find_rows()[0]
         # Pages that are never written cost nothing, and are given back.

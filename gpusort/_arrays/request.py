@@ -23,6 +23,7 @@ class Step(ABC):
 
     __slots__ = ()
     reduces: ClassVar = False  # Whether each row gives only a few numbers.
+    takes_masks: ClassVar = True  # Whether `serve` deals with masked arrays itself.
 
     @abstractmethod
     def serve(self, request: Any) -> tuple[Any, ...]:

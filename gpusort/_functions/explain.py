@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from .._arrays.device_array import DeviceArray
 from .._arrays.kinds import adopt
+from .._arrays.lexical import Lexical
 from .._arrays.quantiles import Quantiles
 from .._arrays.ranks import Distinct, Ranks
 from .._arrays.request import CONSTANT, INDICES, VALUES, Step
@@ -14,7 +15,7 @@ from .._devices.listing import DeviceLike
 
 STATISTICS = ("median", "nanmedian", "quantile", "nanquantile", "percentile", "nanpercentile")
 _STEPS: dict[str, Step] = {name: Quantiles(name) for name in STATISTICS}
-_STEPS |= {"rankdata": Ranks(), "unique": Distinct()}
+_STEPS |= {"rankdata": Ranks(), "lexsort": Lexical(), "unique": Distinct()}
 _WRITES = {
     "sort": VALUES,
     "argsort": INDICES,
