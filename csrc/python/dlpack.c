@@ -70,7 +70,7 @@ static PyObject *as_tuple(const ptrdiff_t *numbers, int count) {
     return tuple;
 }
 
-PyObject *gs_py_from_capsule(PyObject *Py_UNUSED(module), PyObject *capsule) {
+static PyObject *consume(PyObject *capsule) {
     const bool is_versioned = PyCapsule_IsValid(capsule, versioned_name);
     const char *name = is_versioned ? versioned_name : unversioned_name;
     void *managed = PyCapsule_IsValid(capsule, name) ? PyCapsule_GetPointer(capsule, name) : NULL;
@@ -96,6 +96,19 @@ PyObject *gs_py_from_capsule(PyObject *Py_UNUSED(module), PyObject *capsule) {
                          (unsigned long long)(uintptr_t)t->data + t->byte_offset, t->device_type,
                          t->device_id, t->type_code, t->bits, t->lanes, as_tuple(t->shape, t->ndim),
                          t->strides ? as_tuple(t->strides, t->ndim) : Py_NewRef(Py_None));
+}
+
+// Of threads that are given the same capsule, only one may find it unused.
+PyObject *gs_py_from_capsule(PyObject *Py_UNUSED(module), PyObject *capsule) {
+#ifdef Py_GIL_DISABLED
+    PyObject *result = NULL;
+    Py_BEGIN_CRITICAL_SECTION(capsule);
+    result = consume(capsule);
+    Py_END_CRITICAL_SECTION();
+    return result;
+#else
+    return consume(capsule);
+#endif
 }
 
 // Producing

@@ -1,6 +1,9 @@
 """DLPack on the host, in both directions. tests/drivers/test_cuda.py covers CUDA."""
 
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -8,6 +11,7 @@ from plain_dlpack import Consumer, Producer
 
 import gpusort
 from gpusort._arrays.dlpack import as_ndarray
+from gpusort._extension import core
 from gpusort._testing.inputs import FLOATS, INTEGERS, make
 from gpusort._testing.oracle import assert_identical, stable_order
 
@@ -94,6 +98,36 @@ def test_a_capsule_is_used_once(a):
     with pytest.raises(BufferError, match="used_dltensor"):
         gpusort.sort(x)
     assert x.deletions == 1
+
+
+def test_threads_that_share_a_capsule_consume_it_once(a):
+    x, start = Producer(a), threading.Barrier(4)
+    capsules = [x.__dlpack__() for _ in range(5000)]
+
+    def consume(_):
+        owners = []
+        start.wait()
+        for capsule in capsules:
+            with suppress(BufferError):
+                owners.append(core.from_capsule(capsule))
+        return owners
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(map(len, pool.map(consume, range(4)))) == len(capsules)
+
+
+def test_any_thread_may_export_and_delete(a):
+    tensor, before = (a.ctypes.data, (1, 0), (0, 32, 1), a.shape, None), sys.getrefcount(a)
+
+    def export(number):
+        return core.to_capsule(a, tensor, number % 2, False)
+
+    with ThreadPoolExecutor(4) as pool:
+        capsules = list(pool.map(export, range(300)))
+        list(pool.map(lambda it: Consumer(it, "int32").delete(), capsules[:200]))
+    assert sys.getrefcount(a) == before + 100
+    capsules.clear()
+    assert sys.getrefcount(a) == before
 
 
 @pytest.mark.vulkan
