@@ -8,12 +8,8 @@ _Static_assert(sizeof(void *) == 8, "gpusort can only be built for 64-bit target
 
 // For a function whose callers pass constants, so that each gets a loop of its own.
 #define GS_SPECIALIZED static inline __attribute__((always_inline))
-#define GS_NOT_INLINED __attribute__((noinline))
 #define GS_MAY_ALIAS __attribute__((may_alias))
 #define GS_LIKE_PRINTF(text, first) __attribute__((format(printf, text, first)))
-
-// Makes a type a vector with C's operators, which any address of an element may hold.
-#define GS_VECTOR(size, alignment) __attribute__((vector_size(size), aligned(alignment), may_alias))
 
 #define GS_LIKELY(condition) __builtin_expect(condition, 1)
 #define GS_PREFETCH(address) __builtin_prefetch(address)

@@ -199,17 +199,6 @@ static gs_status wait_until_ready(gs_pipelines *pipelines, entry *wanted, gs_can
     return GS_OK;
 }
 
-void gs_pipelines_prepare(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count) {
-    gs_lock(&pipelines->lock);
-    for (size_t i = 0; i < count; i++) {
-        entry *wanted = entry_for(pipelines, &kernels[i]);
-        if (wanted && wanted->state == MISSING) {
-            request(pipelines, wanted);
-        }
-    }
-    gs_unlock(&pipelines->lock);
-}
-
 gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, gs_cancel *cancel,
                           gs_pipeline **pipeline) {
     gs_lock(&pipelines->lock);
@@ -223,7 +212,15 @@ gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, gs_c
 
 gs_status gs_pipelines_require(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count,
                                gs_cancel *cancel) {
-    gs_pipelines_prepare(pipelines, kernels, count);
+    gs_lock(&pipelines->lock);
+    for (size_t i = 0; i < count; i++) {
+        entry *wanted = entry_for(pipelines, &kernels[i]);
+        if (wanted && wanted->state == MISSING) {
+            request(pipelines, wanted);
+        }
+    }
+    gs_unlock(&pipelines->lock);
+
     gs_status status = GS_OK;
     // After a failure too, so that only a cancelled call leaves compilers behind.
     for (size_t i = 0; i < count && status != GS_CANCELLED; i++) {

@@ -48,14 +48,11 @@ void gs_pipelines_abandon(gs_pipelines *pipelines);
 // For that hook.
 void gs_pipelines_destroy(gs_pipelines *pipelines);
 
-// Starts to compile those of a plan's kernels that need it, side by side.
-void gs_pipelines_prepare(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count);
-
 // Waits until the kernel is compiled. The pipeline lasts as long as the device.
 gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, gs_cancel *cancel,
                           gs_pipeline **pipeline);
 
-// Both of those, for all the kernels.
+// Likewise for several kernels, which are compiled side by side.
 gs_status gs_pipelines_require(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count,
                                gs_cancel *cancel);
 
