@@ -129,10 +129,7 @@ static gs_status sort_with_own_indices(call c, gs_request request) {
                           .ndim = request.input.ndim,
                           .shape = request.input.shape,
                           .strides = strides};
-    size_t size = indices->dtype.size;
-    for (int axis = indices->ndim; axis-- > 0; size *= (size_t)indices->shape[axis]) {
-        strides[axis] = (ptrdiff_t)size;
-    }
+    const size_t size = gs_dense_strides(indices, strides);
     if (is_resident) {
         GS_TRY(gs_buffer_acquire(c.gpu->device, size, &indices->buffer));
     } else {

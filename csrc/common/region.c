@@ -53,6 +53,14 @@ gs_span gs_region_span(const gs_region *region, size_t begin, size_t end) {
     };
 }
 
+size_t gs_dense_strides(const gs_array *array, ptrdiff_t strides[GS_MAX_DIMS]) {
+    size_t bytes = array->dtype.size;
+    for (int axis = array->ndim; axis-- > 0; bytes *= (size_t)array->shape[axis]) {
+        strides[axis] = (ptrdiff_t)bytes;
+    }
+    return bytes;
+}
+
 void gs_axes_in_memory_order(const gs_array *array, int axes[GS_MAX_DIMS]) {
     for (int axis = 0; axis < array->ndim; axis++) {
         int place = axis;

@@ -35,6 +35,9 @@ void gs_region_in_memory_order(gs_region *region, const gs_array *array);
 // The longest span that starts at element `begin` and stops at or before `end`.
 gs_span gs_region_span(const gs_region *region, size_t begin, size_t end);
 
+// Sets the strides that the array would have if it were dense and in C order. Returns its bytes.
+size_t gs_dense_strides(const gs_array *array, ptrdiff_t strides[GS_MAX_DIMS]);
+
 // Lists the array's axes by falling magnitude of stride.
 void gs_axes_in_memory_order(const gs_array *array, int axes[GS_MAX_DIMS]);
 

@@ -140,8 +140,7 @@ static gs_status finish_batch(const batching *b, batch *part) {
     if (part->values) {
         const gs_status status = transfer_batch(b, part, &rows->values, part->values);
         if (status != GS_OK && gs_rows_in_place(rows)) {
-            return gs_fail(GS_INPUT_LOST, "%s, after part of the input was overwritten",
-                           gs_last_error());
+            return gs_input_lost();
         }
         GS_TRY(status);
     }

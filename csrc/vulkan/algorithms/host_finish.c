@@ -17,10 +17,7 @@ static gs_status make_twin(twin *t, const gs_array *resident, size_t size) {
                           resident->ndim,
                           resident->shape,
                           t->strides};
-    ptrdiff_t stride = resident->dtype.size;
-    for (int axis = resident->ndim; axis-- > 0; stride *= resident->shape[axis]) {
-        t->strides[axis] = stride;
-    }
+    gs_dense_strides(resident, t->strides);
     return t->array.data ? GS_OK : gs_out_of_host_memory("finish a sort");
 }
 

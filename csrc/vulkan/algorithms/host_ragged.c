@@ -1,12 +1,11 @@
 // Streams a host array's ragged rows through the device, as many whole rows at a time as fit.
 #include "common/ragged.h"
-#include "vulkan/algorithms/algorithms.h"
+#include "vulkan/algorithms/batches.h"
 
 enum {
     ROW_WEIGHT = 1, // A row's offsets and spans take no more of the device than a key can.
     // At worst the input, the outputs, whole copies of them, and two scratch copies.
     MOST_BYTES_PER_KEY = 64,
-    SMALLEST_CAPACITY = 64,
 };
 
 // The resident twins of a batch's arrays.
@@ -65,10 +64,8 @@ static gs_status sort_twins(batch *b, const gs_ragged *ragged, size_t first,
                                  : GS_OK;
     }
     // Stopping halfway through writing over the input would lose values.
-    return gs_vulkan_copy(b->gpu, &twin.values, &host->values, NULL) == GS_OK
-               ? GS_OK
-               : gs_fail(GS_INPUT_LOST, "%s, after part of the input was overwritten",
-                         gs_last_error());
+    return gs_vulkan_copy(b->gpu, &twin.values, &host->values, NULL) == GS_OK ? GS_OK
+                                                                              : gs_input_lost();
 }
 
 static gs_status sort_rows(const gs_gpu *gpu, const gs_ragged *ragged, size_t first, size_t end,
@@ -107,7 +104,7 @@ gs_status gs_vulkan_sort_ragged(const gs_gpu *gpu, const gs_request *request, gs
         const gs_status status =
             gs_should_stop(cancel, 0) ? GS_CANCELLED : sort_rows(gpu, &ragged, first, end, cancel);
         // Other threads and programs take memory too, so a shortage is met with smaller batches.
-        if (status == GS_OUT_OF_MEMORY && end - first > 1 && capacity > SMALLEST_CAPACITY) {
+        if (status == GS_OUT_OF_MEMORY && end - first > 1 && capacity > GS_SMALLEST_CAPACITY) {
             capacity /= 4;
         } else {
             GS_TRY(status);

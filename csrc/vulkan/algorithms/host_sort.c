@@ -3,10 +3,6 @@
 #include "cpu/cpu.h"
 #include "vulkan/algorithms/batches.h"
 
-enum {
-    SMALLEST_CAPACITY = 64
-};
-
 // Dense host arrays that hold one row's sorted pieces.
 typedef struct pieces {
     size_t length; // Of each but the last.
@@ -76,10 +72,10 @@ gs_status gs_vulkan_sort(const gs_gpu *gpu, const gs_rows *rows) {
     size_t capacity = gs_min(gs_batch_capacity(gpu, rows), rows->count * rows->length);
     // Other threads and programs take memory too, so a shortage is met with smaller batches.
     for (;; capacity /= 4) {
-        capacity = gs_max(capacity, SMALLEST_CAPACITY);
+        capacity = gs_max(capacity, GS_SMALLEST_CAPACITY);
         const gs_status status = rows->length <= capacity ? gs_sort_in_batches(gpu, rows, capacity)
                                                           : sort_in_pieces(gpu, rows, capacity);
-        if (status != GS_OUT_OF_MEMORY || capacity == SMALLEST_CAPACITY || !can_repeat) {
+        if (status != GS_OUT_OF_MEMORY || capacity == GS_SMALLEST_CAPACITY || !can_repeat) {
             return status;
         }
     }
