@@ -17,7 +17,7 @@
 enum {
     GS_MAX_DIMS = 64,
     GS_MAX_THREADS = 1024,
-    GS_MAX_PACKED = 64, // Keys in one word.
+    GS_MAX_PACKED = 64, // Keys that GS_PACK puts in one word.
     GS_MAX_STEPS = 64,  // Kernels in one sort.
 };
 
@@ -129,9 +129,8 @@ typedef struct gs_quantiles {
     gs_quantile_method method;
     bool skips_nan;              // NaN and NaT do not count. Otherwise their row has no quantile.
     const double *probabilities; // From 0 to 1.
-    gs_dtype
-        precision; // The floats in which positions are computed, if they hold the row's length.
-    gs_array mask; // Optional, for equal rows on the host: bytes, 0 where an element counts.
+    gs_dtype precision; // The floats in which to compute positions, if they hold the row's length.
+    gs_array mask;      // Optional, for equal rows on the host: bytes, 0 where an element counts.
 } gs_quantiles;
 
 // SciPy's.
@@ -160,7 +159,7 @@ typedef struct gs_distinct {
 typedef struct gs_last_step {
     gs_step_kind kind;
     gs_array result; // It lies where the input does, in the host's byte order.
-    size_t *tally;   // Optional, as a device takes time to tell it.
+    size_t *tally;   // A count that each kind defines. Optional, as a device takes time to tell it.
     gs_quantiles quantiles;
     gs_ranks ranks;
     gs_distinct distinct;
@@ -218,11 +217,10 @@ typedef struct gs_request {
     int axis; // Each 1-D slice along it is a row.
     gs_order order;
 
-    // Ragged rows, in place of an axis: row i of a 1-D input runs from offsets[i] to offsets[i +
-    // 1], and indices count from the input's start. Offsets lie where the input does. They start at
-    // 0, never fall, and end at its length. Resident ones may be of any integer dtype, and are
-    // checked; on the host they are dense ptrdiff_t that the caller has checked, and that nothing
-    // changes.
+    // Ragged rows, in place of an axis: each row of a 1-D input runs from its offset to the next,
+    // and indices count from the input's start. Offsets lie where the input does. They start at 0,
+    // never fall, and end at its length. Resident ones may be of any integer dtype, and are
+    // checked. Those on the host are dense ptrdiff_t, checked by the caller and then left alone.
     gs_array offsets;
     // Likewise the rows of outputs that keep only the start of each. Always ptrdiff_t, and trusted.
     gs_array kept_offsets;

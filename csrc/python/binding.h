@@ -121,7 +121,7 @@ PyObject *gs_py_to_capsule(PyObject *module, PyObject *args);
 // As gs_py_view, for a Tensor of _gpusort.pyi. Of its dtype, only the size is set.
 bool gs_py_view_tensor(PyObject *tensor, gs_array *array, gs_py_layout *layout);
 
-// request.c runs a request whose outputs exist, and submit.c makes those of a small one
+// request.c: requests whose outputs exist
 
 // Work of these sizes ends sooner than another thread could make use of the interpreter lock.
 enum {
@@ -146,7 +146,13 @@ static inline gs_py_device *gs_py_gpu_in(PyObject *device) {
 bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *operands);
 
 PyObject *gs_py_execute(PyObject *module, PyObject *args);
-PyObject *gs_py_copy_offsets(PyObject *module, PyObject *args); // In offsets.c.
+
+// offsets.c: the offsets of ragged rows
+
+PyObject *gs_py_copy_offsets(PyObject *module, PyObject *args);
+
+// submit.c: small requests, served without Python
+
 void gs_py_intern_field_names(void);
 PyObject *gs_py_submit(PyObject *module, PyObject *const *args, Py_ssize_t count, PyObject *names);
 
