@@ -21,12 +21,15 @@ from .resident import Resident, copy_of_view
 
 def split_keys(keys: Any) -> list[Any]:
     """The keys in a sequence, or along the first axis of an array."""
+    if getattr(keys, "ndim", None) == 0:
+        raise TypeError("keys must be a sequence of arrays, not a scalar or a 0-d array")
     if isinstance(keys, DeviceArray):
         shape = keys.shape[1:]
         return [copy_of_view(keys, shape, i * keys.size // len(keys)) for i in range(len(keys))]
-    if not hasattr(keys, "__getitem__") or not hasattr(keys, "__len__"):
-        raise TypeError(f"keys must be a sequence of arrays, not {type(keys).__name__}")
-    found = [keys[i] for i in range(len(keys))]
+    try:
+        found = [keys[i] for i in range(len(keys))]
+    except (KeyError, TypeError) as error:  # Such as a set, or columns that go by names.
+        raise TypeError(f"keys must be a sequence of arrays, not {type(keys).__name__}") from error
     if len({isinstance(key, DeviceArray) for key in found}) > 1:
         raise ValueError("the keys must be all on the host, or all DeviceArrays")
     return found

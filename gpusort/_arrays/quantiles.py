@@ -38,8 +38,6 @@ class Quantiles(Step):
     reduces = True
 
     def without_kernel(self, request: Request, obstacle: str) -> tuple[Any]:
-        if request.offsets is not None:
-            raise TypeError(f"ragged rows need a kernel, and there is none for {obstacle}")
         options = {"q": self.q, "method": self.method} if self.method else {}
         function = getattr(np, self.name)
         return (function(request.a, axis=request.axis, keepdims=self.keepdims, **options),)
@@ -47,8 +45,7 @@ class Quantiles(Step):
     def serve(self, request: WithKernels) -> tuple[Any]:
         a, q = request.a, self.probabilities
         if q is None:
-            request.explain()  # A named device has to exist.
-            return self.without_kernel(request, f"a q of dtype {np.asarray(self.q).dtype}")
+            return self._without_kernel_for_q(request)
         axes, kept, shape = self._find_rows(request)
         skips_nan = self.name.startswith("nan")
         is_masked = isinstance(a, np.ma.MaskedArray)
@@ -83,6 +80,18 @@ class Quantiles(Step):
         elif isinstance(a, np.ndarray) and not is_masked and self._keeps_type(a, result.ndim):
             return (np.ndarray.__array_wrap__(a, result),)
         return (result[()] if isinstance(result, np.ndarray) else result,)
+
+    def _without_kernel_for_q(self, request: WithKernels) -> tuple[Any]:
+        dtype = np.asarray(self.q).dtype
+        if self.q is None or dtype.kind in "cmMSTU":
+            raise TypeError(f"q must be real numbers, not {'None' if self.q is None else dtype}")
+        obstacle = f"a q of type {type(self.q).__name__} and dtype {dtype}"
+        if request.offsets is not None:
+            raise TypeError(f"ragged rows need a kernel, and there is none for {obstacle}")
+        if not isinstance(request.a, np.ndarray):
+            raise TypeError(f"an array on a GPU needs a kernel, and there is none for {obstacle}")
+        request.explain()  # A named device has to exist.
+        return self.without_kernel(request, obstacle)
 
     def _find_rows(self, request: WithKernels) -> tuple[tuple[int, ...], ...]:
         """The axes to reduce, the lengths of the others, and the result's shape after `q`'s."""

@@ -64,6 +64,8 @@ def test_keys_with_no_kernel():
     [
         ((), {}, TypeError, "at least one key"),
         (5, {}, TypeError, "not int"),
+        (np.array(5), {}, TypeError, "0-d array"),
+        ({"age": [1]}, {}, TypeError, "not dict"),
         (([1, 2], [1]), {}, ValueError, r"same shape, not \(2,\) and \(1,\)"),
         (([1], [1]), {"descending": [True]}, ValueError, "each of the 2 keys"),
         (([1], [1]), {"axis": 1}, ValueError, "axis 1"),

@@ -326,3 +326,15 @@ def test_explain(device, op):
     a = np.ma.masked_less(np.ones((300, 300)), 0)
     assert gpusort.explain(a, op=op, device=device).device.startswith(device)
     assert "statistic costs less" in gpusort.explain(a, None, op=op, device="auto").reason
+
+
+@pytest.mark.parametrize("q", [None, "0.5", [b"1"], 0.5j, np.timedelta64(1, "s")], ids=repr)
+def test_a_q_that_is_no_real_number_is_named(where, q):
+    with pytest.raises(TypeError, match="q must be real numbers"):
+        call(gpusort.quantile, where, np.arange(3), q)
+
+
+@pytest.mark.vulkan
+def test_a_resident_array_cannot_go_to_numpy_for_its_q():
+    with pytest.raises(TypeError, match="none for a q of type Fraction"):
+        gpusort.quantile(gpusort.full(3, 1), Fraction(1, 2))
