@@ -41,9 +41,6 @@ class Lexical(Step):
 
     descending: Sequence[bool] = (False,)
 
-    def without_kernel(self, request: Request, obstacle: str) -> tuple[Any]:
-        return self.serve(request)
-
     def serve(self, request: Request) -> tuple[Any]:
         keys, device = [*(request.carried or ()), request.a], request.device
         shape = request.a.shape

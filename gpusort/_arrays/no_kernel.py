@@ -22,9 +22,9 @@ class NoKernel(Kind):
     obstacle: str  # What has no kernel.
 
     def sort(self) -> tuple[Any, ...]:
-        self._refuse_vulkan()
+        self._check()
         if self.step:
-            return self.step.without_kernel(self, self.obstacle)
+            return self.step.without_kernel(self)
         if self.writes == INDICES:
             return (self._deliver(self._argsort()),)
         if self.writes == VALUES and self.carried is None:
@@ -32,20 +32,22 @@ class NoKernel(Kind):
         return self._sort_by_indices()
 
     def fill(self) -> None:
-        self._refuse_vulkan()
+        self._check()
         self.a.fill(self.constant)
 
     def explain(self) -> tuple[None, str]:
-        self._refuse_vulkan()
+        self._check()
         return None, f"NumPy does the work: no kernel for {self.obstacle}"
 
     def to_device(self) -> NoReturn:
         raise TypeError(f"a DeviceArray cannot hold {self.obstacle}")
 
-    def _refuse_vulkan(self) -> None:
+    def _check(self) -> None:
         name = device_name(self.device)
         if name.startswith("vulkan"):
             raise TypeError(f"device {name!r} has no kernel for {self.obstacle}")
+        if self.step:
+            self.step.check(self)
 
     def _options(self, kind: str | None) -> Any:
         """Only what is set, as CuPy takes no `order`. Neither it nor np.ma takes `stable`."""

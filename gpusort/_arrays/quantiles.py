@@ -37,7 +37,7 @@ class Quantiles(Step):
 
     reduces = True
 
-    def without_kernel(self, request: Request, obstacle: str) -> tuple[Any]:
+    def without_kernel(self, request: Request) -> tuple[Any]:
         options = {"q": self.q, "method": self.method} if self.method else {}
         function = getattr(np, self.name)
         return (function(request.a, axis=request.axis, keepdims=self.keepdims, **options),)
@@ -91,7 +91,7 @@ class Quantiles(Step):
         if not isinstance(request.a, np.ndarray):
             raise TypeError(f"an array on a GPU needs a kernel, and there is none for {obstacle}")
         request.explain()  # A named device has to exist.
-        return self.without_kernel(request, obstacle)
+        return self.without_kernel(request)
 
     def _find_rows(self, request: WithKernels) -> tuple[tuple[int, ...], ...]:
         """The axes to reduce, the lengths of the others, and the result's shape after `q`'s."""

@@ -1,15 +1,16 @@
 """Ranks and distinct elements as last steps of a sort."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 from .._extension import core
 from .checks import INTP
-from .host import Host
 from .kind import WithKernels
+from .no_kernel import NoKernel
 from .request import Request, Step
+from .resident import Resident
 
 METHODS = ("average", "min", "max", "dense", "ordinal")  # In the order of gs_rank_method.
 POLICIES = ("propagate", "omit", "raise")
@@ -21,8 +22,9 @@ class Ranks(Step):
     method: str = "average"
     nan_policy: str = "propagate"
 
-    def without_kernel(self, request: Request, obstacle: str) -> NoReturn:
-        raise TypeError(f"rankdata has no kernel for {obstacle}")
+    def check(self, request: Request) -> None:
+        if isinstance(request, NoKernel):
+            raise TypeError(f"rankdata has no kernel for {request.obstacle}")
 
     def serve(self, request: WithKernels) -> tuple[Any]:
         if isinstance(request.a, np.ndarray):
@@ -55,14 +57,17 @@ class Distinct(Step):
 
     takes_masks = False
 
-    def without_kernel(self, request: Request, obstacle: str) -> tuple[Any, ...]:
+    def check(self, request: Request) -> None:
+        if isinstance(request, Resident):
+            raise TypeError("unique takes host arrays, as the size of its result is not known")
+
+    def without_kernel(self, request: Request) -> tuple[Any, ...]:
         found = np.unique(request.a, *self.wanted)  # type: ignore[call-overload]
         return tuple(found) if any(self.wanted) else (found,)
 
     def serve(self, request: WithKernels) -> tuple[Any, ...]:
+        self.check(request)
         given = request.a
-        if not isinstance(request, Host):
-            raise TypeError("unique takes host arrays, as the size of its result is not known")
         request.a = np.asarray(given)
         a = request.find_rows()[0]
         # Pages that are never written cost nothing, and are given back.

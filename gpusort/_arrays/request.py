@@ -25,13 +25,16 @@ class Step(ABC):
     reduces: ClassVar = False  # Whether each row gives only a few numbers.
     takes_masks: ClassVar = True  # Whether `serve` deals with masked arrays itself.
 
+    def check(self, request: "Request") -> None:  # noqa: B027
+        """Raise a TypeError if the step refuses the request's kind of array."""
+
     @abstractmethod
     def serve(self, request: Any) -> tuple[Any, ...]:
         """The outputs, for a request of a kind that has kernels."""
 
-    @abstractmethod
-    def without_kernel(self, request: "Request", obstacle: str) -> tuple[Any, ...]:
-        """The outputs for any other, or a TypeError."""
+    def without_kernel(self, request: "Request") -> tuple[Any, ...]:
+        """The outputs for any other that passes `check`."""
+        return self.serve(request)
 
 
 @dataclass(slots=True)

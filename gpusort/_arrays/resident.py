@@ -127,6 +127,8 @@ class Resident(WithKernels):
 
     def explain(self) -> tuple[OpenDevice | None, str]:
         self._check_device()
+        if self.step:
+            self.step.check(self)
         return self.a._device, "the array is on this device"
 
     def to_device(self) -> DeviceArray:

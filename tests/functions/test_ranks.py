@@ -188,3 +188,11 @@ def test_explain_knows_who_serves_masked_arrays():
         gpusort.explain(a, op="unique", device="vulkan")
     for op in "lexsort", "rankdata":
         assert gpusort.explain(a, op=op, device="auto").reason == "the array is small"
+
+
+@pytest.mark.vulkan
+def test_explain_refuses_what_the_call_would():
+    with pytest.raises(TypeError, match="takes host arrays"):
+        gpusort.explain(gpusort.full(3, 1), op="unique")
+    with pytest.raises(TypeError, match="rankdata has no kernel"):
+        gpusort.explain(["a"], op="rankdata", device="auto")
