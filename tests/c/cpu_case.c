@@ -124,7 +124,7 @@ sort_case random_case(size_t rows, size_t length) {
 
 // Arrays
 
-static void start_operand(operand *o, gs_dtype dtype, layout where, size_t rows, size_t length) {
+void start_operand(operand *o, gs_dtype dtype, layout where, size_t rows, size_t length) {
     const ptrdiff_t size = dtype.size;
     const ptrdiff_t count = (ptrdiff_t)(rows * length);
     o->shape[0] = (ptrdiff_t)rows;
@@ -138,8 +138,13 @@ static void start_operand(operand *o, gs_dtype dtype, layout where, size_t rows,
         offset = 1 + (2 * (count - 1) * size);
         dtype.swapped = true;
     }
-    o->allocation = allocate((size_t)(where == BACKWARDS ? offset + size : count * size));
+    o->size = (size_t)(where == BACKWARDS ? offset + size : count * size);
+    o->allocation = allocate(o->size);
     o->array = (gs_array){o->allocation + offset, NULL, dtype, 2, o->shape, o->strides};
+}
+
+gs_array only_row(const operand *o) {
+    return (gs_array){o->array.data, NULL, o->array.dtype, 1, o->shape + 1, o->strides + 1};
 }
 
 static unsigned char *byte_at(const operand *o, size_t row, size_t i, int byte) {
@@ -148,7 +153,7 @@ static unsigned char *byte_at(const operand *o, size_t row, size_t i, int byte) 
            ((ptrdiff_t)i * o->strides[1]) + (dtype.swapped ? dtype.size - 1 - byte : byte);
 }
 
-static uint64_t get(const operand *o, size_t row, size_t i) {
+uint64_t get(const operand *o, size_t row, size_t i) {
     uint64_t bits = 0;
     for (int byte = 0; byte < o->array.dtype.size; byte++) {
         bits |= (uint64_t)*byte_at(o, row, i, byte) << (8 * byte);
@@ -156,7 +161,7 @@ static uint64_t get(const operand *o, size_t row, size_t i) {
     return bits;
 }
 
-static void put(const operand *o, size_t row, size_t i, uint64_t bits) {
+void put(const operand *o, size_t row, size_t i, uint64_t bits) {
     for (int byte = 0; byte < o->array.dtype.size; byte++) {
         *byte_at(o, row, i, byte) = (unsigned char)(bits >> (8 * byte));
     }
@@ -255,6 +260,16 @@ static int compare_entries(const void *left, const void *right) {
     return (a->index > b->index) - (a->index < b->index);
 }
 
+bool is_missing(const trial *t, uint64_t bits) {
+    return entry_for(&t->spec, bits, 0).is_missing;
+}
+
+int compare_elements(const trial *t, uint64_t left, uint64_t right) {
+    const entry a = entry_for(&t->spec, left, 0);
+    const entry b = entry_for(&t->spec, right, 0);
+    return compare_entries(&a, &b);
+}
+
 void reference_order(const trial *t, size_t first, size_t count, uint32_t *order) {
     entry *entries = allocate(count * sizeof *entries);
     for (size_t i = 0; i < count; i++) {
@@ -289,9 +304,8 @@ void check_row(const trial *t, size_t row, const uint32_t *order) {
         if (spec->wants_values) {
             const uint64_t expected = t->original[(row * spec->length) + order[i]];
             const uint64_t actual = get(&t->values, row, i);
-            const entry a = entry_for(spec, expected, 0);
-            const entry b = entry_for(spec, actual, 0);
-            CHECK(t->rows.order.stable ? actual == expected : compare_entries(&a, &b) == 0);
+            CHECK(t->rows.order.stable ? actual == expected
+                                       : compare_elements(t, actual, expected) == 0);
         }
     }
     if (spec->wants_values && spec->keep == spec->length) {

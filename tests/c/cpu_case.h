@@ -62,10 +62,16 @@ sort_case random_case(size_t rows, size_t length);
 
 typedef struct operand {
     char *allocation;
+    size_t size;
     ptrdiff_t shape[2];
     ptrdiff_t strides[2];
     gs_array array;
 } operand;
+
+void start_operand(operand *o, gs_dtype dtype, layout where, size_t rows, size_t length);
+gs_array only_row(const operand *o);
+uint64_t get(const operand *o, size_t row, size_t i);
+void put(const operand *o, size_t row, size_t i, uint64_t bits);
 
 typedef struct trial {
     sort_case spec;
@@ -79,6 +85,9 @@ typedef struct trial {
 
 trial *start_trial(sort_case spec, gs_cancel *cancel);
 void end_trial(trial *t);
+
+bool is_missing(const trial *t, uint64_t bits); // NaN or NaT.
+int compare_elements(const trial *t, uint64_t left, uint64_t right);
 
 // Fills `order` with the stable order of some of the input's elements, counted from `first`.
 void reference_order(const trial *t, size_t first, size_t count, uint32_t *order);
@@ -101,8 +110,15 @@ void check_indices_are_in_range(const trial *t);
 
 // In cpu_test.c. The core's allocations fail once this count has run out.
 extern atomic_ptrdiff_t allocations_left;
+// Whether those after the first failure succeed again.
+extern bool shortage_passes;
 // Raised when it is polled once more than that.
 gs_cancel *cancel_after(size_t polls);
+// A thread that writes over a trial's input until its cancellation is raised.
+void *scribble(void *context);
 
 void test_routes(void);
 void test_ragged_rows(void);
+void test_steps(void);
+void test_steps_without_threads(void);
+void test_steps_in_trouble(void);

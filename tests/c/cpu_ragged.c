@@ -47,10 +47,6 @@ static void start(sort_case spec, size_t k) {
     gs_cpu_release_memory();
 }
 
-static gs_array only_row(const operand *o) {
-    return (gs_array){o->array.data, NULL, o->array.dtype, 1, o->shape + 1, o->strides + 1};
-}
-
 static gs_status sort(gs_cancel *cancel) {
     const trial *t = current.arrays;
     const ptrdiff_t count = (ptrdiff_t)current.rows + 1;

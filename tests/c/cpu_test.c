@@ -14,6 +14,7 @@
 #include <string.h>
 
 atomic_ptrdiff_t allocations_left = PTRDIFF_MAX;
+bool shortage_passes;
 static bool threads_fail;
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-*,misc-use-internal-linkage): --wrap's names.
@@ -23,9 +24,9 @@ int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*start)(void *), void *argument);
 
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
-    return atomic_fetch_sub(&allocations_left, 1) <= 0
-               ? ENOMEM
-               : __real_posix_memalign(memory, alignment, size);
+    const ptrdiff_t left = atomic_fetch_sub(&allocations_left, 1);
+    const bool fails = shortage_passes ? left == 0 : left <= 0;
+    return fails ? ENOMEM : __real_posix_memalign(memory, alignment, size);
 }
 
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
@@ -208,6 +209,7 @@ static void test_failed_thread_creation(void) {
     gs_set_thread_count(4);
     threads_fail = true;
     sort_and_check(random_case(1, long_length()));
+    test_steps_without_threads();
     threads_fail = false;
 }
 
@@ -237,7 +239,7 @@ static void test_concurrent_callers(void) {
 }
 
 // The scribbling is a data race on purpose, so ThreadSanitizer must not see it.
-__attribute__((no_sanitize("thread"))) static void *scribble(void *context) {
+__attribute__((no_sanitize("thread"))) void *scribble(void *context) {
     trial *t = context;
     const size_t size = t->spec.rows * t->spec.length * t->spec.dtype.size;
     for (size_t i = 1; !atomic_load(&t->rows.cancel->raised); i++) {
@@ -316,6 +318,7 @@ int main(int argc, char **argv) {
     const size_t rounds = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
     test_failed_thread_creation();
     test_nested_jobs_run_each_task_once();
+    test_steps_in_trouble();
     static const char *const isas[] = {"avx512", "avx2", "neon", "scalar"};
     for (size_t i = 0; i < sizeof isas / sizeof *isas; i++) {
         if (gs_cpu_set_isa(isas[i]) != GS_OK) {
@@ -329,6 +332,7 @@ int main(int argc, char **argv) {
             test_long_groups_of_ties();
             test_routes();
             test_ragged_rows();
+            test_steps();
             test_gather();
             test_selection();
             test_join();
