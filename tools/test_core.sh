@@ -10,7 +10,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 cpu=(csrc/cpu/*/*.c csrc/cpu/*.c csrc/common/*.c csrc/system/*.c)
+vulkan=(csrc/gpusort.c csrc/vulkan/*.c csrc/vulkan/*/*.c)
 flags=(-std=c11 -Wall -Wextra -Werror -D_GNU_SOURCE -DGS_SHRINK=16 -Icsrc -I"$work" -pthread)
+sanitizers=("-fsanitize=address,undefined" -fno-sanitize-recover=all)
 
 # build TEST WRAPPED SOURCE... links $work/TEST with $compiler, and lets it wrap those functions.
 # Objects are shared until the compiler changes.
@@ -32,18 +34,34 @@ build_cpu_test() {
     build cpu "posix_memalign pthread_create gs_should_stop" "${cpu[@]}" tests/c/cpu_*.c
 }
 
+build_device_test() {
+    build "$1" "malloc calloc posix_memalign free pthread_create gs_should_stop" "${cpu[@]}" \
+        "${vulkan[@]}" tests/c/vulkan_{injection,scenario}.c "${@:2}"
+}
+
+build_mocks() {
+    local loader
+    loader=$("${CC:-gcc}" -print-file-name=libvulkan.so.1)
+    for library in vulkan cuda; do
+        "${CC:-gcc}" -shared -fPIC -Icsrc -DREAL_LOADER="\"$loader\"" \
+            "tests/drivers/mock_$library.c" -ldl -o "$work/lib$library.so.1"
+    done
+}
+
 (($#)) || set -- address thread neon
 for name in "$@"; do
     echo "== $name"
     case $name in
     address)
-        build_cpu_test "${CC:-gcc}" -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+        build_cpu_test "${CC:-gcc}" -O1 -g1 "${sanitizers[@]}"
         python3 tools/embed_spirv.py "$work"
-        build vulkan "malloc calloc posix_memalign free pthread_create" \
-            "${cpu[@]}" csrc/gpusort.c csrc/vulkan/*.c csrc/vulkan/*/*.c tests/c/vulkan_*.c
+        build_device_test vulkan tests/c/vulkan_{test,steps}.c
+        build_device_test cuda tests/c/cuda_test.c
+        build_mocks
         "$work/cpu" "${ROUNDS:-4}"
-        # Drivers leak, so this test counts the core's own allocations instead.
+        # Drivers leak, so these tests count the core's own allocations instead.
         ASAN_OPTIONS=detect_leaks=0 "$work/vulkan"
+        ASAN_OPTIONS=detect_leaks=0 LD_LIBRARY_PATH=$work${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$work/cuda"
         ;;
     thread)
         build_cpu_test "${CC:-gcc}" -O1 -g1 -fsanitize=thread

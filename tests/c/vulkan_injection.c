@@ -1,5 +1,6 @@
 #include "vulkan_injection.h"
 
+#include "system/cancel.h"
 #include "vulkan/driver/loader.h"
 
 #include <errno.h>
@@ -36,7 +37,7 @@ long submissions(void) {
     return submitted;
 }
 
-static bool strikes(fault kind) {
+bool strikes(fault kind) {
     if (armed != kind) {
         return false;
     }
@@ -50,12 +51,21 @@ static void *counted(void *allocation) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,misc-use-internal-linkage)
+bool __real_gs_should_stop(gs_cancel *cancel, unsigned worker);
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
 int __real_posix_memalign(void **memory, size_t alignment, size_t size);
 void __real_free(void *memory);
 int __real_pthread_create(pthread_t *thread, const pthread_attr_t *options, void *(*run)(void *),
                           void *argument);
+
+// Makes every poll due, so that a call can be stopped at any of them.
+bool __wrap_gs_should_stop(gs_cancel *cancel, unsigned worker) {
+    if (cancel && worker == 0) {
+        cancel->next_poll = 1;
+    }
+    return __real_gs_should_stop(cancel, worker);
+}
 
 void *__wrap_malloc(size_t size) {
     return strikes(OUT_OF_MEMORY) ? NULL : counted(__real_malloc(size));

@@ -1,10 +1,7 @@
 // Fails each fallible call of the Vulkan backend in turn. Every run must end in a right result or a
 // fitting error, keep its input, leak nothing, and leave the device working or saying why not.
-#include "vulkan_injection.h"
+#include "vulkan_scenario.h"
 
-#include "gpusort.h"
-
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,19 +10,8 @@ enum {
     BYTES = COUNT * sizeof(int32_t),
 };
 
-#define REQUIRE(condition) require(condition, #condition, __LINE__)
-
 static const gs_dtype int32 = {GS_SIGNED, 4, false};
-static char situation[128];
 static int32_t input[COUNT];
-
-static void require(bool holds, const char *condition, int line) {
-    if (!holds) {
-        (void)fprintf(stderr, "line %d: %s\n  in %s\n  last error: %s\n", line, condition,
-                      situation, gs_last_error());
-        abort();
-    }
-}
 
 // Each row of `length` holds 0 to length - 1 in some order, so a sorted row counts up.
 static int32_t element(size_t position, size_t length) {
@@ -65,7 +51,7 @@ static gs_status sort_on_host(gs_device *device, ptrdiff_t length, bool in_place
         .axis = 1,
     };
     make_input(length);
-    const gs_status status = gs_execute(device, &request);
+    const gs_status status = execute(device, &request);
     if (status == GS_OK) {
         require_sorted(in_place ? input : values, in_place ? NULL : indices, length);
     }
@@ -97,12 +83,7 @@ static gs_array resident_in(gs_buffer *buffer) {
 }
 
 static gs_status fill(gs_device *device, gs_array target, int32_t value) {
-    return gs_execute(device,
-                      &(gs_request){GS_FILL, .input.data = (char *)&value, .values = target});
-}
-
-static gs_status copy(gs_device *device, gs_array source, gs_array target) {
-    return gs_execute(device, &(gs_request){GS_COPY, .input = source, .values = target});
+    return execute(device, &(gs_request){GS_FILL, .input.data = (char *)&value, .values = target});
 }
 
 static gs_status fill_on_host(gs_device *device) {
@@ -127,23 +108,12 @@ static gs_status sort_and_gather(gs_device *device, gs_buffer *const buffers[3])
     };
     make_input(COUNT / 3);
     gs_status status = copy(device, on_host, sort.input);
-    status = status ? status : gs_execute(device, &sort);
+    status = status ? status : execute(device, &sort);
     status = status ? status : copy(device, carried.output, on_host);
     if (status == GS_OK) {
         require_sorted(input, NULL, COUNT / 3);
     }
     return status;
-}
-
-static void tune(gs_device *device, const char *name_ending, uint32_t value) {
-    uint32_t values[256];
-    REQUIRE(gs_tuning_count() <= 256);
-    gs_device_get_tuning(device, values);
-    for (size_t i = 0; i < gs_tuning_count(); i++) {
-        const char *found = strstr(gs_tuning_name(i), name_ending);
-        values[i] = found && strcmp(found, name_ending) == 0 ? value : values[i];
-    }
-    REQUIRE(gs_device_set_tuning(device, values) == GS_OK);
 }
 
 // The first rows are short, and the last needs merging.
@@ -171,7 +141,7 @@ static gs_status ragged_heads(gs_device *device) {
         .kept_offsets = vector(kept_offsets, NULL, 8, offset_count),
         .values = vector(values, NULL, 4, &kept_offsets[rows]),
     };
-    const gs_status status = gs_execute(device, &request);
+    const gs_status status = execute(device, &request);
     for (ptrdiff_t row = 0; status == GS_OK && row < rows; row++) {
         for (ptrdiff_t i = kept_offsets[row]; i < kept_offsets[row + 1]; i++) {
             REQUIRE(values[i] == input[offsets[row + 1] - 1 - (i - kept_offsets[row])]);
@@ -183,19 +153,25 @@ static gs_status ragged_heads(gs_device *device) {
 // Buckets are so full, and their sample so small, that some are nearly always left over.
 static gs_status sort_by_samples(gs_device *device, gs_buffer *const buffers[3]) {
     tune(device, ".sampled_row", 1);
+    tune(device, ".sampled_work", 0);
+    tune(device, "map_memory", 1);
+    tune(device, "bucket_ways", 4);
     tune(device, ".finish.threads", 32);
     tune(device, ".finish.items", 3);
     tune(device, "bucket_fill", 100);
     tune(device, "oversampling", 1);
     const gs_array row = vector(input, NULL, 4, one_row);
+    gs_profile profile = {0};
     const gs_request sort = {.input = vector(NULL, buffers[0], 4, one_row),
-                             .values = vector(NULL, buffers[1], 4, one_row)};
+                             .values = vector(NULL, buffers[1], 4, one_row),
+                             .profile = &profile};
     make_input(COUNT);
     gs_status status = copy(device, row, sort.input);
-    status = status ? status : gs_execute(device, &sort);
+    status = status ? status : execute(device, &sort);
     status = status ? status : copy(device, sort.values, row);
     if (status == GS_OK) {
         require_sorted(input, NULL, COUNT);
+        REQUIRE(strcmp(profile.steps[0].kernel, "sample") == 0);
     }
     return status;
 }
@@ -226,63 +202,8 @@ static gs_status sampled(gs_device *device) {
     return with_buffers(device, sort_by_samples);
 }
 
-// Small tiles, slots and batches make every loop run twice on little data.
-static gs_status open_device(uint64_t memory_limit, gs_device **device) {
-    const gs_status status =
-        gs_device_open(0, &(gs_device_options){.memory_limit = memory_limit}, device);
-    if (status != GS_OK) {
-        return status;
-    }
-    tune(*device, ".threads", 64);
-    tune(*device, ".items", 2);
-    tune(*device, ".rank_work", 0);
-    tune(*device, "map_memory", 0);
-    tune(*device, "spin_microseconds", 0);
-    tune(*device, "slot_bytes", 1024);
-    tune(*device, "batch_bytes", 1200);
-    return GS_OK;
-}
-
-typedef struct scenario {
-    const char *name;
-    gs_status (*run)(gs_device *device);
-    uint64_t memory_limit;
-    bool cold; // Each run opens a device and compiles, which is slow, so one scenario does that.
-} scenario;
-
-// Runs the scenario on `*device`, which is opened if null and closed if it cannot serve again.
-// False once the scenario has fewer fallible calls than were spared.
-static bool run_with_fault(const scenario *s, gs_device **device, fault kind, long spared) {
-    (void)snprintf(situation, sizeof situation, "%s, fault %d after %ld calls", s->name, kind,
-                   spared);
-    if (!*device && !s->cold) {
-        REQUIRE(open_device(s->memory_limit, device) == GS_OK);
-    }
-    arm(kind, spared);
-    gs_status status = s->cold ? open_device(s->memory_limit, device) : GS_OK;
-    status = status ? status : s->run(*device);
-    const bool struck = disarm();
-
-    const bool lost = struck && kind != OUT_OF_MEMORY;
-    const gs_status fitting = lost ? GS_DEVICE_FAILURE : GS_OUT_OF_MEMORY;
-    REQUIRE(status == GS_OK ? !lost : struck && (status == fitting || status == GS_INPUT_LOST));
-    if (*device) {
-        REQUIRE(s->run(*device) == (lost ? GS_DEVICE_FAILURE : GS_OK));
-        REQUIRE(!lost || strstr(gs_last_error(), "was lost"));
-        REQUIRE(gs_device_get_usage(*device).live_bytes == 0);
-        gs_device_release_memory(*device);
-    }
-    gs_cpu_release_memory();
-    if (s->cold || lost || !struck) {
-        gs_device_close(*device);
-        *device = NULL;
-        REQUIRE(live_resources() == 0);
-    }
-    return struck;
-}
-
 static void test_submissions_are_bounded(void) {
-    (void)snprintf(situation, sizeof situation, "bounded submissions");
+    enter_situation("bounded submissions");
     const size_t count = 1 << 16;
     gs_device *device = NULL;
     gs_buffer *buffer = NULL;
@@ -291,7 +212,7 @@ static void test_submissions_are_bounded(void) {
     REQUIRE(gs_buffer_acquire(device, count * 4, &buffer) == GS_OK);
     const long before = submissions();
     const gs_array rows = {NULL, buffer, int32, 2, (ptrdiff_t[]){(ptrdiff_t)count / 64, 64}, NULL};
-    REQUIRE(gs_execute(device, &(gs_request){.input = rows, .axis = 1, .values = rows}) == GS_OK);
+    REQUIRE(execute(device, &(gs_request){.input = rows, .axis = 1, .values = rows}) == GS_OK);
     REQUIRE(submissions() - before >= (long)count / 1024);
     gs_buffer_release(buffer);
     gs_device_close(device);
@@ -299,7 +220,7 @@ static void test_submissions_are_bounded(void) {
 
 // Each fill has its own value, which a wrongly chosen recording would show.
 static void test_recent_launches_are_not_recorded_again(void) {
-    (void)snprintf(situation, sizeof situation, "kept recordings");
+    enter_situation("kept recordings");
     gs_device *device = NULL;
     gs_buffer *buffer = NULL;
     REQUIRE(open_device(0, &device) == GS_OK);
@@ -319,34 +240,20 @@ static void test_recent_launches_are_not_recorded_again(void) {
 }
 
 int main(void) {
-    const gs_device_info *devices = NULL;
-    size_t device_count = 0;
-    REQUIRE(gs_device_list(&devices, &device_count) == GS_OK);
-    install_injection();
-    gs_set_thread_count(2);
-
+    start_vulkan();
     const scenario scenarios[] = {
-        {"batches", batches, 0, false},
-        {"batches in place", batches_in_place, 0, false},
-        {"a row in pieces", row_in_pieces, 16000, false},
-        {"fill", fill_on_host, 0, true},
-        {"resident", resident, 0, false},
-        {"ragged rows", ragged_heads, 0, false},
-        {"a sample sort", sampled, 0, false},
+        {"batches", .run = batches},
+        {"batches in place", .run = batches_in_place},
+        {"a row in pieces", row_in_pieces, .memory_limit = 16000},
+        {"fill", fill_on_host, .cold = true},
+        {"resident", .run = resident},
+        {"ragged rows", .run = ragged_heads},
+        {"a sample sort", .run = sampled},
     };
     for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
-        long faults = 0;
-        for (fault kind = 0; kind < FAULT_KINDS; kind++) {
-            gs_device *device = NULL;
-            long spared = 0;
-            while (run_with_fault(&scenarios[i], &device, kind, spared)) {
-                spared++;
-            }
-            REQUIRE(spared > 0);
-            faults += spared;
-        }
-        printf("%s: survived %ld faults\n", scenarios[i].name, faults);
+        survive_every_fault(&scenarios[i]);
     }
+    test_steps();
     test_submissions_are_bounded();
     test_recent_launches_are_not_recorded_again();
     return 0;
