@@ -4,6 +4,7 @@
 #include "cpu/steps/steps.h"
 #include "cpu/thresholds.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -64,6 +65,7 @@ static step_trial *start(shape wanted) {
     static const pattern repeating[] = {FEW_VALUES, EXTREMES, SAWTOOTH, SKEWED};
     step_trial *s = allocate(sizeof *s);
     s->rows = 1 + random_below(wanted.most_rows);
+    assert(s->rows > 0);
     draw_offsets(s, wanted);
     const size_t rows = wanted.kind == RAGGED ? 1 : s->rows;
     sort_case spec = random_case(rows, (size_t)s->offsets[s->rows] / rows);
