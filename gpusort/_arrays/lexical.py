@@ -18,6 +18,8 @@ from .kinds import adopt, submit
 from .request import INDICES, Request, Step
 from .resident import Resident, copy_of_view
 
+_MOST_TAKEN = 1024  # Elements. NumPy gathers so few in less time than a request takes to make.
+
 
 def split_keys(keys: Any) -> list[Any]:
     """The keys in a sequence, or along the first axis of an array."""
@@ -66,6 +68,8 @@ class Lexical(Step):
 
 
 def _gather(a: Any, indices: Any, axis: int) -> Any:
+    if type(a) is np.ndarray and a.ndim == 1 and a.size <= _MOST_TAKEN:
+        return a.take(indices)
     request = adopt(INDICES, a, axis)
     if isinstance(request, WithKernels):
         return request.gather(indices)

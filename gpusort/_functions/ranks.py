@@ -98,7 +98,7 @@ def lexsort(
     flags = np.array(descending, bool)
     if flags.ndim and flags.shape != (len(each),):
         raise ValueError(f"descending must be one flag, or one for each of the {len(each)} keys")
-    step = Lexical(np.broadcast_to(flags, len(each)).tolist())
+    step = Lexical(flags.tolist() if flags.ndim else [bool(flags)] * len(each))
     return submit(INDICES, each[-1], axis, carried=tuple(each[:-1]), step=step, device=device)[0]
 
 
