@@ -7,10 +7,6 @@ typedef struct listing {
     const gs_request *request;
 } listing;
 
-static uint64_t bits_at(gs_matrix row, size_t position) {
-    return gs_load_bits(gs_stretch(row, position, 1).data, row.dtype.size);
-}
-
 // For zeros or NaNs that differ in their bits, and that no stable sort has ordered.
 static uint64_t first_like(const gs_array *input, uint64_t bits) {
     const gs_folding folding = gs_folding_for(input->dtype);
@@ -24,46 +20,59 @@ static uint64_t first_like(const gs_array *input, uint64_t bits) {
     return bits;
 }
 
-static inline void list_group(const gs_last_step *step, gs_group group) {
+uint64_t gs_number_of_group(gs_job *job, const gs_group *group) {
+    const gs_last_step *step = &job->request->step;
     const gs_array *result = &step->result;
-    gs_store_bits(result->data + ((ptrdiff_t)group.number * result->strides[0]), result->dtype.size,
-                  group.element);
+    gs_store_bits(result->data + ((ptrdiff_t)group->number * result->strides[0]),
+                  result->dtype.size, group->element);
     if (step->distinct.firsts) {
-        step->distinct.firsts[group.number] = (ptrdiff_t)group.first;
+        step->distinct.firsts[group->number] = (ptrdiff_t)group->first;
     }
     if (step->distinct.counts) {
-        step->distinct.counts[group.number] = (ptrdiff_t)group.count;
+        step->distinct.counts[group->number] = (ptrdiff_t)group->count;
     }
-}
-
-uint64_t gs_number_of_group(gs_job *job, const gs_group *group) {
-    list_group(&job->request->step, *group);
     atomic_store_explicit(&job->tally, group->number + 1, memory_order_relaxed);
     return group->number;
 }
 
+GS_SPECIALIZED void list_elements(const listing *l, const gs_run_batch *runs, size_t first_run,
+                                  size_t size) {
+    const gs_matrix values = l->slab.values;
+    const bool is_stable = l->slab.indices.data;
+    const ptrdiff_t step = l->request->step.result.strides[0];
+    char *next =
+        l->request->step.result.data + ((ptrdiff_t)(runs->first_number + first_run) * step);
+    for (size_t run = first_run, count = runs->count; run < count; run++, next += step) {
+        uint64_t element = gs_load_bits(gs_stretch(values, runs->bounds[run], 1).data, size);
+        if (!is_stable &&
+            element != gs_load_bits(gs_stretch(values, runs->bounds[run + 1] - 1, 1).data, size)) {
+            element = first_like(&l->request->input, element);
+        }
+        gs_store_bits(next, size, element);
+    }
+}
+
+// Each output has a loop of its own, since a row may have as many runs as elements.
 static void list_runs(const void *context, const gs_run_batch *runs) {
     const listing *l = context;
-    const gs_slab slab = l->slab;
     const gs_distinct wanted = l->request->step.distinct;
-    const size_t length = slab.values.length;
-    for (size_t run = runs->bounds[0] < runs->begin; run < runs->count; run++) {
-        const size_t begin = runs->bounds[run];
-        const size_t end = runs->bounds[run + 1];
-        gs_group group = {runs->first_number + run, begin, end - begin,
-                          .element = bits_at(slab.values, begin)};
-        if (slab.indices.data) {
-            group.first = gs_index_at(slab.indices, begin, length);
-        } else if (group.element != bits_at(slab.values, end - 1)) {
-            group.element = first_like(&l->request->input, group.element);
-        }
-        list_group(&l->request->step, group);
+    const gs_matrix indices = l->slab.indices;
+    const size_t length = l->slab.values.length;
+    const size_t number = runs->first_number;
+    const size_t count = runs->count;
+    const size_t first_run = runs->bounds[0] < runs->begin; // An earlier batch lists that one.
+    GS_FOR_SIZE(l->slab.values.dtype.size, list_elements, l, runs, first_run);
+    for (size_t run = first_run; wanted.counts && run < count; run++) {
+        wanted.counts[number + run] = (ptrdiff_t)(runs->bounds[run + 1] - runs->bounds[run]);
+    }
+    for (size_t run = first_run; wanted.firsts && run < count; run++) {
+        wanted.firsts[number + run] = (ptrdiff_t)gs_index_at(indices, runs->bounds[run], length);
     }
     const gs_matrix inverse = {(char *)wanted.inverse, .length = length, .step = sizeof(ptrdiff_t)};
-    for (size_t i = runs->begin; wanted.inverse && slab.indices.data && i < runs->end; i++) {
-        gs_prefetch_indexed(inverse, slab.indices, i);
-        wanted.inverse[gs_index_at(slab.indices, i, length)] =
-            (ptrdiff_t)(runs->first_number + runs->run_of[i - runs->begin]);
+    for (size_t i = runs->begin; wanted.inverse && i < runs->end; i++) {
+        gs_prefetch_indexed(inverse, indices, i);
+        wanted.inverse[gs_index_at(indices, i, length)] =
+            (ptrdiff_t)(number + runs->run_of[i - runs->begin]);
     }
 }
 

@@ -3,7 +3,8 @@
 #include "common/recipe.h"
 
 enum {
-    MAX_PARTS = 64
+    MAX_PARTS = 64,
+    LEAP = 32, // Elements of one run that are passed over together.
 };
 
 gs_folding gs_folding_for(gs_dtype dtype) {
@@ -58,7 +59,13 @@ GS_SPECIALIZED bool is_free_of_ties(gs_matrix stretch, gs_folding folding, size_
     return zeros < GS_SIGN;
 }
 
-// The last loop has no branch that depends on the elements. The caller sets the outer bounds.
+GS_SPECIALIZED uint64_t element_at(gs_matrix row, size_t position, gs_folding folding, bool folds,
+                                   size_t size) {
+    const uint64_t bits = gs_load_bits(gs_stretch(row, position, 1).data, size);
+    return folds ? gs_folded(bits, folding) : bits;
+}
+
+// The innermost loop has no branch that depends on the elements. The caller sets the outer bounds.
 GS_SPECIALIZED void find_runs(gs_run_batch *runs, gs_matrix row, gs_folding folding, bool folds,
                               size_t size) {
     const size_t begin = runs->begin;
@@ -71,17 +78,22 @@ GS_SPECIALIZED void find_runs(gs_run_batch *runs, gs_matrix row, gs_folding fold
         runs->count = length;
         return;
     }
-    const char *element = gs_stretch(row, begin, 1).data;
-    uint64_t previous = gs_load_bits(element, size);
-    previous = folds ? gs_folded(previous, folding) : previous;
+    uint64_t previous = element_at(row, begin, folding, folds, size);
     size_t run = 0;
-    for (size_t i = 0; i < length; i++, element += row.step) {
-        uint64_t own = gs_load_bits(element, size);
-        own = folds ? gs_folded(own, folding) : own;
-        runs->bounds[run + 1] = begin + i;
-        run += own != previous;
-        runs->run_of[i] = (uint16_t)run;
-        previous = own;
+    for (size_t i = 0; i < length;) {
+        const size_t end = gs_min(i + LEAP, length);
+        if (element_at(row, begin + end - 1, folding, folds, size) == previous) {
+            for (; i < end; i++) {
+                runs->run_of[i] = (uint16_t)run;
+            }
+        }
+        for (; i < end; i++) {
+            const uint64_t own = element_at(row, begin + i, folding, folds, size);
+            runs->bounds[run + 1] = begin + i;
+            run += own != previous;
+            runs->run_of[i] = (uint16_t)run;
+            previous = own;
+        }
     }
     runs->count = run + 1;
 }
