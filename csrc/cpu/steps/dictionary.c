@@ -4,7 +4,8 @@
 
 enum {
     MIN_SLOT_BITS = 12,
-    CACHED_SLOT_BITS = 15,
+    CACHED_SLOT_BITS = 15, // The table fits the core's own cache,
+    SHARED_SLOT_BITS = 19, // or the one that cores share.
     AHEAD = 24,
     PROBES_PER_ELEMENT = 8,
 };
@@ -24,6 +25,14 @@ static inline gs_entry *find(gs_dictionary *d, uint64_t bits) {
         slot = (slot + 1) & gs_index_mask(d->slot_bits);
     }
     return &d->slots[slot];
+}
+
+// The nearer the cache that holds the table, the more a collision costs beside a miss.
+static size_t slots_per_entry(unsigned slot_bits) {
+    if (slot_bits < CACHED_SLOT_BITS) {
+        return 16;
+    }
+    return slot_bits < SHARED_SLOT_BITS ? 4 : 2;
 }
 
 // It is never more than half full.
@@ -60,9 +69,8 @@ GS_SPECIALIZED void read_bits(uint64_t *bits, gs_matrix stretch, size_t size) {
 bool gs_dictionary_add(gs_dictionary *d, gs_matrix row, size_t begin, size_t count,
                        uint64_t *numbers) {
     d->spare_probes += PROBES_PER_ELEMENT * count;
-    // While the table fits a cache, a collision costs more than a miss.
-    const size_t spread = d->slot_bits < CACHED_SLOT_BITS ? 16 : 2;
-    if (spread * (d->size + count) > ((size_t)1 << d->slot_bits) && !grow(d)) {
+    if (slots_per_entry(d->slot_bits) * (d->size + count) > ((size_t)1 << d->slot_bits) &&
+        !grow(d)) {
         return false;
     }
     GS_FOR_SIZE(row.dtype.size, read_bits, numbers, gs_stretch(row, begin, count));
