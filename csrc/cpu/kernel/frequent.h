@@ -112,13 +112,28 @@ static size_t count_by_hashing(key *keys, size_t count, gs_frequent list, size_t
     return count;
 }
 
+// As in count_slots, several addresses are worked out before any is stored to.
+static void count_by_high_bits(const key *keys, size_t count, size_t shift, size_t *middle) {
+    size_t first = 0;
+    for (; first + ABREAST <= count; first += ABREAST) {
+        ptrdiff_t entries[ABREAST];
+        GS_UNROLLED
+        for (size_t i = 0; i < ABREAST; i++) {
+            entries[i] = (ptrdiff_t)keys[first + i] >> shift;
+        }
+        GS_UNROLLED
+        for (size_t i = 0; i < ABREAST; i++) {
+            gs_store_bits(middle + entries[i], sizeof *middle, middle[entries[i]] + 1);
+        }
+    }
+    for (; first < count; first++) {
+        middle[keys[first] >> shift]++;
+    }
+}
+
 static size_t count_frequent(void *keys, size_t count, gs_frequent list, size_t *copies) {
     if (list.lookup == GS_ROUTE_HISTOGRAM) {
-        const size_t shift = KEY_BITS - log2_of(list.count);
-        GS_UNROLLED_BY(8)
-        for (size_t i = 0; i < count; i++) {
-            (copies + (list.count / 2))[((const key *)keys)[i] >> shift]++;
-        }
+        count_by_high_bits(keys, count, KEY_BITS - log2_of(list.count), copies + (list.count / 2));
         return 0;
     }
     count = list.compared_count ? count_by_comparing(keys, count, list, copies) : count;
