@@ -11,12 +11,12 @@ static void drop_tails(const gs_codec *codec, char *sorted, size_t rows) {
     }
 }
 
-// If rows lie across, or are very short and scattered, it is no harder to read them one to a lane.
+// If rows lie across, or are very short, it is no harder to read them one to a lane.
 static bool sort_as_columns(const gs_codec *codec, const gs_operands *block, const gs_team *self,
                             gs_lookahead *ahead) {
     const gs_matrix input = block->input;
-    const bool suits =
-        gs_lies_across(input) || (input.step != input.dtype.size && input.length < GS_MAX_LANES);
+    const size_t very_short = input.step == input.dtype.size ? GS_MAX_LANES / 2 : GS_MAX_LANES;
+    const bool suits = gs_lies_across(input) || input.length < very_short;
     if (codec->form != GS_KEYS || !suits || input.length > codec->sorter->max_height ||
         input.rows < codec->sorter->lanes) {
         return false;

@@ -116,16 +116,21 @@ static void merge_column_runs(columns c, size_t stages) {
     finish_merge(c, later);
 }
 
-static void sort_lanes(columns c) {
+static void sort_tall_lanes(columns c) {
+    run_pass(c, SORT_RUNS, FIRST_RUN, 1);
+    for (size_t level = log2_of(FIRST_RUN); ((size_t)1 << level) < c.height; level++) {
+        merge_column_runs(c, level + 1);
+    }
+}
+
+// The smallest networks take less time than a call would.
+GS_SPECIALIZED void sort_lanes(columns c) {
     if (c.height <= FIRST_RUN / 4) {
         run_span(c, SORT_RUNS, FIRST_RUN / 4, 0, 1, true);
     } else if (c.height <= FIRST_RUN / 2) {
         run_span(c, SORT_RUNS, FIRST_RUN / 2, 0, 1, true);
     } else {
-        run_pass(c, SORT_RUNS, FIRST_RUN, 1);
-    }
-    for (size_t level = log2_of(FIRST_RUN); ((size_t)1 << level) < c.height; level++) {
-        merge_column_runs(c, level + 1);
+        sort_tall_lanes(c);
     }
 }
 
