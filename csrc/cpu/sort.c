@@ -198,8 +198,9 @@ static gs_status run(schedule *s) {
 
 static gs_status sort(const gs_rows *rows, unsigned threads, unsigned worker) {
     schedule s = {.threads = threads, .worker = worker};
-    const bool selection_pays = rows->length >= GS_MIN_SELECTED_ROW && rows->keep <= GS_MAX_KEPT &&
-                                rows->length / GS_MIN_LENGTH_PER_KEPT >= rows->keep;
+    const bool selection_pays =
+        rows->keep <= GS_MAX_KEPT &&
+        rows->length >= GS_MIN_SELECTED_ROW + (GS_MIN_LENGTH_PER_KEPT * rows->keep);
     const bool selects = rows->indices.data && rows->keep < rows->length &&
                          gs_route_is_wanted(GS_ROUTE_SELECTION, selection_pays);
     s.codec = selects ? gs_codec_for_positions(rows) : gs_codec_for(rows);

@@ -34,8 +34,8 @@ enum {
     GS_MAX_NARROW_ROW_64 = 512,
     GS_WORDS_PER_REORDERING = 16, // If a block needs more, it is sorted again with wide words.
 
-    // Selection
-    GS_MIN_SELECTED_ROW = 320,
+    // Selection pays from this length, and so much more for each key that is kept.
+    GS_MIN_SELECTED_ROW = 200,
     GS_MIN_LENGTH_PER_KEPT = 12,
     GS_MAX_KEPT = 1 << 16,
 

@@ -56,6 +56,8 @@ def _one_thread(set_threads):
         (top_10, "random", 100, "merging"),
         (top_10, "sorted", 20_000, "selection"),
         (top_10, "constant", 1000, "selection"),
+        (top_10, "random", 320, "selection"),
+        (top_10, "random", 319, "merging"),
     ],
 )
 def test_the_pattern_chooses_the_method(isa, dtype, check, pattern, length, route):
