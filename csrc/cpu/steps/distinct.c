@@ -65,6 +65,9 @@ static void list_runs(const void *context, const gs_run_batch *runs) {
     for (size_t run = first_run; wanted.counts && run < count; run++) {
         wanted.counts[number + run] = (ptrdiff_t)(runs->bounds[run + 1] - runs->bounds[run]);
     }
+    if (!indices.data) {
+        return;
+    }
     for (size_t run = first_run; wanted.firsts && run < count; run++) {
         wanted.firsts[number + run] = (ptrdiff_t)gs_index_at(indices, runs->bounds[run], length);
     }
