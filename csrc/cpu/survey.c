@@ -80,7 +80,10 @@ static choice cheapest(const gs_codec *codec, sample seen, gs_survey_limits limi
     const size_t length = codec->rows->length;
     const size_t lanes = codec->encoder->lanes;
     const bool has_words = codec->form != GS_KEYS;
-    const size_t merging = GS_MERGING_COST * (size_t)gs_bit_width(length);
+    // Words may be wider than keys, and then fill twice as many vectors.
+    const size_t vectors =
+        gs_ceil_div(gs_codec_for(codec->rows).sorter->key_size, codec->encoder->key_size);
+    const size_t merging = GS_MERGING_COST * vectors * gs_bit_width(length);
     const size_t comparing = has_words ? (2 * GS_COMPARING_COST) + lanes : GS_COMPARING_COST;
     choice choices[] = {
         keys_with(seen, GS_ROUTE_COMPARING, 1 + (uint32_t)(seen.size * comparing / merging)),
