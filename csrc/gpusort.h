@@ -320,7 +320,7 @@ typedef struct gs_device_usage {
 
 gs_device_usage gs_device_get_usage(gs_device *device);
 
-// The caller frees `*data`.
+// The caller frees `*data`. It fails while a kernel is being compiled, as after a cancelled call.
 gs_status gs_device_export_cache(gs_device *device, void **data, size_t *size);
 
 // Memory for a resident array, with unspecified contents. `size` may be 0.

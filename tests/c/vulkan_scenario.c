@@ -78,8 +78,7 @@ static gs_status open_for(const scenario *s, gs_device **device) {
     return status;
 }
 
-// A cancelled call leaves its compilers running.
-static void wait_for_compilers(void) {
+void wait_for_compilers(void) {
     while (gs_is_compiling()) {
         (void)thrd_sleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }

@@ -19,6 +19,9 @@ void tune(gs_device *device, const char *name_ending, uint32_t value);
 gs_status execute(gs_device *device, const gs_request *request);
 gs_status copy(gs_device *device, gs_array source, gs_array target);
 
+// A cancelled call leaves its compilers running, even those of kernels that the next does not need.
+void wait_for_compilers(void);
+
 typedef struct scenario {
     const char *name;
     gs_status (*run)(gs_device *device); // It checks its own result.

@@ -189,6 +189,7 @@ static gs_status with_buffers(gs_device *device,
     }
     void *cache = NULL;
     size_t size = 0;
+    wait_for_compilers();
     status = status ? status : gs_device_export_cache(device, &cache, &size);
     free(cache);
     return status;
