@@ -48,7 +48,8 @@ def run_bench(args: argparse.Namespace) -> int:
 
 def _read_array(path: Path) -> Array:
     try:
-        return np.array(np.lib.format.open_memmap(path, "r"))  # This never unpickles.
+        with path.open("rb") as file:
+            return np.lib.format.read_array(file, allow_pickle=False)
     except ValueError as error:
         raise ValueError(f"{path} is not one array of numbers from numpy.save: {error}") from None
 
