@@ -1,6 +1,7 @@
 """Life inside someone else's process: threads, fork, Ctrl-C, exit, scarce memory and leaks."""
 
 import gc
+import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -167,6 +168,24 @@ def test_ctrl_c_in_place_leaves_each_row_its_own_values(run_python, device, shap
     """
     slowly = {"GPUSORT_CPU_ISA": "scalar", "GPUSORT_NUM_THREADS": 2}
     assert run_python(code, imports=INTERRUPT_SOON, **slowly) == "True"
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer that signals")
+def test_ctrl_c_cuts_each_route_of_a_median_short(run_python):
+    """Each call would otherwise run for a minute or more."""
+    code = """
+        import signal, time
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        row = np.random.default_rng(0).random(10**6, "float32")
+        for length in 500, 5000, 10**6:
+            a = np.broadcast_to(row[:length], (min(10**12 // length, 10**8), length))
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 0.05)
+                gpusort.median(a, 1)
+            except KeyboardInterrupt:
+                print("cut short" if time.process_time() < 20 else "late")
+    """
+    assert run_python(code, GPUSORT_DEVICE="cpu").splitlines() == ["cut short"] * 3
 
 
 def test_exit_is_clean_with_live_arrays_and_busy_threads(run_python, device):

@@ -1,6 +1,5 @@
 """Quantiles of long rows, which are selected and not sorted, and of rows in many slabs."""
 
-import signal
 import tracemalloc
 
 import numpy as np
@@ -86,21 +85,3 @@ def test_windows_are_not_copied_whole():
     tracemalloc.stop()
     assert peak < windows.nbytes / 4
     assert_identical(got[::7], np.median(windows[::7], (2, 3)))
-
-
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer that signals")
-def test_ctrl_c_cuts_each_route_short(run_python):
-    """Each call would otherwise run for a minute or more."""
-    code = """
-        import signal, time
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
-        row = np.random.default_rng(0).random(10**6, "float32")
-        for length in 500, 5000, 10**6:
-            a = np.broadcast_to(row[:length], (min(10**12 // length, 10**8), length))
-            try:
-                signal.setitimer(signal.ITIMER_REAL, 0.05)
-                gpusort.median(a, 1)
-            except KeyboardInterrupt:
-                print("cut short" if time.process_time() < 20 else "late")
-    """
-    assert run_python(code, GPUSORT_DEVICE="cpu").splitlines() == ["cut short"] * 3
