@@ -129,8 +129,11 @@ static bool run_with_fault(const scenario *s, gs_device **device, fault kind, lo
 long survive(const scenario *s, fault kind) {
     gs_device *device = NULL;
     long spared = 0;
-    while (run_with_fault(s, &device, kind, spared)) {
-        spared++;
+    // Only the calling thread polls, and now and then the others finish before it has had to.
+    for (int tries = 0; spared == 0 && tries < 20; tries++) {
+        while (run_with_fault(s, &device, kind, spared)) {
+            spared++;
+        }
     }
     REQUIRE(spared > 0);
     return spared;
