@@ -75,7 +75,7 @@ static void count_keys(void *context, size_t begin, size_t end, const gs_team *s
                              input.dtype.swapped == job->row->values.dtype.swapped;
     gs_frequent list = job->frequent;
     list.keys = as_elements ? job->lists : list.keys;
-    bool covers = list.lookup == GS_ROUTE_COMPARING;
+    bool covers = list.lookup == GS_ROUTE_COMPARING && list.may_be_all;
     for (size_t held = 0; begin < end && atomic_load(&job->other_count) <= job->most_others;
          begin += GS_BATCH) {
         const gs_matrix batch = gs_stretch(input, begin, gs_min(end - begin, GS_BATCH));

@@ -48,6 +48,7 @@ typedef struct gs_frequent {
     gs_route lookup; // By comparing with each, in a hash table, or by a key's own high bits.
     size_t count;
     const void *keys; // Rising.
+    bool may_be_all;  // The sample suggests that the row has no other key.
     // Entries to count by comparing. Before hashing too, where a count is slow to follow itself.
     uint16_t compared[GS_MAX_COMPARED];
     size_t compared_count;

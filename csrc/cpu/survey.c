@@ -114,11 +114,21 @@ static choice cheapest(const gs_codec *codec, sample seen, gs_survey_limits limi
     return best;
 }
 
+// Keeps the most frequent first.
+static void add_compared(gs_frequent *list, size_t entry, const uint32_t *copies) {
+    size_t place = list->compared_count++;
+    for (; place > 0 && copies[list->compared[place - 1]] < copies[entry]; place--) {
+        list->compared[place] = list->compared[place - 1];
+    }
+    list->compared[place] = (uint16_t)entry;
+}
+
 static gs_frequent list_keys(const gs_kernels *kernels, sample seen, choice chosen, uint16_t *slots,
                              const gs_team *team) {
     const size_t key_size = kernels->key_size;
     gs_frequent list = {chosen.lookup, chosen.count, team->store, .slots = slots,
                         .slot_bits = slot_bits_for(chosen.count)};
+    list.may_be_all = chosen.count == seen.distinct && chosen.covered >= seen.size / 16 * 15;
     if (chosen.lookup == GS_ROUTE_HISTOGRAM) {
         const unsigned shift = 33 - gs_bit_width(list.count);
         for (uint32_t i = 0; i < list.count; i++) {
@@ -139,8 +149,8 @@ static gs_frequent list_keys(const gs_kernels *kernels, sample seen, choice chos
         if (hashes && (*slot == 0 || seen.copies[*slot] <= seen.copies[entry])) {
             *slot = (uint16_t)entry;
         }
-        if (!hashes || 2 * kernels->lanes * seen.copies[entry] > seen.size) {
-            list.compared[list.compared_count++] = (uint16_t)entry;
+        if (!hashes || gs_min(2 * kernels->lanes, 16) * seen.copies[entry] > seen.size) {
+            add_compared(&list, entry, seen.copies);
         }
     }
     return list;

@@ -17,7 +17,8 @@ GS_SPECIALIZED uint64_t claim(uint64_t *others, const key *keys, size_t start, k
 }
 
 enum {
-    ABREAST = 6
+    ABREAST = 6,
+    VALUES_ABREAST = 4,
 };
 
 // Adds `change` to the copies of the entry in each key's slot, and notes the key `listed` there.
@@ -62,19 +63,34 @@ static size_t keep_others(key *keys, size_t count, const uint64_t *others) {
     return kept;
 }
 
+// Several values share each load, which is slow where it straddles two cache lines.
+GS_SPECIALIZED void count_equal(key *found, const char *keys, size_t count, const key *values,
+                                size_t abreast) {
+    key equal[VALUES_ABREAST] = {0};
+    GS_UNROLLED_BY(4)
+    for (size_t i = 0; i < count; i++) {
+        const key own = (key)gs_load_bits(keys + (i * sizeof(key)), sizeof(key));
+        GS_UNROLLED
+        for (size_t j = 0; j < abreast; j++) {
+            equal[j] += own == values[j];
+        }
+    }
+    memcpy(found, equal, abreast * sizeof(key));
+}
+
 // A third of the work of telling which keys are left, which is often needless.
 static bool count_if_all_listed(const void *keys, size_t count, gs_frequent list, size_t *copies) {
     key found[GS_MAX_COMPARED];
+    size_t done = 0;
+    for (; done + VALUES_ABREAST <= list.count; done += VALUES_ABREAST) {
+        count_equal(found + done, keys, count, (const key *)list.keys + done, VALUES_ABREAST);
+    }
+    for (; done < list.count; done++) {
+        count_equal(found + done, keys, count, (const key *)list.keys + done, 1);
+    }
     size_t total = 0;
     for (size_t entry = 0; entry < list.count; entry++) {
-        const key value = ((const key *)list.keys)[entry];
-        key equal = 0;
-        GS_UNROLLED_BY(4)
-        for (size_t i = 0; i < count; i++) {
-            equal +=
-                (key)gs_load_bits((const char *)keys + (i * sizeof(key)), sizeof(key)) == value;
-        }
-        total += (size_t)(found[entry] = equal);
+        total += (size_t)found[entry];
     }
     for (size_t entry = 0; entry < list.count && total == count; entry++) {
         copies[entry] += (size_t)found[entry];
@@ -87,13 +103,20 @@ static bool count_if_all_listed(const void *keys, size_t count, gs_frequent list
 static size_t count_by_comparing(key *keys, size_t count, gs_frequent list, size_t *copies) {
     uint64_t others[(GS_BATCH / SPAN) + 1];
     mark_all(others, count);
+    size_t left = count;
     for (const uint16_t *entry = list.compared; entry < list.compared + list.compared_count;) {
+        // In a skewed row the first entries take most keys, and the rest need not look at those.
+        if (2 * left < count) {
+            count = keep_others(keys, count, others);
+            mark_all(others, count);
+        }
         const key value = ((const key *)list.keys)[*entry];
         size_t found = 0;
         for (size_t start = 0; start < count; start += SPAN) {
             found += count_bits(claim(others, keys, start, value));
         }
         copies[*entry++] += found;
+        left -= found;
     }
     return keep_others(keys, count, others);
 }
