@@ -128,7 +128,8 @@ static gs_frequent list_keys(const gs_kernels *kernels, sample seen, choice chos
     const size_t key_size = kernels->key_size;
     gs_frequent list = {chosen.lookup, chosen.count, team->store, .slots = slots,
                         .slot_bits = slot_bits_for(chosen.count)};
-    list.may_be_all = chosen.count == seen.distinct && chosen.covered >= seen.size / 16 * 15;
+    list.may_be_all = chosen.count == seen.distinct &&
+                      chosen.covered >= seen.size / GS_LENGTH_PER_STRAY * (GS_LENGTH_PER_STRAY - 1);
     if (chosen.lookup == GS_ROUTE_HISTOGRAM) {
         const unsigned shift = 33 - gs_bit_width(list.count);
         for (uint32_t i = 0; i < list.count; i++) {
@@ -143,13 +144,14 @@ static gs_frequent list_keys(const gs_kernels *kernels, sample seen, choice chos
     }
     const bool hashes = chosen.lookup == GS_ROUTE_HASHING;
     memset(slots, 0, hashes ? sizeof *slots << list.slot_bits : 0);
+    const size_t keys_per_copy = gs_min(2 * kernels->lanes, GS_MAX_LENGTH_PER_COPY);
     // Entry 0 comes last, since it also marks an empty slot.
     for (size_t entry = list.count; entry-- > 0;) {
         uint16_t *slot = &slots[gs_slot_of(gs_key_at(list.keys, key_size, entry), list.slot_bits)];
         if (hashes && (*slot == 0 || seen.copies[*slot] <= seen.copies[entry])) {
             *slot = (uint16_t)entry;
         }
-        if (!hashes || gs_min(2 * kernels->lanes, 16) * seen.copies[entry] > seen.size) {
+        if (!hashes || keys_per_copy * seen.copies[entry] > seen.size) {
             add_compared(&list, entry, seen.copies);
         }
     }

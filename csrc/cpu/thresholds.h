@@ -47,6 +47,7 @@ enum {
     GS_MAX_NATURAL_RUNS = 8,
     GS_MAX_COUNTED = GS_CHUNK / 4, // Frequent keys, for values alone.
     GS_MAX_COMPARED = 32,
+    GS_MAX_LENGTH_PER_COPY = 16, // A rarer key is sooner hashed than compared, at any vector width.
     GS_MAX_GROUPED = 256,        // Frequent keys, with indices.
     GS_SURVEYED_BLOCK = 1 << 15, // Keys in the rows that may use one list of frequent keys,
     GS_LENGTH_PER_STRAY = 16,    // if it misses no more than one in this many.
