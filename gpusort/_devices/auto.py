@@ -34,11 +34,13 @@ class _Choice(NamedTuple):
     forgone_seconds: float = 0.0  # What it costs that no GPU is open.
 
 
-class _Standing(NamedTuple):
+@dataclass(slots=True)
+class _Standing:
     until: float
     threads: int
     handle: core.Device | None
     forgone_seconds: float
+    calls: int = 0
 
 
 @dataclass
@@ -116,14 +118,15 @@ def foresee(work: Work) -> tuple[ListedDevice | None, str]:
 
 def run(work: Work, sort_on: SortOn) -> None:
     """Call `sort_on` with the chosen device, and again with the CPU if a GPU fails."""
-    until, threads, handle, forgone_seconds = _history.standing.get(work, _NONE_STANDING)
-    stands = time.perf_counter() < until and threads == core.get_thread_count()
-    if stands and not handle:
-        _history.forgone_seconds += forgone_seconds
+    standing = _history.standing.get(work, _NONE_STANDING)
+    stands = time.perf_counter() < standing.until and standing.threads == core.get_thread_count()
+    standing.calls += stands
+    if stands and not standing.handle:
+        _history.forgone_seconds += standing.forgone_seconds
         return sort_on(None)
     try:
         if stands:
-            return sort_on(handle)
+            return sort_on(standing.handle)
         gpu, choice = _choose_and_open(work)
         if gpu and choice.on_gpu:
             return _time_on_gpu(work, sort_on, gpu, choice)
@@ -169,7 +172,8 @@ def _time_on_gpu(work: Work, sort_on: SortOn, gpu: OpenDevice, choice: _Choice) 
 def _record(work: Work, gpu: OpenDevice | None, choice: _Choice, seconds: float) -> None:
     learner = _history.learner = _learner_for(gpu)
     threads, isa = core.get_thread_count(), core.get_cpu_isa()
-    learner.record(work, threads, isa, choice.on_gpu, seconds, choice.is_retry)
+    untimed = _history.standing.pop(work, _NONE_STANDING).calls
+    learner.record(work, threads, isa, choice.on_gpu, seconds, choice.is_retry, untimed)
     forgone_seconds = min(choice.forgone_seconds, seconds)
     _history.forgone_seconds += forgone_seconds
     if choice.is_settled and seconds < _STANDING_SECONDS:

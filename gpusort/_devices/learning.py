@@ -81,13 +81,21 @@ class Learner:
         return Forecast(cpu, gpu, on_gpu != is_retry, is_retry, is_settled)
 
     def record(
-        self, work: Work, threads: int, isa: str, on_gpu: bool, seconds: float, is_retry: bool
+        self,
+        work: Work,
+        threads: int,
+        isa: str,
+        on_gpu: bool,
+        seconds: float,
+        is_retry: bool,
+        untimed: int,
     ) -> None:
-        """Learn from a call. A retry's time replaces the device's old ones."""
+        """Learn from a call that followed `untimed` like it. A retry's time replaces old ones."""
         group, modelled = self._look_up(work, threads, isa)
         ratio = seconds / modelled[on_gpu]
         for ratios in (group.ratios, self._latest):
             ratios[on_gpu] = (ratio,) if is_retry else (*ratios[on_gpu], ratio)[-_KEPT:]
+        group.unchallenged_seconds += untimed * seconds
         if on_gpu != group.was_on_gpu:
             group.was_on_gpu, group.unchallenged_seconds = on_gpu, 0.0
         group.unchallenged_seconds += seconds

@@ -178,11 +178,13 @@ def test_a_far_slower_gpu_is_left_and_seldom_retried(gpu, shape, earlier_calls):
     assert gpu.count_sorts(500, shape) == 0
 
 
-def test_a_gpu_that_recovers_is_taken_up_again(gpu):
-    gpu.is_open, gpu.seconds["gpu"] = True, 3
+@pytest.mark.parametrize("unit", [1, 1e-4], ids=["slow calls", "calls that mostly go untimed"])
+def test_a_gpu_that_recovers_is_taken_up_again(gpu, unit):
+    gpu.is_open, gpu.costs = True, Costs(cpu_per_element=unit / A.size)
+    gpu.seconds = {"cpu": unit, "gpu": 3 * unit}
     assert gpu.count_sorts(1000) < 20
-    gpu.seconds["gpu"] = 0.3
-    gpu.count_sorts(300)
+    gpu.seconds["gpu"] = 0.3 * unit
+    gpu.count_sorts(400)
     assert gpu.count_sorts(100) > 95
 
 
