@@ -17,7 +17,7 @@ from .host import Host
 from .kind import Kind
 from .no_kernel import NoKernel
 from .request import CONSTANT, INDICES, VALUES
-from .resident import Resident
+from .resident import Resident, sort_plainly
 
 _PLAIN = frozenset([np.ndarray, DeviceArray, list, NoneType])  # Of no other library.
 _ARRAY_FIELDS = frozenset(["offsets", "out", "carried"])
@@ -113,6 +113,8 @@ def _beside_host_keys(x: Any, role: str, axis: Any) -> NDArray[Any]:
 
 
 def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
+    if type(a) is DeviceArray and not fields and (outputs := sort_plainly(writes, a, axis)):
+        return outputs
     if writes == CONSTANT:
         if not hasattr(a, "__array_function__") and not hasattr(a, "__dlpack__"):
             raise TypeError(f"fill works in place, so it needs an array, not {type(a).__name__}")

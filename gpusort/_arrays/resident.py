@@ -11,12 +11,12 @@ from .._devices.listing import device_name, find_device
 from .._devices.opening import open_device
 from .._devices.vulkan import OpenDevice
 from .._extension import core
-from .checks import check_out
+from .checks import INTP, check_out
 from .device_array import DeviceArray
 from .host import Host
 from .kind import WithKernels
 from .ragged import fault_in, read_offsets
-from .request import VALUES, CoreStep
+from .request import INDICES, VALUES, CoreStep
 
 _operand_of = attrgetter("_operand")
 
@@ -33,6 +33,21 @@ def copy_of_view(
     strides = _strides_of(shape) if strides is None else strides
     core.copy_view(a._device.handle, a._operand, start, strides, result._operand)
     return result
+
+
+def sort_plainly(writes: int, a: DeviceArray, axis: Any) -> tuple[DeviceArray] | None:
+    """Serve a sort or argsort that has no options, or return None if it is anything else.
+
+    `Resident` gives the same result, but adds a tenth to the time of a small one.
+    """
+    device, shape = a._device, a._shape
+    ndim = len(shape)
+    if writes not in (VALUES, INDICES) or type(axis) is not int or not -ndim <= axis < ndim:
+        return None
+    result = DeviceArray(device, shape, a._dtype if writes == VALUES else INTP)
+    values, indices = (result._operand, None) if writes == VALUES else (None, result._operand)
+    core.execute(device.handle, core.GS_SORT, a._operand, values, indices, (), (), axis % ndim)
+    return (result,)
 
 
 class Resident(WithKernels):
