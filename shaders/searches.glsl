@@ -1,6 +1,9 @@
 // Radix selection. A search finds the two keys around one quantile of one row, a digit at a time
-// from the top: digits.comp counts the next digit of the keys that match so far, and select.comp
-// picks the one in which the wanted place falls. The two keys share their counts until they part.
+// from the top. Each round counts the next digit of the keys that match so far (digits.glsl), and
+// picks the one in which the wanted place falls (narrowing.glsl).
+//
+// search.comp runs a whole search in one workgroup. Where that would leave the GPU idle, the
+// workgroups of digits.comp share a round's counting, and select.comp ends the round.
 
 #include "prelude.glsl"
 #include "memory.glsl"
@@ -9,16 +12,27 @@
 
 const uint DIGITS = 1 << GS_DIGIT_BITS;
 
-// GS_SEARCH_SIZE bytes, which start at zero.
-layout(buffer_reference, std430, buffer_reference_align = 16) buffer Search {
+struct Progress {
     uint64_t prefixes[2];
     uint places[2]; // Among the keys with each prefix.
     uint64_t weight;
+};
+
+// What a search keeps between dispatches: GS_SEARCH_SIZE bytes, which start at zero.
+layout(buffer_reference, std430, buffer_reference_align = 16) buffer Search {
+    Progress progress;
     uint counts[2 * DIGITS];
 };
+
+// Searches are numbered in the order of their results.
+Search search_at(uint number) { return Search(advance(args.searches, number, GS_SEARCH_SIZE)); }
+
+// The two keys share the first half until their prefixes part.
+shared uint counts[2 * DIGITS];
 
 // In the first round, this spare count is of the keys that stand for NaN or NaT.
 const uint MISSING = DIGITS;
 
-// They come in the order of their results.
-Search search_at(uint number) { return Search(advance(args.searches, number, GS_SEARCH_SIZE)); }
+uint counts_in_use(uint64_t prefixes[2]) {
+    return prefixes[0] == prefixes[1] ? MISSING + 1 : 2 * DIGITS;
+}

@@ -5,7 +5,7 @@
 
 enum {
     COUNT = 120,
-    SEARCHED = 2 * GS_SEARCH_STRETCH, // From this length, quantiles need no sort.
+    SEARCHED = 3 * GS_SEARCH_STRETCH, // Several workgroups search a row this long.
 };
 
 static const gs_dtype int32 = {GS_SIGNED, 4, false};
@@ -94,19 +94,27 @@ static gs_status resident_medians(gs_device *device) {
     return ragged_medians(device, execute_resident);
 }
 
-static gs_status searched_median(gs_device *device) {
+static gs_status searched_median(gs_device *device, int32_t length) {
     static int32_t input[SEARCHED];
     double median = 0;
-    count_down(input, SEARCHED);
+    count_down(input, length);
     const gs_request request = {
-        .input = {(char *)input, NULL, int32, 2, (ptrdiff_t[]){1, SEARCHED},
-                  (ptrdiff_t[]){sizeof input, 4}},
+        .input = {(char *)input, NULL, int32, 2, (ptrdiff_t[]){1, length},
+                  (ptrdiff_t[]){4 * (ptrdiff_t)length, 4}},
         .axis = 1,
         .step = medians_into(&median, (ptrdiff_t[]){1, 1}, (ptrdiff_t[2]){0}, NULL),
     };
     const gs_status status = execute_resident(device, &request);
     REQUIRE(status != GS_OK || 2 * median == input[0]);
     return status;
+}
+
+static gs_status search_in_one_workgroup(gs_device *device) {
+    return searched_median(device, GS_SEARCH_STRETCH);
+}
+
+static gs_status search_in_rounds(gs_device *device) {
+    return searched_median(device, SEARCHED);
 }
 
 static gs_status resident_ranks(gs_device *device) {
@@ -190,7 +198,8 @@ void test_steps(void) {
         {"medians on the host", .run = medians_on_host},
         {"resident medians", .run = resident_medians},
         {"medians that the host finishes", resident_medians, .zeroed = "fast_kernels"},
-        {"a searched median", .run = searched_median},
+        {"a search in one workgroup", .run = search_in_one_workgroup},
+        {"a search in rounds", .run = search_in_rounds},
         {"ranks, at a measured pace", resident_ranks, .zeroed = "submission_items"},
         {"distinct elements", .run = distinct_on_host},
         {"a view", .run = view},

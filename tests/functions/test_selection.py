@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import gpusort
 from gpusort._testing.inputs import DTYPES, PATTERNS, make, make_offsets
-from gpusort._testing.oracle import Resident, assert_identical
+from gpusort._testing.oracle import Resident, assert_identical, call
 from gpusort._testing.steps import check_statistics
 
 SELECTORS = ["cpu", pytest.param(Resident(), marks=pytest.mark.vulkan, id="resident")]
@@ -19,6 +19,7 @@ SELECTORS = ["cpu", pytest.param(Resident(), marks=pytest.mark.vulkan, id="resid
 def test_any_dtype(where, dtype):
     check_statistics(make((2, 33_001), dtype), where, q=(0, 0.3, 1))
     check_statistics(make(40_000, dtype, "random"), where, q=(0.999,))
+    check_statistics(make((3, 20_001), dtype), where, q=(0.3, 1))
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)
@@ -29,11 +30,25 @@ def test_any_pattern(dtype, pattern):
 
 
 @pytest.mark.parametrize("where", SELECTORS)
-def test_two_elements_with_nothing_in_common(where):
+@pytest.mark.parametrize("copies", [4000, 20_000])
+def test_two_elements_with_nothing_in_common(where, copies):
     """The middle two differ in every digit, and each is repeated."""
-    a = np.tile(np.float32([-3, 5]), 20_000)
+    a = np.tile(np.float32([-3, 5]), copies)
     check_statistics(a, where, q=(0.5,))
     assert gpusort.median(a) == 1
+
+
+@pytest.mark.vulkan
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_any_pattern_in_one_workgroup(pattern):
+    check_statistics(make((5, 6000), "float32", pattern), Resident())
+
+
+@pytest.mark.vulkan
+def test_many_long_rows_get_a_workgroup_each():
+    a = make((256, 33_000), "uint8", "random")
+    q = [0, 0.3, 0.6, 1]
+    assert_identical(call(gpusort.quantile, Resident(), a, q, 1), gpusort.quantile(a, q, 1))
 
 
 @pytest.mark.parametrize("length", [3000, 50_000])

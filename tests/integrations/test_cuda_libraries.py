@@ -149,6 +149,17 @@ def test_statistics_and_ragged_rows(torch, cupy, jax, a):
     np.testing.assert_array_equal(ragged.numpy(), np.sort(a).ravel())
 
 
+def test_ranks_and_several_keys(torch, cupy, a):
+    coarse = np.floor(4 * a)
+    tensors = [torch.tensor(it, device="cuda") for it in (a, coarse)]
+    for (x, y), download in [
+        (tensors, gpusort.DeviceArray.numpy),
+        (map(cupy.from_dlpack, tensors), cupy.asnumpy),
+    ]:
+        assert_identical(download(gpusort.rankdata(y, axis=1)), gpusort.rankdata(coarse, axis=1))
+        assert_identical(download(gpusort.lexsort([x, y])), np.lexsort([a, coarse]))
+
+
 def test_a_sort_waits_for_what_a_borrower_is_writing(torch):
     d = gpusort.full(1000, 0, "int32")
     with torch.cuda.stream(torch.cuda.Stream()):

@@ -6,9 +6,14 @@
 
 enum {
     THREADS = 128,
-    MIN_SEARCHED_ROW = 2 * GS_SEARCH_STRETCH,
-    MAX_SEARCHES = 4, // For each row. A sort reads and writes about as much as five do.
+    MIN_SEARCHED_ROW = 2500, // For each quantile. Narrowing makes a shorter row cost as much.
+    MAX_SEARCHES = 4,        // For each row. A sort reads and writes about as much as five do.
+    MAX_UNSHARED_ROW = 2 * GS_SEARCH_STRETCH,
+    BUSY_SEARCHES = 512,                         // So many workgroups keep a large GPU busy.
+    SEARCH_SHARED_BYTES = GS_SEARCH_SIZE + 2048, // More than Vulkan guarantees.
 };
+
+static const gs_shape search_shape = {256, 8};
 
 // As shaders/quantiles.glsl reads it.
 typedef struct table {
@@ -44,18 +49,36 @@ static gs_status record_reading(gs_running_step *step) {
     return gs_stream_dispatch(step->running.stream, &dispatch, step->running.cancel);
 }
 
-static gs_status record_searches(gs_running_step *step, gs_block block) {
+static gs_status record_rounds(gs_running_step *step, gs_search_constants *constants) {
     const gs_gpu *gpu = step->running.gpu;
-    const gs_request *request = step->request;
-    const gs_dtype dtype = request->input.dtype;
-    const size_t searches = block.outer * gs_quantile_count(request);
-    GS_TRY(record_table(step));
+    const size_t size = step->request->input.dtype.size;
+    const size_t searches = (size_t)constants->rows * constants->quantiles;
     GS_TRY(gs_buffer_acquire(gpu->device, searches * GS_SEARCH_SIZE, &step->scratch));
     GS_TRY(gs_record_clearing(gpu, step->running.stream, step->scratch));
+    constants->searches = step->scratch->address;
 
+    gs_dispatch counting =
+        gs_elementwise(gpu, &gs_digits_shader, search_shape, searches * constants->row_length, size,
+                       constants, sizeof *constants);
+    counting.groups = searches * gs_ceil_div(constants->row_length, GS_SEARCH_STRETCH);
+    gs_dispatch selecting =
+        gs_elementwise(gpu, &gs_select_shader, search_shape, searches << GS_DIGIT_BITS, size,
+                       constants, sizeof *constants);
+    selecting.groups = searches;
+    for (; constants->known_bits < 8 * size; constants->known_bits += GS_DIGIT_BITS) {
+        counting.kernel.ways = constants->known_bits == 0 ? 0 : 2; // The prefixes to match.
+        GS_TRY(gs_stream_dispatch(step->running.stream, &counting, step->running.cancel));
+        GS_TRY(gs_stream_dispatch(step->running.stream, &selecting, step->running.cancel));
+    }
+    return GS_OK;
+}
+
+static gs_status record_searches(gs_running_step *step, gs_block block) {
+    const gs_request *request = step->request;
+    const gs_dtype dtype = request->input.dtype;
+    GS_TRY(record_table(step));
     gs_search_constants constants = {
         .source = request->input.buffer->address,
-        .searches = step->scratch->address,
         .table = step->table->address,
         .result = request->step.result.buffer->address,
         .rows = block.outer,
@@ -63,29 +86,30 @@ static gs_status record_searches(gs_running_step *step, gs_block block) {
         .quantiles = gs_quantile_count(request),
     };
     constants.target = gs_ascending_keys(dtype, &constants.last_present);
-    gs_dispatch counting =
-        gs_elementwise(gpu, &gs_digits_shader, (gs_shape){THREADS, 16}, searches * block.length,
-                       dtype.size, &constants, sizeof constants);
-    counting.groups = searches * gs_ceil_div(block.length, GS_SEARCH_STRETCH);
-    const gs_dispatch selecting =
-        gs_elementwise(gpu, &gs_select_shader, (gs_shape){THREADS, (1 << GS_DIGIT_BITS) / THREADS},
-                       searches << GS_DIGIT_BITS, dtype.size, &constants, sizeof constants);
-    for (; constants.known_bits < 8U * dtype.size; constants.known_bits += GS_DIGIT_BITS) {
-        counting.kernel.ways = constants.known_bits == 0 ? 0 : 2; // The prefixes to match.
-        GS_TRY(gs_stream_dispatch(step->running.stream, &counting, step->running.cancel));
-        GS_TRY(gs_stream_dispatch(step->running.stream, &selecting, step->running.cancel));
+    const size_t searches = block.outer * constants.quantiles;
+    if (block.length > MAX_UNSHARED_ROW && searches < BUSY_SEARCHES) {
+        return record_rounds(step, &constants);
     }
-    return GS_OK;
+    gs_dispatch dispatch =
+        gs_elementwise(step->running.gpu, &gs_search_shader, search_shape, searches * block.length,
+                       dtype.size, &constants, sizeof constants);
+    dispatch.groups = searches;
+    return gs_stream_dispatch(step->running.stream, &dispatch, step->running.cancel);
+}
+
+static bool searching_pays(const gs_gpu *gpu, const gs_request *request, gs_block block) {
+    const size_t quantiles = gs_quantile_count(request);
+    return !request->offsets.buffer && block.inner == 1 && quantiles <= MAX_SEARCHES &&
+           block.length >= quantiles * MIN_SEARCHED_ROW &&
+           gpu->adapter->info->shared_memory_size >= SEARCH_SHARED_BYTES;
 }
 
 gs_status gs_record_quantiles(gs_running_step *step) {
-    const gs_request *request = step->request;
-    if (!gs_uses_fast_kernels(step->running.gpu)) {
+    const gs_gpu *gpu = step->running.gpu;
+    if (!gs_uses_fast_kernels(gpu)) {
         return gs_finish_on_host(step);
     }
-    const gs_block block = gs_block_along(&request->input, request->axis);
-    const bool searches = !request->offsets.buffer && block.inner == 1 &&
-                          block.length >= MIN_SEARCHED_ROW &&
-                          gs_quantile_count(request) <= MAX_SEARCHES;
-    return searches ? record_searches(step, block) : record_reading(step);
+    const gs_block block = gs_block_along(&step->request->input, step->request->axis);
+    return searching_pays(gpu, step->request, block) ? record_searches(step, block)
+                                                     : record_reading(step);
 }

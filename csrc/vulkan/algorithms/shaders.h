@@ -13,7 +13,7 @@ extern const gs_shader gs_sample_shader, gs_splitters_shader, gs_split_shader, g
 
 // The last steps'. Those for quantiles have no baseline either.
 extern const gs_shader gs_view_shader, gs_runs_shader, gs_ranks_shader;
-extern const gs_shader gs_quantiles_shader, gs_digits_shader, gs_select_shader;
+extern const gs_shader gs_quantiles_shader, gs_search_shader, gs_digits_shader, gs_select_shader;
 
 // For a kernel whose threads each serve `shape.items` of `count` things.
 gs_dispatch gs_elementwise(const gs_gpu *gpu, const gs_shader *shader, gs_shape shape, size_t count,
