@@ -184,7 +184,7 @@ def test_a_gpu_that_recovers_is_taken_up_again(gpu, unit):
     gpu.seconds = {"cpu": unit, "gpu": 3 * unit}
     assert gpu.count_sorts(1000) < 20
     gpu.seconds["gpu"] = 0.3 * unit
-    gpu.count_sorts(400)
+    gpu.count_sorts(300)
     assert gpu.count_sorts(100) > 95
 
 
