@@ -37,6 +37,11 @@ static inline bool gs_uses_fast_kernels(const gs_gpu *gpu) {
     return gpu->tuning.fast_kernels && gpu->adapter->has_fast_types;
 }
 
+static inline bool gs_workgroup_fits(const gs_gpu *gpu, uint32_t threads, size_t shared_bytes) {
+    const gs_device_info *info = gpu->adapter->info;
+    return threads <= info->max_workgroup_size && shared_bytes <= info->shared_memory_size;
+}
+
 // The subgroup size with which a workgroup of `threads` shuffles, or 0 if it cannot.
 static inline uint32_t gs_shuffle_lanes(const gs_gpu *gpu, uint32_t threads) {
     const uint32_t lanes = gs_nearest_lanes(gpu->adapter, gpu->tuning.lanes);

@@ -101,7 +101,7 @@ static bool searching_pays(const gs_gpu *gpu, const gs_request *request, gs_bloc
     const size_t quantiles = gs_quantile_count(request);
     return !request->offsets.buffer && block.inner == 1 && quantiles <= MAX_SEARCHES &&
            block.length >= quantiles * MIN_SEARCHED_ROW &&
-           gpu->adapter->info->shared_memory_size >= SEARCH_SHARED_BYTES;
+           gs_workgroup_fits(gpu, search_shape.threads, SEARCH_SHARED_BYTES);
 }
 
 gs_status gs_record_quantiles(gs_running_step *step) {

@@ -45,9 +45,8 @@ static size_t item_size(const gs_planner *p) {
 static bool can_run(const gs_planner *p, gs_shape shape, size_t cells, size_t ways) {
     const size_t bytes = (cells * item_size(p)) + (slots_of(shape) / 8) + shape.threads +
                          (ways * (gs_key_size(p->dtype) + 8)) + 64;
-    const gs_device_info *info = p->gpu->adapter->info;
     return gs_shuffle_lanes(p->gpu, shape.threads) && ways <= shape.threads &&
-           shape.threads <= info->max_workgroup_size && bytes <= info->shared_memory_size;
+           gs_workgroup_fits(p->gpu, shape.threads, bytes);
 }
 
 static bool finish_can_run(const gs_planner *p) {
