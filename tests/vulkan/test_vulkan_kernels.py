@@ -87,6 +87,14 @@ def test_passes_that_keep_only_the_first_k(tuned, method, route):
             assert_identical(values.numpy(), np.take_along_axis(a, order[:, :k], 1))
 
 
+# The largest k that 32x3 and 64x5 hold, and the next.
+@pytest.mark.parametrize("k", [64, 65, 288, 289])
+def test_merges_in_a_workgroup_that_is_cut_down_to_k(tuned, k):
+    a = make((3, 30_000), "int32")
+    d = gpusort.to_device(a, tuned(shapes(128, 11, merge_ways=8)))
+    assert_identical(gpusort.top_k(d, k, mode="smallest")[1].numpy(), stable_order(a)[:, :k])
+
+
 @pytest.mark.parametrize("dtype", ["float16", "float32"])
 @pytest.mark.parametrize("length", [100, 700, 3000])
 @pytest.mark.parametrize("stable", [False, True])

@@ -3,6 +3,7 @@
 
 enum {
     RANK_THREADS = 128,
+    LEAST_MERGE_ITEMS = 3,
     LEAST_PARTITION_THREADS = 64,
     MOST_PARTITION_THREADS = 128,
     MOST_PROBES = 16, // Ranking more samples takes longer than the rounds that it saves.
@@ -60,12 +61,29 @@ static gs_row_runs add_tile(gs_planner *p, const gs_tiling *t) {
     return target;
 }
 
+// Each pair of runs but one may leave a thread partly empty.
+static size_t capacity_of(gs_shape shape, size_t ways) {
+    const size_t items = (shape.threads + 1 - gs_ceil_div(ways, 2)) * shape.items;
+    return items / GS_ALIGNED_ITEMS * GS_ALIGNED_ITEMS;
+}
+
+// top_k's merges would leave the tuned shape mostly idle, so it is halved while it holds `run`.
+static gs_shape merge_shape(const gs_planner *p, size_t run, size_t ways) {
+    gs_shape shape = p->shapes->merge;
+    while (shape.items > LEAST_MERGE_ITEMS) {
+        const gs_shape half = {gs_round_up(shape.threads / 2, 32), (shape.items / 2) | 1};
+        if (capacity_of(half, ways) < run) {
+            break;
+        }
+        shape = half;
+    }
+    return shape;
+}
+
 static void add_partition_and_merge(gs_planner *p, gs_row_runs source, gs_row_runs target,
                                     size_t ways, size_t inner) {
-    // Each pair of runs but one may leave a thread partly empty.
-    const gs_shape shape = p->shapes->merge;
-    const size_t capacity = (shape.threads + 1 - gs_ceil_div(ways, 2)) * shape.items;
-    const size_t tile = gs_even_part(target.run, capacity / GS_ALIGNED_ITEMS * GS_ALIGNED_ITEMS);
+    const gs_shape shape = merge_shape(p, target.run, ways);
+    const size_t tile = gs_even_part(target.run, capacity_of(shape, ways));
     const size_t tiles = p->rows * ((target.length / target.run * gs_ceil_div(target.run, tile)) +
                                     gs_ceil_div(target.length % target.run, tile));
 
