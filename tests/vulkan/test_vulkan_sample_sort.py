@@ -110,6 +110,15 @@ def test_a_bucket_of_many_pieces_and_many_tasks(sampling):
         assert_identical(gpusort.sort(gpusort.to_device(a, device)).numpy(), np.sort(a))
 
 
+@pytest.mark.parametrize(("length", "threads"), [(ONE_LEVEL, [32]), (25_000, [128])])
+def test_a_split_widens_to_save_a_level(sampling, length, threads):
+    device = sampling(**{f"{name}.split.threads": 32 for name in ITEM_CLASSES}, bucket_ways=128)
+    a = make((2, length))
+    steps = profile(gpusort.to_device(a, device), dry_run=True)
+    assert [step.threads for step in steps if step.kernel == "split"] == threads
+    check(a, Resident(device))
+
+
 def test_scratch_grows_by_at_most_a_quarter(sampling):
     shapes = {"key32.split.items": 16, "key32.finish.threads": 128, "key32.finish.items": 15}
     device = sampling(**shapes, bucket_fill=33, oversampling=32)

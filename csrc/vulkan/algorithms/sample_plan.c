@@ -23,6 +23,7 @@ typedef struct level {
 typedef struct sample_planner {
     gs_planner p;
     level levels[2]; // The second has one way if it is not needed.
+    gs_shape split;  // Of both levels.
     size_t buckets;  // Final ones, in all rows together.
     size_t total;    // Likewise elements.
     uint32_t seed;
@@ -45,7 +46,7 @@ static size_t item_size(const gs_planner *p) {
 static bool can_run(const gs_planner *p, gs_shape shape, size_t cells, size_t ways) {
     const size_t bytes = (cells * item_size(p)) + (slots_of(shape) / 8) + shape.threads +
                          (ways * (gs_key_size(p->dtype) + 8)) + 64;
-    return gs_shuffle_lanes(p->gpu, shape.threads) && ways <= shape.threads &&
+    return gs_shuffle_lanes(p->gpu, shape.threads) &&
            gs_workgroup_fits(p->gpu, shape.threads, bytes);
 }
 
@@ -54,12 +55,23 @@ static bool finish_can_run(const gs_planner *p) {
     return shape.items % 2 == 1 && can_run(p, shape, slots_of(shape) / 32 * 33, 0);
 }
 
+// Each way takes a thread. Widening the tuned shape for that costs less than another level does.
+static gs_shape split_shape(const gs_planner *p, size_t ways) {
+    const gs_shape tuned = p->shapes->split;
+    return (gs_shape){gs_max(tuned.threads, gs_ceil_power_of_two(ways)), tuned.items};
+}
+
+static bool split_can_run(const gs_planner *p, size_t ways) {
+    const gs_shape shape = split_shape(p, ways);
+    return can_run(p, shape, slots_of(shape), gs_ceil_power_of_two(ways));
+}
+
 // The fewest levels whose buckets are short enough for the finish. False if two are too few.
 static bool choose_levels(sample_planner *s) {
     const gs_planner *p = &s->p;
     const gs_tuning *tuning = &p->gpu->tuning;
     size_t most = tuning->bucket_ways;
-    while (most > 0 && !can_run(p, p->shapes->split, slots_of(p->shapes->split), most)) {
+    while (most > 0 && !split_can_run(p, most)) {
         most /= 2;
     }
     const size_t mean = gs_ceil_div(slots_of(p->shapes->finish) * tuning->bucket_fill, 100);
@@ -68,8 +80,10 @@ static bool choose_levels(sample_planner *s) {
     const size_t second = gs_ceil_div(wanted, first);
     s->levels[0] = (level){.segments = p->rows, .ways = first};
     s->levels[1] = (level){.segments = p->rows * first, .ways = second};
+    s->split = split_shape(p, gs_max(first, second));
     s->buckets = p->rows * first * second;
-    return wanted > 2 && second <= most && first * second * tuning->oversampling <= p->block.length;
+    return wanted > 2 && second <= most && split_can_run(p, gs_max(first, second)) &&
+           first * second * tuning->oversampling <= p->block.length;
 }
 
 static bool should_sample(sample_planner *s) {
@@ -135,12 +149,12 @@ static void add_splitters(sample_planner *s) {
 
 // As first_tile_of, in shaders/pieces.glsl, numbers them.
 static size_t tiles_of(const sample_planner *s, const level *l) {
-    return (s->total / slots_of(s->p.shapes->split)) + l->segments;
+    return (s->total / slots_of(s->split)) + l->segments;
 }
 
 static void add_split(sample_planner *s, level *l, level before) {
     gs_planner *p = &s->p;
-    const gs_shape shape = p->shapes->split;
+    const gs_shape shape = s->split;
     const size_t groups =
         before.ways ? tiles_of(s, l) : p->rows * gs_ceil_div(p->block.length, slots_of(shape));
     gs_step *step = gs_add_step(p, &gs_split_shader, shape, groups, s->total);
@@ -162,14 +176,14 @@ static void add_split(sample_planner *s, level *l, level before) {
 
 static void add_bounds(sample_planner *s, level first, level *second) {
     const gs_planner *p = &s->p;
-    const gs_shape shape = {p->shapes->split.threads, BOUNDS_ITEMS};
+    const gs_shape shape = {s->split.threads, BOUNDS_ITEMS};
     gs_step *step = gs_add_step(p, &gs_bounds_shader, shape, second->segments,
                                 tiles_of(s, &first) * first.ways);
     gs_use_subgroups(p);
     gs_bounds_constants *bounds = &step->constants.bounds;
     *bounds = (gs_bounds_constants){.ways = first.ways,
                                     .row_length = p->block.length,
-                                    .tile_length = slots_of(p->shapes->split),
+                                    .tile_length = slots_of(s->split),
                                     .tiles = tiles_of(s, &first)};
     second->spans = add_table(s, second->segments * GS_SPAN_SIZE);
     second->tasks = add_table(s, tiles_of(s, second) * TASK_SIZE);
@@ -185,7 +199,7 @@ static gs_role add_per_bucket(const sample_planner *s, gs_planner p, const gs_sh
         &gs_add_step(&p, shader, p.shapes->finish, s->buckets, s->total)->constants.bucket;
     gs_use_subgroups(&p);
     *bucket = (gs_bucket_constants){.source_ways = last.ways,
-                                    .source_tile_length = slots_of(p.shapes->split),
+                                    .source_tile_length = slots_of(s->split),
                                     .source_tiles = tiles_of(s, &last),
                                     .buckets_per_row = s->buckets / p.rows};
     gs_attach_items(&p, &bucket->source,
