@@ -7,6 +7,7 @@
 enum {
     CHUNK_LENGTH = GS_CHUNK / 2,    // Positions within a chunk have 16 bits.
     LIST_PITCH = CHUNK_LENGTH + 32, // Listing spills a few.
+    BYTE_TABLES = 4,
 };
 
 typedef struct counting {
@@ -61,6 +62,29 @@ static void set_aside(counting *job, const char *items, size_t count) {
     const size_t place = count ? atomic_fetch_add(&job->other_count, count) : SIZE_MAX;
     if (place <= job->most_others && place + count <= job->most_others) {
         memcpy(job->others + (place * size), items, count * size);
+    }
+}
+
+// Bytes need no keys: they go to several tables in turn, as a count is slow to follow itself.
+static void count_bytes(void *context, size_t begin, size_t end, const gs_team *self) {
+    const counting *job = context;
+    const char *bytes = job->row->input.data;
+    uint32_t tables[BYTE_TABLES][UINT8_MAX + 1] = {0};
+    for (; begin + 8 <= end; begin += 8) {
+        const uint64_t eight = gs_load_bits(bytes + begin, 8);
+        GS_UNROLLED
+        for (size_t i = 0; i < 8; i++) {
+            tables[i % BYTE_TABLES][(uint8_t)(eight >> (8 * i))]++;
+        }
+    }
+    for (; begin < end; begin++) {
+        tables[0][(uint8_t)bytes[begin]]++;
+    }
+    size_t *copies = line_of(job, self->worker - job->leader);
+    for (size_t entry = 0; entry <= UINT8_MAX; entry++) {
+        for (size_t i = 0; i < BYTE_TABLES; i++) {
+            copies[entry] += tables[i][(uint8_t)job->lists[entry]];
+        }
     }
 }
 
@@ -184,7 +208,10 @@ size_t gs_sort_by_counting(const gs_codec *codec, const gs_operands *row, gs_fre
         const uint8_t size = row->values.dtype.size;
         const gs_matrix elements = {job.lists, row->values.dtype, 1, frequent.count, 0, size};
         gs_write_keys(codec, elements, frequent.keys, store);
-        gs_team_run(team, length, gs_team_share(team, length, 1), count_keys, &job);
+        const bool has_bytes =
+            frequent.lookup == GS_ROUTE_HISTOGRAM && size == 1 && row->input.step == 1;
+        gs_team_run(team, length, gs_team_share(team, length, 1),
+                    has_bytes ? count_bytes : count_keys, &job);
     } else {
         gs_team_run(team, length, CHUNK_LENGTH, list_chunk, &job);
     }

@@ -22,6 +22,7 @@ typedef struct selection {
     size_t cells;
     char *minima; // Row after row.
     const gs_operands *block;
+    _Atomic int64_t needed_cells; // No later one can hold a winner.
 } selection;
 
 static size_t cell_length(const gs_rows *rows) {
@@ -45,18 +46,36 @@ gs_needs gs_selection_needs(const gs_codec *codec, size_t block_rows) {
     };
 }
 
+// Elements of 8 or 16 bits often reach the limit of their type, which nothing later can beat.
+static size_t count_unbeatable(const selection *job, size_t begin, size_t end) {
+    const size_t bits = 8 * (size_t)job->input.dtype.size;
+    size_t count = 0;
+    for (size_t i = begin; bits < 32 && job->input.rows == 1 && i < end; i++) {
+        count += ((const int32_t *)job->minima)[i] < INT32_MIN + (1 << (32 - bits));
+    }
+    return count;
+}
+
 static void note_minima(void *context, size_t begin, size_t end, const gs_team *self) {
-    const selection *job = context;
+    selection *job = context;
     const gs_kernels *kernels = job->codec->encoder;
     const size_t size = kernels->key_size;
     const size_t strip = gs_round_up(gs_max(GS_BATCH / job->input.rows, MIN_STRIP), job->cell);
-    for (size_t first = begin * job->cell; first < end * job->cell; first += strip) {
+    size_t unbeatable = 0;
+    while (begin < gs_min(end, (size_t)atomic_load(&job->needed_cells))) {
+        const size_t first = begin * job->cell;
         const size_t length = gs_min(gs_min(end * job->cell, job->input.length) - first, strip);
         gs_read_keys(job->codec, self->keys, gs_stretch(job->input, first, length), self->spare);
         for (size_t row = 0; row < job->input.rows; row++) {
-            kernels->find_minima(job->minima + (((row * job->cells) + (first / job->cell)) * size),
+            kernels->find_minima(job->minima + (((row * job->cells) + begin) * size),
                                  self->keys + (row * length * size), length, job->cell);
         }
+        const size_t next = begin + gs_ceil_div(length, job->cell);
+        unbeatable += count_unbeatable(job, begin, next);
+        if (unbeatable >= job->codec->rows->keep) {
+            gs_lower_to(&job->needed_cells, (int64_t)next);
+        }
+        begin = next;
     }
 }
 
@@ -105,8 +124,8 @@ static void finish_rows(void *context, size_t begin, size_t end, const gs_team *
     gs_move_to_rows(&row, begin, 1);
     for (size_t i = begin; i < end; i++, gs_move_to_rows(&row, i < end, 1)) {
         uint64_t *best = (uint64_t *)self->keys;
-        find_first(job, best, job->minima + (i * job->cells * codec->encoder->key_size), job->cells,
-                   self->spare);
+        find_first(job, best, job->minima + (i * job->cells * codec->encoder->key_size),
+                   (size_t)atomic_load(&job->needed_cells), self->spare);
         best = job->cell == 1 ? best : look_into_cells(job, row.input, best, self);
         gs_write_sorted(codec, &row, 0, codec->rows->keep, (char *)best, self->spare);
     }
@@ -118,12 +137,12 @@ void gs_select(gs_codec *codec, const gs_operands *block, const gs_team *team,
     gs_note_route(GS_ROUTE_SELECTION);
     const size_t rows = block->input.rows;
     const size_t cell = cell_length(codec->rows);
-    selection job = {codec,       block->input, cell, gs_ceil_div(block->input.length, cell),
-                     team->store, block};
+    const size_t cells = gs_ceil_div(block->input.length, cell);
+    selection job = {codec, block->input, cell, cells, team->store, block, (int64_t)cells};
     if (cell == 1) {
         gs_read_keys(codec, job.minima, job.input, team->spare);
-    } else if (!gs_team_run(team, job.cells,
-                            gs_round_up(gs_team_share(team, job.cells, cell * rows), MIN_CELL),
+    } else if (!gs_team_run(team, cells,
+                            gs_round_up(gs_team_share(team, cells, cell * rows), MIN_CELL),
                             note_minima, &job)) {
         return;
     }

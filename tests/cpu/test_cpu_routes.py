@@ -71,8 +71,25 @@ def test_frequent_keys_are_counted(isa, dtype, check, distinct):
     assert taken in ({"comparing"}, {"hashing"})
 
 
-def test_bytes_are_counted_in_a_histogram(isa):
-    assert routes_of(sort, make(100_000, "uint8", "random")) == {"histogram"}
+@pytest.mark.parametrize("dtype", ["uint8", "int8"])
+@pytest.mark.parametrize("step", [1, -1, 2])
+def test_bytes_are_counted_in_a_histogram(isa, dtype, step):
+    a = make(100_003, dtype, "random")[::step]
+    assert routes_of(sort, a) == {"histogram"}
+    assert_identical(gpusort.sort(a, descending=True, device="cpu"), np.sort(a)[::-1].copy())
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float16"])
+@pytest.mark.parametrize("copies", [9, 10, 11, 3000])
+@pytest.mark.parametrize("thread_count", [1, 3])
+def test_selection_ends_at_the_limit_of_the_type(set_threads, dtype, copies, thread_count):
+    set_threads(thread_count)
+    rng = np.random.default_rng(copies)
+    limit = np.inf if dtype == "float16" else np.iinfo(dtype).max
+    a = np.full(300_001, np.finfo(dtype).max if dtype == "float16" else limit - 1, dtype)
+    a[: a.size // 2] = 0
+    a[rng.choice(a.size, copies, replace=False)] = limit
+    assert "selection" in routes_of(top_10, a)
 
 
 @pytest.mark.parametrize(
