@@ -116,6 +116,8 @@ def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
     if type(a) is DeviceArray and not fields and (outputs := sort_plainly(writes, a, axis)):
         return outputs
     if writes == CONSTANT:
+        if (view := libraries.view_of_tensor(a)) is not None:  # The binding may serve that.
+            return submit(writes, view, axis, **fields)
         if not hasattr(a, "__array_function__") and not hasattr(a, "__dlpack__"):
             raise TypeError(f"fill works in place, so it needs an array, not {type(a).__name__}")
         adopt(writes, a, axis, **fields).fill()

@@ -74,12 +74,17 @@ def writable(x: Any, role: str) -> Any:
     return _view_on_host(x, role) if traits_of(x).lender else x
 
 
+def view_of_tensor(x: Any) -> Any:
+    """The ndarray that torch itself offers for `x`, or else None. It is quicker than DLPack."""
+    try:
+        return x.numpy() if traits_of(x).lender == "torch" and x.is_cpu else None
+    except (RuntimeError, TypeError):
+        return None
+
+
 def _view_on_host(x: Any, role: str = "") -> Any:
-    if traits_of(x).lender == "torch":
-        try:
-            return x.numpy()  # Quicker, where it works.
-        except (RuntimeError, TypeError):
-            pass
+    if (view := view_of_tensor(x)) is not None:
+        return view
     device_type = dlpack.CPU if getattr(x, "is_cpu", False) else int(x.__dlpack_device__()[0])
     if device_type in dlpack.IN_CUDA:
         what = role or f"each {type(x).__name__}"
