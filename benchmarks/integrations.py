@@ -42,12 +42,14 @@ def cuda_torch() -> Any:
     return torch if torch and torch.cuda.is_available() else None
 
 
-def in_turns(calls: Sequence[Callable[[], object]], seconds: float = 0.1) -> list[float]:
+def in_turns(
+    calls: Sequence[Callable[[], object]], seconds: float = 0.1, turn: float = 0.002
+) -> list[float]:
     """The median time of each call. They take turns, at least three."""
     rounds: list[list[float]] = []
     end = perf_counter() + seconds
     while len(rounds) < 3 or perf_counter() < end:
-        rounds.append([median_seconds(call, 0.002) for call in calls])
+        rounds.append([median_seconds(call, turn) for call in calls])
     return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
@@ -115,14 +117,14 @@ def hand_over(session: Session) -> None:
         whole = partial(lambda x: torch.from_dlpack(gpusort.sort(x)), x)
         copy = partial(torch.empty_like(x).copy_, x)
         resident = partial(gpusort.sort, gpusort.to_device(x))
-        # Not in turns, as each change between CUDA and Vulkan is part of the hand-over.
         calls: list[Callable[[], object]] = [
             finished(torch, whole),
             resident,
             finished(torch, copy),
         ]
         warm_up(calls[0], 0.1)
-        seconds = [median_seconds(call, 0.1) for call in calls]
+        # The turns are long, as each change between CUDA and Vulkan is part of the hand-over.
+        seconds = in_turns(calls, seconds=0.5, turn=0.02)
         rest = seconds[0] - seconds[1] - seconds[2]
         rows.append(["x".join(map(str, x.shape)), *map(ms, [*seconds, rest])])
     header = ["shape", "tensor in and out", "resident", "one copy", "hand-over"]
