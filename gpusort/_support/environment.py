@@ -10,10 +10,12 @@ from .._extension import core
 
 T = TypeVar("T")
 
+_DEVICE_NAME = re.compile(r"auto|cpu|vulkan(:(0|[1-9][0-9]*))?")
+
 
 def check_device_name(name: object) -> str:
     """Return `name` if it is well formed; the device itself may still be missing."""
-    if not isinstance(name, str) or not re.fullmatch(r"auto|cpu|vulkan(:(0|[1-9][0-9]*))?", name):
+    if not isinstance(name, str) or not _DEVICE_NAME.fullmatch(name):
         raise ValueError(f"unknown device {name!r}: expected 'auto', 'cpu', 'vulkan' or 'vulkan:N'")
     return name
 
