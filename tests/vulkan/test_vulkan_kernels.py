@@ -9,6 +9,7 @@ from gpusort._devices.listing import find_device
 from gpusort._devices.vulkan import OpenDevice
 from gpusort._testing.inputs import lengths_around, make
 from gpusort._testing.oracle import Resident, assert_identical, check, stable_order
+from gpusort._tuner.profile import profile
 
 pytestmark = pytest.mark.vulkan
 
@@ -85,6 +86,16 @@ def test_passes_that_keep_only_the_first_k(tuned, method, route):
             values, indices = gpusort.top_k(d, k, axis=1, mode="smallest")
             assert_identical(indices.numpy(), order[:, :k])
             assert_identical(values.numpy(), np.take_along_axis(a, order[:, :k], 1))
+
+
+@pytest.mark.parametrize("length", [500, 1000])
+def test_a_whole_sort_merges_in_the_tuned_shape(tuned, length):
+    """The tuner checks its candidates on rows this short."""
+    device = tuned(
+        shapes(64, 4, merge_ways=8) | {"key32.merge.threads": 256, "key32.merge.items": 15}
+    )
+    steps = profile(gpusort.to_device(make((2, length)), device), dry_run=True)
+    assert [(it.threads, it.items) for it in steps if it.kernel == "merge"] == [(256, 15)]
 
 
 # The largest k that 32x3 and 64x5 hold, and the next.

@@ -70,7 +70,7 @@ static size_t capacity_of(gs_shape shape, size_t ways) {
 // top_k's merges would leave the tuned shape mostly idle, so it is halved while it holds `run`.
 static gs_shape merge_shape(const gs_planner *p, size_t run, size_t ways) {
     gs_shape shape = p->shapes->merge;
-    while (shape.items > LEAST_MERGE_ITEMS) {
+    while (p->keep < p->block.length && shape.items > LEAST_MERGE_ITEMS) {
         const gs_shape half = {gs_round_up(shape.threads / 2, 32), (shape.items / 2) | 1};
         if (capacity_of(half, ways) < run) {
             break;
