@@ -115,7 +115,9 @@ class InCuda(Kind):
         return DeviceArray(device, borrowed.shape, borrowed.dtype), borrowed
 
     def _borrow(self, x: Any, role: str = "") -> dlpack.Borrowed:
-        borrowed = dlpack.borrow(x, in_cuda=True, role=role)
+        # The copy waits for all that CUDA has queued. That covers torch, whose ordering is slow.
+        stream = dlpack.NO_STREAM if traits_of(x).lender == "torch" else dlpack.LEGACY_STREAM
+        borrowed = dlpack.borrow(x, stream, role)
         _, ordinal = borrowed.tensor[1]
         if ordinal != self.ordinal:
             raise ValueError(f"the arrays are on two CUDA devices, {self.ordinal} and {ordinal}")

@@ -16,8 +16,8 @@ ON_HOST = (CPU, PINNED)
 IN_CUDA = (CUDA, MANAGED)
 DEVICE_NAMES = {4: "OpenCL", VULKAN: "Vulkan", 8: "Metal", 10: "ROCm", 14: "oneAPI", 15: "WebGPU"}
 
-_LEGACY_STREAM = 1  # CUDA's, on which gpusort copies.
-_NO_STREAM = -1  # The producer need not order its work before any.
+LEGACY_STREAM = 1  # CUDA's, on which gpusort copies.
+NO_STREAM = -1  # The producer need not order its work before any.
 
 # A dtype is a code, bits and lanes.
 _BFLOAT16 = (4, 16, 1)
@@ -35,17 +35,16 @@ class Borrowed(NamedTuple):
     dtype: np.dtype[Any]
 
 
-def borrow(x: Any, in_cuda: bool = False, role: str = "") -> Borrowed:
+def borrow(x: Any, cuda_stream: int | None = None, role: str = "") -> Borrowed:
     """The memory of `x`. With a `role`, which names it in errors, it is to be written to."""
     if getattr(x, "requires_grad", False):
         raise BufferError("gpusort computes no gradients; pass the tensor's detach()")
-    is_torch = hasattr(x, "is_neg")
-    if is_torch and x.is_neg():  # torch negates lazily, which capsules leave out.
+    if hasattr(x, "is_neg") and x.is_neg():  # torch negates lazily, which capsules leave out.
         if role:
             raise ValueError(f"{role} has a pending negation; pass its resolve_neg()")
         x = x.resolve_neg()
-    # The copy waits for all that CUDA has queued. That covers torch, whose ordering is slow.
-    options = {"stream": _NO_STREAM if is_torch else _LEGACY_STREAM} if in_cuda else {}
+    in_cuda = cuda_stream is not None
+    options = {"stream": cuda_stream} if in_cuda else {}
     try:
         capsule = x.__dlpack__(max_version=(1, 0), **options)
     except TypeError:  # A producer from before version 1.
