@@ -2,7 +2,7 @@
 #include "gpusort.h"
 
 #include "cpu/cpu.h"
-#include "cpu/ragged.h"
+#include "cpu/sort/ragged.h"
 #include "cpu/steps/steps.h"
 #include "vulkan/algorithms/algorithms.h"
 

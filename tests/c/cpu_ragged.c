@@ -1,8 +1,8 @@
 // Ragged rows, each checked as the plain reference orders it.
 #include "cpu_case.h"
 
-#include "cpu/ragged.h"
 #include "cpu/route.h"
+#include "cpu/sort/ragged.h"
 #include "cpu/thresholds.h"
 #include "system/arithmetic.h"
 

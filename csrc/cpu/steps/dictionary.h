@@ -1,7 +1,7 @@
 // The distinct patterns of bits in a stretch of a row, numbered as they first occur: a hash table.
 #pragma once
 
-#include "cpu/matrix.h"
+#include "cpu/rows/matrix.h"
 
 typedef struct gs_entry {
     uint64_t bits;

@@ -5,7 +5,7 @@
 
 #include "common/ragged.h"
 #include "common/recipe.h"
-#include "cpu/matrix.h"
+#include "cpu/rows/matrix.h"
 #include "cpu/steps/steps.h"
 
 // The same rows in each array. Ragged rows lie end to end in one row of the input.

@@ -1,7 +1,7 @@
 // Packs the bits that several arrays' keys use into one word for each element, so that one sort of
 // the words does for a sort by each array.
 #include "common/region.h"
-#include "cpu/matrix.h"
+#include "cpu/rows/matrix.h"
 #include "cpu/steps/steps.h"
 #include "system/pool.h"
 

@@ -1,7 +1,7 @@
 // One pass over the runs of equal elements in a sorted row. Zeros are equal, and so are NaNs.
 #pragma once
 
-#include "cpu/matrix.h"
+#include "cpu/rows/matrix.h"
 
 enum {
     GS_RUN_BATCH = 1024 / GS_SHRINK

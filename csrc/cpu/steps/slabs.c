@@ -4,7 +4,7 @@
 #include "cpu/steps/job.h"
 
 #include "cpu/cpu.h"
-#include "cpu/ragged.h"
+#include "cpu/sort/ragged.h"
 #include "system/pool.h"
 
 enum {

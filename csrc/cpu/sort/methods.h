@@ -2,7 +2,7 @@
 // or words to gs_write_sorted, which alone knows what the caller wants of them.
 #pragma once
 
-#include "cpu/survey.h"
+#include "cpu/sort/survey.h"
 
 // These take a block of rows. They may prefetch, and may widen the codec's words for later blocks.
 typedef void gs_method(gs_codec *codec, const gs_operands *block, const gs_team *team,

@@ -1,6 +1,6 @@
 // The kernels want adjacent elements. Where those lie along the rows they get them directly, where
 // across the rows through a transposition, and otherwise through a scalar copy.
-#include "cpu/matrix.h"
+#include "cpu/rows/matrix.h"
 
 #include "common/region.h"
 #include "cpu/thresholds.h"

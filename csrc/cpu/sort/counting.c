@@ -1,8 +1,8 @@
 // A counting sort of a row's frequent keys. The other keys are set aside, sorted, and written into
 // the gaps. For values, a count is all there is to know. For words, each chunk of the row also
 // lists its positions key by key.
-#include "cpu/long_sort.h"
-#include "cpu/methods.h"
+#include "cpu/sort/long_sort.h"
+#include "cpu/sort/methods.h"
 
 enum {
     CHUNK_LENGTH = GS_CHUNK / 2,    // Positions within a chunk have 16 bits.

@@ -1,4 +1,4 @@
-#include "cpu/merge_path.h"
+#include "cpu/sort/merge_path.h"
 
 #include "system/arithmetic.h"
 

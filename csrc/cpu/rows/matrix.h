@@ -2,8 +2,8 @@
 // `spare` is as large as the buffer and is overwritten.
 #pragma once
 
-#include "cpu/codec.h"
-#include "cpu/team.h"
+#include "cpu/rows/codec.h"
+#include "cpu/rows/team.h"
 
 enum {
     GS_MAX_OPERANDS = 3 + (2 * GS_MAX_CARRIED)

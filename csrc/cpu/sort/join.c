@@ -2,7 +2,7 @@
 // merge, because the sort copies any chunk that it finds in order.
 #include "cpu/cpu.h"
 
-#include "cpu/methods.h"
+#include "cpu/sort/methods.h"
 #include "system/pool.h"
 
 typedef struct renumbering {

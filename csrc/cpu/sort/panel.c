@@ -1,6 +1,6 @@
 // Rows that lie side by side, as along the first axis of a matrix, share their cache lines. A panel
 // is a dense copy of some of them, in which each can be sorted as if it were contiguous.
-#include "cpu/methods.h"
+#include "cpu/sort/methods.h"
 
 enum {
     STRIP_KEYS = 2048

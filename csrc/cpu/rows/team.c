@@ -1,4 +1,4 @@
-#include "cpu/team.h"
+#include "cpu/rows/team.h"
 
 #include "cpu/kernels.h"
 #include "system/arithmetic.h"

@@ -1,5 +1,5 @@
 // Reorders a carried array by indices that were sorted elsewhere, which are the block's input.
-#include "cpu/methods.h"
+#include "cpu/sort/methods.h"
 
 // The matrices may be transposed. `leap` is the source's step along the sorted axis.
 GS_SPECIALIZED void gather_sized(gs_matrix target, gs_matrix source, gs_matrix indices,

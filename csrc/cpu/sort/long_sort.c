@@ -1,7 +1,7 @@
-#include "cpu/long_sort.h"
+#include "cpu/sort/long_sort.h"
 
-#include "cpu/merge_path.h"
-#include "cpu/ties.h"
+#include "cpu/sort/merge_path.h"
+#include "cpu/sort/ties.h"
 
 enum {
     RUN_ALIGNMENT = 64, // Keys, so that no two threads write one cache line.

@@ -1,8 +1,8 @@
 // Merges the runs that a row already has, straight from the input. A run may rise or fall.
 // Stretches with no long run are first sorted into runs in the store.
-#include "cpu/long_sort.h"
-#include "cpu/methods.h"
-#include "cpu/ties.h"
+#include "cpu/sort/long_sort.h"
+#include "cpu/sort/methods.h"
+#include "cpu/sort/ties.h"
 
 enum {
     SLICE_LENGTH = GS_CHUNK / 16,

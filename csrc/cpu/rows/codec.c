@@ -1,4 +1,4 @@
-#include "cpu/codec.h"
+#include "cpu/rows/codec.h"
 
 #include "cpu/thresholds.h"
 

@@ -1,7 +1,7 @@
 // What one sample says about a row. It may be wrong, which costs time but never a result.
 #pragma once
 
-#include "cpu/matrix.h"
+#include "cpu/rows/matrix.h"
 
 typedef struct gs_survey {
     bool looks_presorted;

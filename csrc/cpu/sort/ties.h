@@ -2,7 +2,7 @@
 // Each round packs fewer bits than the last, so a few rounds settle any row.
 #pragma once
 
-#include "cpu/codec.h"
+#include "cpu/rows/codec.h"
 
 // Gives the words of one row new prefixes. Keys stay as they are.
 void gs_repack(const gs_codec *codec, const gs_matrix *row, char *words, size_t count,

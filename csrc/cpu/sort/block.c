@@ -1,6 +1,6 @@
 // Reads, sorts and writes a block of neighbouring rows as one, so that short rows fill the vectors.
-#include "cpu/methods.h"
-#include "cpu/ties.h"
+#include "cpu/sort/methods.h"
+#include "cpu/sort/ties.h"
 
 // Moves the first `keep` of each row together.
 static void drop_tails(const gs_codec *codec, char *sorted, size_t rows) {

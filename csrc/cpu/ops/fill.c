@@ -2,7 +2,7 @@
 #include "cpu/cpu.h"
 
 #include "common/elements.h"
-#include "cpu/team.h"
+#include "cpu/rows/team.h"
 #include "system/arithmetic.h"
 #include "system/pool.h"
 

@@ -1,7 +1,7 @@
 // Sorts one long row by gs_long_sort, and then orders the words whose prefixes tie.
-#include "cpu/long_sort.h"
-#include "cpu/methods.h"
-#include "cpu/ties.h"
+#include "cpu/sort/long_sort.h"
+#include "cpu/sort/methods.h"
+#include "cpu/sort/ties.h"
 
 // Ties
 

@@ -3,8 +3,8 @@
 // One pass notes the least key of each cell of a few dozen. The wanted keys all lie in the `keep`
 // cells whose least keys come first, so only those are read again. Both times, the winners are
 // found by comparing every key with a bound and sorting the few that pass.
-#include "cpu/methods.h"
-#include "cpu/ties.h"
+#include "cpu/sort/methods.h"
+#include "cpu/sort/ties.h"
 
 enum {
     MIN_CELL = 16, // A multiple of every vector's lanes.

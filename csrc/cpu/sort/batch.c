@@ -1,9 +1,9 @@
 // A batch is read and written as if it were one row, so its words count from its start. Only the
 // sorting, and the breaking of ties, see where its rows end.
-#include "cpu/batch.h"
+#include "cpu/sort/batch.h"
 
-#include "cpu/matrix.h"
-#include "cpu/ties.h"
+#include "cpu/rows/matrix.h"
+#include "cpu/sort/ties.h"
 
 enum {
     BATCH_KEYS = GS_BLOCK, // Each doubling takes a bit from the words' prefixes.

@@ -1,9 +1,9 @@
 // Deals ragged rows out to threads, in shares of equal weight. Neighbouring short rows are sorted
 // together, as a batch. Every other row takes the route that it would take as an array of its own.
-#include "cpu/ragged.h"
+#include "cpu/sort/ragged.h"
 
-#include "cpu/batch.h"
 #include "cpu/cpu.h"
+#include "cpu/sort/batch.h"
 #include "cpu/thresholds.h"
 #include "system/pool.h"
 

@@ -2,7 +2,7 @@
 // Then, for all but short rows, a survey of the row decides the method.
 #include "cpu/cpu.h"
 
-#include "cpu/methods.h"
+#include "cpu/sort/methods.h"
 #include "system/pool.h"
 
 _Atomic gs_route gs_forced_route;

@@ -1,4 +1,4 @@
-#include "cpu/survey.h"
+#include "cpu/sort/survey.h"
 
 // The distinct keys of a sample, which lie in the team's first buffer, and the copies of each.
 typedef struct sample {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/ragged.h"
-#include "cpu/team.h"
+#include "cpu/rows/team.h"
 
 gs_needs gs_batch_needs(void);
 

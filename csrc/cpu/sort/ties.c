@@ -1,6 +1,6 @@
-#include "cpu/ties.h"
+#include "cpu/sort/ties.h"
 
-#include "cpu/matrix.h"
+#include "cpu/rows/matrix.h"
 
 enum {
     BATCH = 512,

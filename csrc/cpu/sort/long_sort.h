@@ -2,7 +2,7 @@
 // all the runs at once, each taking a slice of the output. Keys thus cross memory only twice.
 #pragma once
 
-#include "cpu/matrix.h"
+#include "cpu/rows/matrix.h"
 
 typedef struct gs_long_sort {
     const gs_codec *codec;
