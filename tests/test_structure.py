@@ -1,4 +1,4 @@
-"""Includes and imports point down the layers of docs/architecture.md."""
+"""Includes and imports point down the layers of docs/internals/architecture.md."""
 
 import re
 from pathlib import Path
