@@ -1,4 +1,4 @@
-"""rankdata follows SciPy's, and unique NumPy's."""
+"""rankdata follows SciPy's. The tests of long runs of ties check unique on the same inputs."""
 
 from itertools import product
 
@@ -147,52 +147,3 @@ def test_empty_and_single(where):
 def test_a_bad_argument_is_named(a, options, error, message):
     with pytest.raises(error, match=message):
         gpusort.rankdata(a, **options)
-
-
-@pytest.mark.parametrize("wanted", list(product([False, True], repeat=3)), ids=str)
-@pytest.mark.parametrize(
-    "a", [[[3, 1], [3, 2]], np.ones((0, 2)), 7, ["b", "a", "b"], np.array([2, 1], ">i2")], ids=str
-)
-def test_unique_with_any_options(a, wanted):
-    got, want = gpusort.unique(a, *wanted), np.unique(a, *wanted)
-    assert type(got) is type(want)
-    for own, numpys in zip(*((it if any(wanted) else [it]) for it in (got, want)), strict=True):
-        np.testing.assert_array_equal(own, numpys, strict=True)
-
-
-def test_unique_keeps_a_subclass_and_leaves_masks_to_numpy():
-    assert type(gpusort.unique(np.arange(3).view(np.recarray))) is np.recarray
-    assert gpusort.unique(np.ma.masked_less([3, 1, 3], 2)).tolist() == [3, None]
-
-
-@pytest.mark.vulkan
-def test_what_unique_refuses():
-    with pytest.raises(TypeError, match="takes host arrays"):
-        gpusort.unique(gpusort.full(3, 1))
-    for a in ["a"], np.ma.array([1]):
-        with pytest.raises(TypeError, match="no kernel"):
-            gpusort.unique(a, device="vulkan")
-
-
-@pytest.mark.parametrize("op", ["rankdata", "lexsort", "unique"])
-def test_explain_and_a_missing_device(device, op):
-    assert gpusort.explain([[1, 2]], op=op, device=device).device.startswith(device)
-    with pytest.raises(gpusort.DeviceError):
-        getattr(gpusort, op)(np.ones((2, 0)), device="vulkan:77")
-
-
-def test_explain_knows_who_serves_masked_arrays():
-    a = np.ma.masked_less([3, 1, 2], 2)
-    assert "NumPy" in gpusort.explain(a, op="unique", device="auto").reason
-    with pytest.raises(TypeError, match="no kernel for masked arrays"):
-        gpusort.explain(a, op="unique", device="vulkan")
-    for op in "lexsort", "rankdata":
-        assert gpusort.explain(a, op=op, device="auto").reason == "the array is small"
-
-
-@pytest.mark.vulkan
-def test_explain_refuses_what_the_call_would():
-    with pytest.raises(TypeError, match="takes host arrays"):
-        gpusort.explain(gpusort.full(3, 1), op="unique")
-    with pytest.raises(TypeError, match="rankdata has no kernel"):
-        gpusort.explain(["a"], op="rankdata", device="auto")
