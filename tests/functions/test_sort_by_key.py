@@ -45,7 +45,6 @@ def test_sort_by_key_takes_values_of_any_dtype(device):
 def test_empty_arrays(where, shape):
     a = make(shape)
     assert [result.shape for result in call(gpusort.sort_by_key, where, a, a)] == [shape] * 2
-    check_top_k(a, 0, where)
 
 
 def test_keys_alone(where):

@@ -60,3 +60,8 @@ def test_unsorted_top_k_holds_the_same_elements(where):
 def test_top_k_names_a_bad_argument(where, k, mode, error, message):
     with pytest.raises(error, match=message):
         call(gpusort.top_k, where, np.arange(3), k, mode=mode)
+
+
+@pytest.mark.parametrize("shape", [(0,), (0, 4), (3, 0)], ids=str)
+def test_top_k_of_empty_arrays(where, shape):
+    check_top_k(make(shape), 0, where)
