@@ -8,10 +8,10 @@ from ._devices.listing import Device, devices
 from ._devices.opening import release_memory
 from ._devices.threads import get_num_threads, set_num_threads
 from ._extension import DeviceError, __version__
-from ._functions.creation import empty, full, to_device
-from ._functions.explain import explain
-from ._functions.family import sort_by_key, sort_with_indices, top_k
-from ._functions.quantiles import (
+from ._operations.creation import empty, full, to_device
+from ._operations.explain import explain
+from ._operations.family import sort_by_key, sort_with_indices, top_k
+from ._operations.quantiles import (
     median,
     nanmedian,
     nanpercentile,
@@ -19,8 +19,8 @@ from ._functions.quantiles import (
     percentile,
     quantile,
 )
-from ._functions.ranks import lexsort, rankdata, unique
-from ._functions.sorting import argsort, fill, sort
+from ._operations.ranks import lexsort, rankdata, unique
+from ._operations.sorting import argsort, fill, sort
 from ._tuner.search import tune
 
 __all__ = [
@@ -55,7 +55,7 @@ __all__ = [
 ]
 
 # Pickles name a class by its module, and those of version 0.1 still load.
-_sys.modules["gpusort._explain"] = _sys.modules["gpusort._functions.explain"]
+_sys.modules["gpusort._explain"] = _sys.modules["gpusort._operations.explain"]
 _sys.modules["gpusort._table"] = _sys.modules["gpusort._support.table"]
 
 

@@ -9,7 +9,7 @@ ROOT = Path(__file__).parent.parent
 # Lowest first. A file belongs to the longest of these that starts its path.
 C_LAYERS = ["gpusort.h", "system/", "common/", "cpu/", "vulkan/driver/", "vulkan/"]
 C_LAYERS += ["vulkan/algorithms/", "gpusort.c", "python/"]
-PYTHON_LAYERS = ["_extension", "_support", "_devices", "_arrays", "_functions", "_testing"]
+PYTHON_LAYERS = ["_extension", "_support", "_devices", "_arrays", "_operations", "_testing"]
 PYTHON_LAYERS += ["_tuner", "bench", "dask", "_cli", "__init__", "__main__"]
 SOURCES = {
     path.relative_to(ROOT / "csrc").as_posix(): path.read_text("utf-8")

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import gpusort
-from gpusort._arrays.kinds import as_native
+from gpusort._arrays.dispatch import as_native
 
 MODULES = [
     "_core/tests/test_datetime.py",

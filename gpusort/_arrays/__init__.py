@@ -1,1 +1,1 @@
-"""The kinds of array. kinds.py tells them apart, and each serves a request in its own file."""
+"""The kinds of array. dispatch.py tells them apart, and each serves a request in its own file."""

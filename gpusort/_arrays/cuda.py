@@ -10,8 +10,8 @@ from .._devices.opening import open_device
 from .._devices.vulkan import ListedDevice
 from .._extension import DeviceError, core
 from . import dlpack
+from .array_kind import Kind
 from .device_array import DeviceArray
-from .kind import Kind
 from .libraries import cuda_ordinal_of, traits_of, wrapper_for
 from .quantiles import Quantiles
 from .request import CONSTANT, INDICES, VALUES, Request

@@ -13,9 +13,9 @@ from .._devices.listing import device_name
 from .._devices.opening import open_device
 from .._devices.vulkan import ListedDevice
 from .._extension import core
+from .array_kind import WithKernels
 from .checks import INTP, check_host_out
 from .device_array import DeviceArray
-from .kind import WithKernels
 from .ragged import read_offsets
 from .reduced_axes import in_rows
 from .request import CONSTANT, VALUES, CoreStep

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from .._extension import core
+from .array_kind import WithKernels
 from .checks import INT32, INTP
 from .device_array import DeviceArray
-from .kind import WithKernels
-from .kinds import adopt, submit
+from .dispatch import adopt, submit
 from .request import INDICES, Request, Step
 from .resident import Resident, copy_of_view
 

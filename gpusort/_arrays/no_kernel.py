@@ -6,9 +6,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from .._devices.listing import device_name
+from .array_kind import Kind
 from .checks import along_axis, check_host_out, index_dtype, rows_of, shortened
 from .descending import descending_order
-from .kind import Kind
 from .libraries import traits_of
 from .request import INDICES, VALUES
 

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import NDArray
 
 from .._extension import core
-from .kind import WithKernels
+from .array_kind import WithKernels
 from .ragged import check_ragged
 from .request import CONSTANT, Request, Step
 

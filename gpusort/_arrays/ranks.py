@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._extension import core
+from .array_kind import WithKernels
 from .checks import INTP
-from .kind import WithKernels
 from .no_kernel import NoKernel
 from .request import Request, Step
 from .resident import Resident

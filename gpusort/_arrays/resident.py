@@ -11,10 +11,10 @@ from .._devices.listing import device_name, find_device
 from .._devices.opening import open_device
 from .._devices.vulkan import OpenDevice
 from .._extension import core
+from .array_kind import WithKernels
 from .checks import INTP, check_out
 from .device_array import DeviceArray
 from .host import Host
-from .kind import WithKernels
 from .ragged import fault_in, read_offsets
 from .request import INDICES, VALUES, CoreStep
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from .._arrays.device_array import DeviceArray
 from .._devices.listing import DeviceLike
-from .._functions.creation import to_device
-from .._functions.family import sort_by_key, top_k
-from .._functions.sorting import argsort, sort
+from .._operations.creation import to_device
+from .._operations.family import sort_by_key, top_k
+from .._operations.sorting import argsort, sort
 from .inputs import Array, bits_of
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from .._arrays.ranks import METHODS as RANK_METHODS
 from .._devices.listing import DeviceLike, device_name
-from .._functions.family import top_k
-from .._functions.sorting import fill
+from .._operations.family import top_k
+from .._operations.sorting import fill
 from . import inputs, oracle, steps
 
 

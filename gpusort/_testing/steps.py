@@ -8,8 +8,8 @@ import numpy as np
 
 from .._arrays.ranks import METHODS
 from .._devices.listing import DeviceLike
-from .._functions.quantiles import nanmedian, nanquantile, quantile
-from .._functions.ranks import lexsort, rankdata, unique
+from .._operations.quantiles import nanmedian, nanquantile, quantile
+from .._operations.ranks import lexsort, rankdata, unique
 from .inputs import Array
 from .oracle import Resident, assert_identical, call, in_native_order, ragged_order, stable_order
 

@@ -19,8 +19,8 @@ from .._devices.tuning.file import Entry, Value
 from .._devices.tuning.lookup import apply_shipped
 from .._devices.tuning.target import key_of
 from .._devices.vulkan import DeviceInfo, OpenDevice
-from .._functions.creation import to_device
-from .._functions.sorting import sort
+from .._operations.creation import to_device
+from .._operations.sorting import sort
 from .._support.progress import Progress
 from .._support.table import Table, three_digits
 from .._support.timing import median_seconds, warm_up

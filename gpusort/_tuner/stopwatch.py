@@ -10,8 +10,8 @@ import numpy as np
 from .._arrays.device_array import DeviceArray
 from .._devices.tuning.file import Value, to_parameters
 from .._devices.vulkan import OpenDevice
-from .._functions.creation import to_device
-from .._functions.sorting import argsort, fill, sort
+from .._operations.creation import to_device
+from .._operations.sorting import argsort, fill, sort
 from .._support.timing import time_once
 from .profile import profile
 from .space import UNPLANNED, Job

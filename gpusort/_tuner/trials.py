@@ -8,8 +8,8 @@ import numpy as np
 
 from .._devices.tuning.file import Value, kernel_of, to_parameters
 from .._devices.vulkan import DeviceInfo, OpenDevice
-from .._functions.creation import to_device
-from .._functions.sorting import argsort, fill, sort
+from .._operations.creation import to_device
+from .._operations.sorting import argsort, fill, sort
 from .._testing.inputs import make
 from .._testing.oracle import assert_equivalent, assert_identical, stable_order
 from .space import SIZE_CLASSES, Choice

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._functions.explain import STATISTICS
+from .._operations.explain import STATISTICS
 from .._testing import oracle, steps
 from .._testing.inputs import Array
 from ._cases import FILL_VALUE, QUANTILES, Case

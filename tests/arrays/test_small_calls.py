@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gpusort import to_device
-from gpusort._arrays.kinds import _serve
+from gpusort._arrays.dispatch import _serve
 from gpusort._arrays.request import CONSTANT, INDICES, VALUES
 from gpusort._arrays.resident import Resident, sort_plainly
 from gpusort._extension import core

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from .._devices.listing import CPU_FIRST
 from .._extension import core
 from . import libraries
+from .array_kind import Kind
 from .cuda import InCuda
 from .device_array import DeviceArray
 from .host import Host
-from .kind import Kind
 from .no_kernel import NoKernel
 from .request import CONSTANT, INDICES, VALUES
 from .resident import Resident, sort_plainly

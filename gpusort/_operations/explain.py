@@ -6,7 +6,7 @@ from typing import SupportsIndex
 from numpy.typing import ArrayLike
 
 from .._arrays.device_array import DeviceArray
-from .._arrays.kinds import adopt
+from .._arrays.dispatch import adopt
 from .._arrays.lexical import Lexical
 from .._arrays.quantiles import Quantiles
 from .._arrays.ranks import Distinct, Ranks

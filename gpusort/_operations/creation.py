@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from .._arrays.device_array import NO_BYTES, DeviceArray
-from .._arrays.kinds import adopt, submit
+from .._arrays.dispatch import adopt, submit
 from .._arrays.request import CONSTANT, VALUES
 from .._devices.listing import DeviceLike
 from .._devices.opening import open_device

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._arrays.checks import kind_is_stable
 from .._arrays.device_array import NUMPY_OVERRIDES, DeviceArray
-from .._arrays.kinds import submit
+from .._arrays.dispatch import submit
 from .._arrays.request import CONSTANT, INDICES, VALUES
 from .._devices.listing import DeviceLike
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._arrays.device_array import DeviceArray
-from .._arrays.kinds import submit
+from .._arrays.dispatch import submit
 from .._arrays.request import INDICES, VALUES
 from .._devices.listing import DeviceLike
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arrays.device_array import DeviceArray
-from .._arrays.kinds import as_native, submit
+from .._arrays.dispatch import as_native, submit
 from .._arrays.quantiles import METHODS, Quantiles
 from .._arrays.request import VALUES
 from .._devices.listing import DeviceLike

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arrays.device_array import DeviceArray
-from .._arrays.kinds import submit
+from .._arrays.dispatch import submit
 from .._arrays.lexical import Lexical, split_keys
 from .._arrays.ranks import METHODS, POLICIES, Distinct, Ranks
 from .._arrays.request import INDICES, VALUES
