@@ -3,7 +3,7 @@
 
 #include "cpu/cpu.h"
 #include "cpu/sort/ragged.h"
-#include "cpu/steps/steps.h"
+#include "cpu/ops/steps.h"
 #include "vulkan/algorithms/algorithms.h"
 
 // One request on its way.

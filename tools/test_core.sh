@@ -9,7 +9,7 @@ cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-cpu=(csrc/cpu/*/*.c csrc/cpu/*.c csrc/common/*.c csrc/system/*.c)
+cpu=(csrc/cpu/*/*.c csrc/cpu/*.c csrc/common/*.c csrc/ops/*.c csrc/system/*.c)
 vulkan=(csrc/gpusort.c csrc/vulkan/*.c csrc/vulkan/*/*.c)
 flags=(-std=c11 -Wall -Wextra -Werror -D_GNU_SOURCE -DGS_SHRINK=16 -Icsrc -I"$work" -pthread)
 sanitizers=("-fsanitize=address,undefined" -fno-sanitize-recover=all)

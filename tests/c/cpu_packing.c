@@ -1,5 +1,5 @@
 // Packed words must order the elements as their keys do.
-#include "cpu_step.h"
+#include "cpu_operation.h"
 
 #include <string.h>
 

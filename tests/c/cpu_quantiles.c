@@ -1,6 +1,6 @@
 // The probabilities are sixteenths, so every position is exact. The Python tests compare each
 // method's arithmetic with NumPy's; these check which elements it is given.
-#include "cpu_step.h"
+#include "cpu_operation.h"
 
 static bool interpolates(gs_quantile_method method) {
     return method == GS_LINEAR || method == GS_MEDIAN;

@@ -1,5 +1,5 @@
 // Ranks, by SciPy's definitions.
-#include "cpu_step.h"
+#include "cpu_operation.h"
 
 static void describe(step_trial *s) {
     const sort_case *spec = &s->arrays->spec;

@@ -1,6 +1,6 @@
 // Has the CPU take the last step of a resident sort.
 #include "common/elements.h"
-#include "cpu/steps/steps.h"
+#include "cpu/ops/steps.h"
 #include "vulkan/algorithms/last_step.h"
 
 // A resident array's copy in C order.

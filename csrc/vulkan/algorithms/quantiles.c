@@ -1,6 +1,6 @@
 // Quantiles of resident rows: a few of long rows by radix selection, and others off the sorted
 // rows.
-#include "common/recipe.h"
+#include "ops/quantiles.h"
 #include "vulkan/algorithms/last_step.h"
 #include "vulkan/algorithms/shaders.h"
 

@@ -1,5 +1,5 @@
 // Ranks of resident rows.
-#include "common/ranks.h"
+#include "ops/ranks.h"
 #include "vulkan/algorithms/last_step.h"
 #include "vulkan/algorithms/shaders.h"
 

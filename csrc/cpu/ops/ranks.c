@@ -1,7 +1,7 @@
 // Writes the rank of each sorted element where its index points.
-#include "common/ranks.h"
-#include "cpu/steps/job.h"
-#include "cpu/steps/runs.h"
+#include "ops/ranks.h"
+#include "cpu/ops/row_operation.h"
+#include "cpu/distinct/runs.h"
 
 #include <math.h>
 

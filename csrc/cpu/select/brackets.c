@@ -1,4 +1,4 @@
-#include "cpu/steps/brackets.h"
+#include "cpu/select/brackets.h"
 
 enum {
     MAX_SORTED = 256, // Fewer keys are sooner sorted than bracketed.

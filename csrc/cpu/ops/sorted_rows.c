@@ -1,7 +1,7 @@
 // Sorts rows into scratch memory a slab at a time, and has the step finish each slab. On the CPU a
 // slab fits a cache, and each thread takes its own. Longer rows, and a device's larger slabs, come
 // one after another, and the threads share each.
-#include "cpu/steps/job.h"
+#include "cpu/ops/row_operation.h"
 
 #include "cpu/cpu.h"
 #include "cpu/sort/ragged.h"

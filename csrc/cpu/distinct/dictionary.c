@@ -1,4 +1,4 @@
-#include "cpu/steps/dictionary.h"
+#include "cpu/distinct/dictionary.h"
 
 #include "system/os.h"
 

@@ -2,7 +2,7 @@
 // the words does for a sort by each array.
 #include "common/region.h"
 #include "cpu/rows/matrix.h"
-#include "cpu/steps/steps.h"
+#include "cpu/ops/steps.h"
 #include "system/pool.h"
 
 // One array's share of a word.

@@ -1,5 +1,5 @@
 // Prepares swapped or masked elements, so that everything after treats them as plain ones.
-#include "cpu/steps/job.h"
+#include "cpu/ops/row_operation.h"
 
 enum {
     BYTE_COUNTS = 224 // Flags that one byte can count, in whole vectors.

@@ -1,5 +1,5 @@
 // Reads quantiles off sorted rows.
-#include "cpu/steps/job.h"
+#include "cpu/ops/row_operation.h"
 
 size_t gs_counted(gs_job *job, size_t length, size_t hidden, size_t missing) {
     const size_t counted = length - hidden - (job->recipe.skips_nan ? missing : 0);

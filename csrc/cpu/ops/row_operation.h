@@ -4,9 +4,9 @@
 #pragma once
 
 #include "common/ragged.h"
-#include "common/recipe.h"
+#include "ops/quantiles.h"
 #include "cpu/rows/matrix.h"
-#include "cpu/steps/steps.h"
+#include "cpu/ops/steps.h"
 
 // The same rows in each array. Ragged rows lie end to end in one row of the input.
 typedef struct gs_step_rows {

@@ -1,6 +1,6 @@
-#include "cpu/steps/runs.h"
+#include "cpu/distinct/runs.h"
 
-#include "common/recipe.h"
+#include "ops/quantiles.h"
 
 enum {
     MAX_PARTS = 64,

@@ -1,6 +1,6 @@
 // Writes one element for each run of a sorted row, and what else is wanted of the run.
-#include "cpu/steps/job.h"
-#include "cpu/steps/runs.h"
+#include "cpu/ops/row_operation.h"
+#include "cpu/distinct/runs.h"
 
 typedef struct listing {
     gs_slab slab;

@@ -1,5 +1,5 @@
 // Routes a last step.
-#include "cpu/steps/job.h"
+#include "cpu/ops/row_operation.h"
 
 #include <stdlib.h>
 

@@ -2,10 +2,10 @@
 // so each thread lists the distinct elements of its part instead. Only those are sorted, the step
 // answers for each group of equal ones, and the threads hand the answers out.
 #include "cpu/cpu.h"
-#include "cpu/steps/brackets.h"
-#include "cpu/steps/dictionary.h"
-#include "cpu/steps/job.h"
-#include "cpu/steps/runs.h"
+#include "cpu/select/brackets.h"
+#include "cpu/distinct/dictionary.h"
+#include "cpu/ops/row_operation.h"
+#include "cpu/distinct/runs.h"
 #include "system/os.h"
 #include "system/pool.h"
 

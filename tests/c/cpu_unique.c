@@ -1,5 +1,5 @@
 // The distinct elements of one row, with any of the optional outputs.
-#include "cpu_step.h"
+#include "cpu_operation.h"
 
 static ptrdiff_t *maybe_output(step_trial *s) {
     const gs_dtype dtype = {GS_SIGNED, sizeof(ptrdiff_t), false};

@@ -1,7 +1,7 @@
 // Runs each last step on rows that take each of its routes, and then under every kind of fault.
-#include "cpu_step.h"
+#include "cpu_operation.h"
 
-#include "cpu/steps/steps.h"
+#include "cpu/ops/steps.h"
 #include "cpu/thresholds.h"
 
 #include <assert.h>

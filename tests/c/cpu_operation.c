@@ -1,4 +1,4 @@
-#include "cpu_step.h"
+#include "cpu_operation.h"
 
 operand *add_output(step_trial *s, gs_dtype dtype, layout where, size_t rows, size_t length) {
     operand *o = s->outputs;

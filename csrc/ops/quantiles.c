@@ -1,4 +1,4 @@
-#include "common/recipe.h"
+#include "ops/quantiles.h"
 
 #include "common/keys.h"
 

@@ -1,7 +1,7 @@
 // Finds a few quantiles of long rows without sorting them. A row that fits a cache is read whole.
 // A longer one streams past once, and only the keys in its brackets are kept.
-#include "cpu/steps/brackets.h"
-#include "cpu/steps/job.h"
+#include "cpu/select/brackets.h"
+#include "cpu/ops/row_operation.h"
 
 #include "system/pool.h"
 
