@@ -2,7 +2,7 @@
 // padded to the height of the longest.
 #pragma once
 
-#include "cpu/kernel/rows.h"
+#include "cpu/kernel/sort_rows.h"
 
 // The first `count` lanes of `a`, if any, and the others of `b`. Masked stores are slow on AMD.
 static inline vec first_lanes_of(vec a, ptrdiff_t count, vec b) {

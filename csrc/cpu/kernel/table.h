@@ -2,11 +2,11 @@
 #pragma once
 
 #include "cpu/kernel/convert.h"
-#include "cpu/kernel/groups.h"
+#include "cpu/kernel/position_lists.h"
 #include "cpu/kernel/ragged.h"
-#include "cpu/kernel/rows.h"
-#include "cpu/kernel/select.h"
-#include "cpu/kernel/sift.h"
+#include "cpu/kernel/sort_rows.h"
+#include "cpu/kernel/top_k.h"
+#include "cpu/kernel/filter.h"
 #include "cpu/kernel/stage.h"
 #include "cpu/kernel/words.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cpu/kernel/order.h"
-#include "cpu/kernel/sorting.h"
+#include "cpu/kernel/sort_keys.h"
 
 // At most LANES rows.
 static void sort_short_rows(key *keys, size_t count, size_t length, gs_lookahead *ahead) {

@@ -1,7 +1,7 @@
 // Finds the few keys that could be among the smallest.
 #pragma once
 
-#include "cpu/kernel/sorting.h"
+#include "cpu/kernel/sort_keys.h"
 
 // Deals the keys into piles. The `keep` smallest of the piles' minima are `keep` different keys,
 // and with twice as many piles, about 1.4 * `keep` random keys are as small.
