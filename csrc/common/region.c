@@ -48,7 +48,7 @@ gs_span gs_region_span(const gs_region *region, size_t begin, size_t end) {
     const int last = region->ndim - 1;
     return (gs_span){
         .data = region->data + gs_offset_of(region->ndim, region->shape, region->strides, begin),
-        .step = region->strides[last],
+        .element_stride = region->strides[last],
         .count = gs_min(end - begin, region->shape[last] - (begin % region->shape[last])),
     };
 }

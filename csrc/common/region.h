@@ -17,7 +17,7 @@ typedef struct gs_region {
 // Consecutive elements of a region that lie an equal number of bytes apart.
 typedef struct gs_span {
     char *data;
-    ptrdiff_t step;
+    ptrdiff_t element_stride;
     size_t count;
 } gs_span;
 

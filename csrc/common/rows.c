@@ -54,7 +54,7 @@ void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *c
     for (const source *s = sources; s < sources + count; s++) {
         s->operand->data = s->array->data;
         s->operand->dtype = s->array->dtype;
-        s->operand->step = stride_of(s->array, request->axis);
+        s->operand->element_stride = stride_of(s->array, request->axis);
         s->operand->strides[0] = 0;
     }
 

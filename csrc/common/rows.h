@@ -10,7 +10,7 @@ enum {
 typedef struct gs_operand {
     char *data; // Null for an output that is not wanted.
     gs_dtype dtype;
-    ptrdiff_t step; // Bytes from one element of a row to the next.
+    ptrdiff_t element_stride; // Bytes from one element of a row to the next.
     ptrdiff_t strides[GS_MAX_DIMS];
 } gs_operand;
 
@@ -53,7 +53,7 @@ static inline const gs_array *gs_output_of(const gs_request *request) {
 void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *cancel);
 
 static inline char *gs_element_of(const gs_operand *operand, ptrdiff_t position) {
-    return operand->data ? operand->data + (position * operand->step) : NULL;
+    return operand->data ? operand->data + (position * operand->element_stride) : NULL;
 }
 
 gs_row gs_row_at(const gs_rows *rows, size_t row);

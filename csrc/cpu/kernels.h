@@ -21,8 +21,8 @@ typedef struct gs_matrix {
     gs_dtype dtype;
     size_t rows;
     size_t length;
-    ptrdiff_t stride; // Bytes from row to row.
-    ptrdiff_t step;   // Bytes from element to element.
+    ptrdiff_t row_stride; // Both strides are in bytes.
+    ptrdiff_t element_stride;
 } gs_matrix;
 
 // A ragged row among the keys of a buffer. Read as a key itself, it is in the order of its length.
@@ -77,14 +77,14 @@ static inline uint64_t gs_index_mask(unsigned index_bits) {
 }
 
 // How many keys lie below a range, up to its low end, strictly inside it, and up to its high end.
-typedef struct gs_sifted {
+typedef struct gs_range_counts {
     size_t below;
     size_t up_to_low;
     size_t inside;
     size_t up_to_high;
-} gs_sifted;
+} gs_range_counts;
 
-typedef struct gs_kernels {
+typedef struct gs_cpu_kernels {
     size_t key_size;
     size_t lanes;      // Keys in a vector.
     size_t max_height; // Rows up to this long are sorted `lanes` at a time.
@@ -123,7 +123,8 @@ typedef struct gs_kernels {
 
     // Exact, at any address. Adds to the `copies` of a list for comparing, if it has every key.
     bool (*count_if_all_listed)(const void *keys, size_t count, gs_frequent list, size_t *copies);
-    // Adds up to GS_BATCH keys to the `copies`, moves unlisted ones to the front and counts those.
+    // Adds up to GS_L1_KEYS keys to the `copies`, moves unlisted ones to the front and counts
+    // those.
     size_t (*count_frequent)(void *keys, size_t count, gs_frequent list, size_t *copies);
     // Lists the positions of each listed key, then of the others, and sets all their `copies`.
     void (*group_frequent)(uint16_t *order, const void *keys, size_t count, gs_frequent list,
@@ -153,14 +154,14 @@ typedef struct gs_kernels {
     size_t (*find_candidates)(uint64_t *positions, const void *keys, size_t count, size_t keep);
 
     // Copies the keys strictly inside the range to `kept`. These two take fewer than 2^32 keys.
-    gs_sifted (*sift)(void *kept, const void *keys, size_t count, gs_range range,
-                      gs_lookahead *ahead);
+    gs_range_counts (*filter_range)(void *kept, const void *keys, size_t count, gs_range range,
+                                    gs_lookahead *ahead);
     size_t (*count_above)(const void *keys, size_t count, int64_t bound);
     // Exact. Copies lines that are swapped or masked back to back, in the host's byte order and
     // with `filler` wherever the mask is not zero.
     void (*stage)(char *target, const gs_lines *source, bool swapped, const gs_lines *mask,
                   uint64_t filler);
-} gs_kernels;
+} gs_cpu_kernels;
 
 // The sorting networks once more, for keys that hold the bits of finite doubles.
 typedef struct gs_double_kernels {
@@ -172,10 +173,10 @@ typedef struct gs_double_kernels {
 } gs_double_kernels;
 
 // For the instruction set in use. `key_size` is 4 or 8.
-const gs_kernels *gs_kernels_for(size_t key_size);
+const gs_cpu_kernels *gs_cpu_kernels_for(size_t key_size);
 
-extern const gs_kernels gs_avx512_32, gs_avx512_64;
-extern const gs_kernels gs_avx2_32, gs_avx2_64;
+extern const gs_cpu_kernels gs_avx512_32, gs_avx512_64;
+extern const gs_cpu_kernels gs_avx2_32, gs_avx2_64;
 extern const gs_double_kernels gs_avx2_doubles;
-extern const gs_kernels gs_neon_32, gs_neon_64;
-extern const gs_kernels gs_scalar_32, gs_scalar_64;
+extern const gs_cpu_kernels gs_neon_32, gs_neon_64;
+extern const gs_cpu_kernels gs_scalar_32, gs_scalar_64;

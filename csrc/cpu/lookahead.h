@@ -5,12 +5,12 @@
 
 #include "common/elements.h"
 
-// Stretches of adjacent elements, `stride` bytes apart.
+// Stretches of adjacent elements, `row_stride` bytes apart.
 typedef struct gs_lines {
     char *data;
     size_t count;
     size_t length;
-    ptrdiff_t stride;
+    ptrdiff_t row_stride;
     size_t element_size;
 } gs_lines;
 
@@ -40,7 +40,7 @@ GS_SPECIALIZED void gs_look_ahead(gs_lookahead *ahead) {
         ahead->line = lines->data - misalignment;
         ahead->offset = 0;
         ahead->size = misalignment + (lines->length * lines->element_size);
-        lines->data += lines->stride;
+        lines->data += lines->row_stride;
         ahead->count -= --lines->count == 0;
     }
     // Into the second level only: the first belongs to the sort.

@@ -12,7 +12,7 @@ typedef enum gs_route {
     GS_ROUTE_COMPARING, // This and the next two are counting's ways to find a frequent key.
     GS_ROUTE_HASHING,
     GS_ROUTE_HISTOGRAM,
-    GS_ROUTE_SELECTION,
+    GS_ROUTE_TOP_K,
     // What else may happen on the way.
     GS_ROUTE_CHUNKS,
     GS_ROUTE_PANEL,

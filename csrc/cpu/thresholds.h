@@ -10,7 +10,7 @@
 enum {
     // Caches, in keys
     GS_CHUNK = (1 << 16) / GS_SHRINK, // What each of a thread's two buffers holds.
-    GS_BATCH = GS_CHUNK / 32,         // Pass through the first-level cache together.
+    GS_L1_KEYS = GS_CHUNK / 32,       // Pass through the first-level cache together.
     GS_BLOCK = 1 << 12,               // Short rows are sorted this many keys at a time.
     GS_MAX_BLOCK_ROW = GS_CHUNK / 2,  // Longer rows are sorted in chunks, and then merged.
     GS_MAX_RUNS = 256 / GS_SHRINK,    // The most chunks merged at once.

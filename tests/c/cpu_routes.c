@@ -5,7 +5,7 @@
 #include "cpu/thresholds.h"
 
 // The bits of the routes of which each row takes one.
-static const unsigned methods = (2U << GS_ROUTE_SELECTION) - 1;
+static const unsigned methods = (2U << GS_ROUTE_TOP_K) - 1;
 
 static unsigned routes_of(sort_case spec, gs_route forced) {
     gs_cpu_watch_routes(forced);
@@ -67,7 +67,7 @@ static void test_the_router_chooses_each_method(void) {
     expect(GS_ROUTE_COMPARING, any, values_alone(whole_rows(3, some_length(), CONSTANT)));
     expect(GS_ROUTE_HASHING, any, whole_rows(1, 50000, FORTY_VALUES));
     expect(GS_ROUTE_HISTOGRAM, any, bytes(whole_rows(1, 50000, RANDOM_BITS)));
-    expect(GS_ROUTE_SELECTION, any, first_of(whole_rows(3, some_length(), RISING), 10));
+    expect(GS_ROUTE_TOP_K, any, first_of(whole_rows(3, some_length(), RISING), 10));
 }
 
 // Each gets a case that the router would send elsewhere.
@@ -83,7 +83,7 @@ static void test_each_method_can_be_forced(void) {
         {GS_ROUTE_COMPARING, values_alone(whole_rows(1, length, MAIN_KEY))},
         {GS_ROUTE_HASHING, whole_rows(2, some_length(), CONSTANT)},
         {GS_ROUTE_HISTOGRAM, bytes(whole_rows(2, length, CONSTANT))},
-        {GS_ROUTE_SELECTION, first_of(whole_rows(40, 100, EXTREMES), 1 + random_below(99))},
+        {GS_ROUTE_TOP_K, first_of(whole_rows(40, 100, EXTREMES), 1 + random_below(99))},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         expect(cases[i].route, cases[i].route, cases[i].spec);
@@ -92,7 +92,7 @@ static void test_each_method_can_be_forced(void) {
 
 // A route that finds a row does not suit it must leave it to merging.
 static void test_any_case_survives_any_forced_route(void) {
-    for (gs_route route = GS_ROUTE_MERGING; route <= GS_ROUTE_SELECTION; route++) {
+    for (gs_route route = GS_ROUTE_MERGING; route <= GS_ROUTE_TOP_K; route++) {
         for (int i = 0; i < 6; i++) {
             const size_t length = 1 + (some_length() >> random_below(8));
             const sort_case spec = random_case(1 + random_below(1 + (20000 / length)), length);

@@ -182,7 +182,7 @@ static void test_cancelled_sort_in_place_keeps_every_value(void) {
     spec.keep = spec.length;
     spec.wants_values = spec.in_place = true;
     use_some_threads();
-    gs_cpu_watch_routes((gs_route)random_below(GS_ROUTE_SELECTION));
+    gs_cpu_watch_routes((gs_route)random_below(GS_ROUTE_TOP_K));
     const size_t polls = sort_in_place_until(spec, SIZE_MAX);
     for (size_t quarter = 0; quarter <= 4; quarter++) {
         sort_in_place_until(spec, (gs_max(polls, 1) - 1) * quarter / 4);
@@ -261,7 +261,7 @@ static void test_input_that_changes_meanwhile(void) {
     use_some_threads();
     CHECK(pthread_create(&scribbler, NULL, scribble, t) == 0);
     // Down to GS_ROUTE_ANY.
-    for (int route = GS_ROUTE_SELECTION; route >= 0; route--) {
+    for (int route = GS_ROUTE_TOP_K; route >= 0; route--) {
         gs_cpu_watch_routes((gs_route)route);
         CHECK(gs_cpu_sort(&t->rows) == GS_OK);
         check_indices_are_in_range(t);

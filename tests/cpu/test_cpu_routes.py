@@ -9,7 +9,7 @@ from gpusort._testing.inputs import PATTERNS, make, make_offsets
 from gpusort._testing.oracle import assert_identical, check_ragged, stable_order
 
 # As in csrc/cpu/route.h.
-METHODS = ["merging", "presorted", "comparing", "hashing", "histogram", "selection"]
+METHODS = ["merging", "presorted", "comparing", "hashing", "histogram", "top_k"]
 ROUTES = [None, *METHODS, "chunks", "panel", "shared", "widened", "batch"]
 
 
@@ -54,9 +54,9 @@ def _one_thread(set_threads):
         (argsort, "reversed", 4096, "presorted"),
         (argsort, "organ_pipe", 20_000, "presorted"),
         (top_10, "random", 100, "merging"),
-        (top_10, "sorted", 20_000, "selection"),
-        (top_10, "constant", 1000, "selection"),
-        (top_10, "random", 320, "selection"),
+        (top_10, "sorted", 20_000, "top_k"),
+        (top_10, "constant", 1000, "top_k"),
+        (top_10, "random", 320, "top_k"),
         (top_10, "random", 319, "merging"),
     ],
 )
@@ -89,7 +89,7 @@ def test_selection_ends_at_the_limit_of_the_type(set_threads, dtype, copies, thr
     a = np.full(300_001, np.finfo(dtype).max if dtype == "float16" else limit - 1, dtype)
     a[: a.size // 2] = 0
     a[rng.choice(a.size, copies, replace=False)] = limit
-    assert "selection" in routes_of(top_10, a)
+    assert "top_k" in routes_of(top_10, a)
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_narrow_words_widen_when_unequal_keys_share_prefixes():
         ("comparing", sort, with_values(4, 9000, "uint8")),
         ("hashing", argsort, make(9000, pattern="constant")),
         ("histogram", sort, make(9000, "int8", "constant")),
-        ("selection", top_10, make((9, 30))),
+        ("top_k", top_10, make((9, 30))),
     ],
     ids=lambda it: it if isinstance(it, str) else "",
 )

@@ -67,8 +67,9 @@ static void list_part(void *context, size_t begin, size_t end, const gs_team *se
         if (!gs_dictionary_add(&own, g->row, i, count, numbers) || own.size > g->most_distinct) {
             g->gave_up = true;
         } else if (g->answers.data) {
-            gs_copy_span((gs_span){gs_stretch(g->answers, i, 1).data, g->answers.step, count},
-                         (char *)numbers, sizeof *numbers, (gs_dtype){.size = sizeof *numbers});
+            gs_copy_span(
+                (gs_span){gs_stretch(g->answers, i, 1).data, g->answers.element_stride, count},
+                (char *)numbers, sizeof *numbers, (gs_dtype){.size = sizeof *numbers});
         }
     }
     g->parts[begin / g->part_length] = own;
@@ -176,7 +177,7 @@ bool gs_serve_by_groups(gs_job *job, const gs_rows *rows) {
     g.row = row.input;
     g.answers = row.result;
     if (job->request->step.kind == GS_DISTINCT) {
-        g.answers = (gs_matrix){(char *)job->request->step.distinct.inverse, .step = 8};
+        g.answers = (gs_matrix){(char *)job->request->step.distinct.inverse, .element_stride = 8};
     }
     g.most_distinct = gs_min(g.part_length / MIN_COPIES, MAX_DISTINCT);
     if (!sample_repeats(&g)) {

@@ -46,7 +46,8 @@ static size_t count_ties(const pass *p, size_t position, ptrdiff_t direction, si
 // their sign, and NaNs come last.
 GS_SPECIALIZED bool is_free_of_ties(gs_matrix stretch, gs_folding folding, size_t size) {
     const uint64_t last = gs_load_bits(gs_stretch(stretch, stretch.length - 1, 1).data, size);
-    if (stretch.step != (ptrdiff_t)size || (last & folding.magnitude) > folding.infinity) {
+    if (stretch.element_stride != (ptrdiff_t)size ||
+        (last & folding.magnitude) > folding.infinity) {
         return false;
     }
     uint64_t zeros = 0;

@@ -3,4 +3,6 @@
 #define KERNELS gs_avx2_64
 #define DOUBLE_KERNELS gs_avx2_doubles
 #include "cpu/simd/avx2.h"
+
+#include "cpu/kernel/table.h"
 #endif

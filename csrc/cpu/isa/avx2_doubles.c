@@ -5,5 +5,11 @@
 #define AS_DOUBLES
 #include "cpu/simd/avx2.h"
 
+#include "cpu/kernels.h"
+
+SIMD_BEGIN
+#include "cpu/kernel/merge_sort.h"
+SIMD_END
+
 const gs_double_kernels gs_avx2_doubles = {merge_sort, sort_columns, merge};
 #endif

@@ -2,4 +2,6 @@
 #define KEY_BITS 32
 #define KERNELS gs_avx512_32
 #include "cpu/simd/avx512.h"
+
+#include "cpu/kernel/table.h"
 #endif

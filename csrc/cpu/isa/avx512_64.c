@@ -2,4 +2,6 @@
 #define KEY_BITS 64
 #define KERNELS gs_avx512_64
 #include "cpu/simd/avx512.h"
+
+#include "cpu/kernel/table.h"
 #endif

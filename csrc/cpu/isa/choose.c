@@ -8,8 +8,8 @@
 typedef struct isa {
     const char *name;
     bool (*is_available)(void);
-    const gs_kernels *narrow;
-    const gs_kernels *wide;
+    const gs_cpu_kernels *narrow;
+    const gs_cpu_kernels *wide;
 } isa;
 
 static bool always(void) {
@@ -54,6 +54,6 @@ gs_status gs_cpu_set_isa(const char *name) {
                    name);
 }
 
-const gs_kernels *gs_kernels_for(size_t key_size) {
+const gs_cpu_kernels *gs_cpu_kernels_for(size_t key_size) {
     return key_size == 4 ? current()->narrow : current()->wide;
 }

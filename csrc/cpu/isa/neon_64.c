@@ -2,4 +2,6 @@
 #define KEY_BITS 64
 #define KERNELS gs_neon_64
 #include "cpu/simd/neon.h"
+
+#include "cpu/kernel/table.h"
 #endif

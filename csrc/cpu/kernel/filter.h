@@ -4,7 +4,7 @@
 #include "cpu/kernel/lanes.h"
 
 enum {
-    SIFTED_AT_ONCE = 1024 // Keys, which then stay in the first-level cache.
+    FILTERED_AT_ONCE = 1024 // Keys, which then stay in the first-level cache.
 };
 
 static size_t count_above(const void *keys, size_t count, int64_t bound) {
@@ -15,7 +15,7 @@ static size_t count_above(const void *keys, size_t count, int64_t bound) {
     return above;
 }
 
-static inline void count_around(gs_sifted *sifted, const key *keys, size_t count, key low,
+static inline void count_around(gs_range_counts *counts, const key *keys, size_t count, key low,
                                 key high) {
     key_bits below = 0;
     key_bits above_low = 0;
@@ -25,9 +25,9 @@ static inline void count_around(gs_sifted *sifted, const key *keys, size_t count
         above_low += keys[i] > low;
         above_high += keys[i] > high;
     }
-    sifted->below += below;
-    sifted->up_to_low += count - above_low;
-    sifted->up_to_high += count - above_high;
+    counts->below += below;
+    counts->up_to_low += count - above_low;
+    counts->up_to_high += count - above_high;
 }
 
 GS_SPECIALIZED key *keep_inside(key *kept, const key *keys, vec low, vec high, unsigned lanes) {
@@ -37,16 +37,16 @@ GS_SPECIALIZED key *keep_inside(key *kept, const key *keys, vec low, vec high, u
     return kept + count_lanes(inside);
 }
 
-static gs_sifted sift(void *kept, const void *keys, size_t count, gs_range range,
-                      gs_lookahead *ahead) {
+static gs_range_counts filter_range(void *kept, const void *keys, size_t count, gs_range range,
+                                    gs_lookahead *ahead) {
     const vec low = vec_broadcast((key)range.low);
     const vec high = vec_broadcast((key)range.high);
-    gs_sifted sifted = {0};
+    gs_range_counts counts = {0};
     key *end = kept;
-    for (size_t start = 0; start < count; start += SIFTED_AT_ONCE) {
+    for (size_t start = 0; start < count; start += FILTERED_AT_ONCE) {
         const key *next = (const key *)keys + start;
-        size_t left = gs_min(count - start, SIFTED_AT_ONCE);
-        count_around(&sifted, next, left, (key)range.low, (key)range.high);
+        size_t left = gs_min(count - start, FILTERED_AT_ONCE);
+        count_around(&counts, next, left, (key)range.low, (key)range.high);
         for (; left >= SPAN; left -= SPAN) {
             GS_UNROLLED_BY(8)
             for (size_t i = 0; i < SPAN; i += LANES, next += LANES) {
@@ -60,6 +60,6 @@ static gs_sifted sift(void *kept, const void *keys, size_t count, gs_range range
             end = keep_inside(end, next + i, low, high, (unsigned)present(left - i));
         }
     }
-    sifted.inside = (size_t)(end - (key *)kept);
-    return sifted;
+    counts.inside = (size_t)(end - (key *)kept);
+    return counts;
 }

@@ -101,7 +101,7 @@ static bool count_if_all_listed(const void *keys, size_t count, gs_frequent list
 // These two count the listed keys, move the others to the front, and return how many those are.
 
 static size_t count_by_comparing(key *keys, size_t count, gs_frequent list, size_t *copies) {
-    uint64_t others[(GS_BATCH / SPAN) + 1];
+    uint64_t others[(GS_L1_KEYS / SPAN) + 1];
     mark_all(others, count);
     size_t left = count;
     for (const uint16_t *entry = list.compared; entry < list.compared + list.compared_count;) {
@@ -123,8 +123,8 @@ static size_t count_by_comparing(key *keys, size_t count, gs_frequent list, size
 
 // Every key is counted, and then those that are not their slot's own are taken back.
 static size_t count_by_hashing(key *keys, size_t count, gs_frequent list, size_t *copies) {
-    key listed[GS_BATCH + SPAN];
-    uint64_t others[(GS_BATCH / SPAN) + 1];
+    key listed[GS_L1_KEYS + SPAN];
+    uint64_t others[(GS_L1_KEYS / SPAN) + 1];
     count_by_slot(listed, keys, count, list, copies, 1);
     for (size_t start = 0; start < count; start += SPAN) {
         others[start / SPAN] =

@@ -13,12 +13,12 @@ static inline char *line_at(gs_lines lines, size_t line) {
     const size_t later = line + (size <= PREFETCH_SIZE / 4 ? PREFETCH_LINES : PREFETCH_LINES / 4);
     // Past the last line often comes the next strip, and a useless prefetch does no harm.
     if (lines.count > 1) {
-        const char *start = lines.data + ((ptrdiff_t)later * lines.stride);
+        const char *start = lines.data + ((ptrdiff_t)later * lines.row_stride);
         const size_t last = gs_min(size, PREFETCH_SIZE) - 1;
         for (size_t offset = 0; offset < last; offset += GS_CACHE_LINE) {
             GS_PREFETCH(start + offset);
         }
         GS_PREFETCH(start + last);
     }
-    return lines.data + ((ptrdiff_t)line * lines.stride);
+    return lines.data + ((ptrdiff_t)line * lines.row_stride);
 }

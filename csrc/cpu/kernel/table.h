@@ -1,16 +1,21 @@
-// Compiles every kernel over the vector operations defined so far, into the table named KERNELS.
+// Compiles every kernel into the table named KERNELS. A file of isa/ includes this after the
+// header of its instruction set.
 #pragma once
 
+#include "cpu/kernels.h"
+
+SIMD_BEGIN
+
 #include "cpu/kernel/convert.h"
+#include "cpu/kernel/filter.h"
 #include "cpu/kernel/position_lists.h"
 #include "cpu/kernel/ragged.h"
 #include "cpu/kernel/sort_rows.h"
-#include "cpu/kernel/top_k.h"
-#include "cpu/kernel/filter.h"
 #include "cpu/kernel/stage.h"
+#include "cpu/kernel/top_k.h"
 #include "cpu/kernel/words.h"
 
-const gs_kernels KERNELS = {
+const gs_cpu_kernels KERNELS = {
     .key_size = sizeof(key),
     .lanes = LANES,
     .max_height = MAX_HEIGHT,
@@ -38,7 +43,9 @@ const gs_kernels KERNELS = {
     .find_tie = find_tie,
     .find_minima = find_minima,
     .find_candidates = find_candidates,
-    .sift = sift,
+    .filter_range = filter_range,
     .count_above = count_above,
     .stage = stage,
 };
+
+SIMD_END

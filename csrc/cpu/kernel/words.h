@@ -89,8 +89,8 @@ static void unpack_indices(const gs_lines *target, const void *words, unsigned i
 GS_SPECIALIZED void gather_sized(gs_lines target, gs_matrix source, const key *restrict words,
                                  key_bits index_mask, ptrdiff_t step, size_t size) {
     for (size_t line = 0; line < target.count; line++, words += target.length) {
-        char *restrict elements = target.data + ((ptrdiff_t)line * target.stride);
-        const char *restrict row = source.data + ((ptrdiff_t)line * source.stride);
+        char *restrict elements = target.data + ((ptrdiff_t)line * target.row_stride);
+        const char *restrict row = source.data + ((ptrdiff_t)line * source.row_stride);
         GS_UNROLLED_BY(4)
         for (size_t i = 0; i < target.length; i++) {
             const ptrdiff_t index = (ptrdiff_t)((key_bits)words[i] & index_mask);
@@ -102,10 +102,10 @@ GS_SPECIALIZED void gather_sized(gs_lines target, gs_matrix source, const key *r
 static void gather(const gs_lines *target, const gs_matrix *source, const void *words,
                    unsigned index_bits) {
     const key_bits mask = (key_bits)gs_index_mask(index_bits);
-    if (source->step == 4 && target->element_size == 4) {
+    if (source->element_stride == 4 && target->element_size == 4) {
         gather_sized(*target, *source, words, mask, 4, 4);
     } else {
         GS_FOR_SIZE(target->element_size, gather_sized, *target, *source, words, mask,
-                    source->step);
+                    source->element_stride);
     }
 }

@@ -26,7 +26,7 @@ static void read_keys(const field *f, const gs_region *region, size_t begin, siz
                       const gs_team *self) {
     for (size_t done = begin; done < end;) {
         const gs_span span = gs_region_span(region, done, end);
-        const gs_matrix row = {span.data, region->dtype, 1, span.count, 0, span.step};
+        const gs_matrix row = {span.data, region->dtype, 1, span.count, 0, span.element_stride};
         gs_read_keys(&f->codec, self->keys + ((done - begin) * f->codec.encoder->key_size), row,
                      self->spare);
         done += span.count;
@@ -44,8 +44,8 @@ static void measure(void *context, size_t begin, size_t end, const gs_team *self
     gs_region region;
     gs_region_in_memory_order(&region, f->array);
     gs_range range = gs_empty_range();
-    for (; begin < end; begin += GS_BATCH) {
-        const size_t length = gs_min(end - begin, GS_BATCH);
+    for (; begin < end; begin += GS_L1_KEYS) {
+        const size_t length = gs_min(end - begin, GS_L1_KEYS);
         read_keys(f, &region, begin, begin + length, self);
         f->codec.encoder->widen_range(&range, self->keys, length);
     }
@@ -72,9 +72,9 @@ GS_SPECIALIZED void store_words(char *restrict target, const uint64_t *words, si
 
 static void pack(void *context, size_t begin, size_t end, const gs_team *self) {
     const packing *p = context;
-    for (; begin < end; begin += GS_BATCH) {
-        const size_t length = gs_min(end - begin, GS_BATCH);
-        uint64_t *words = memset(self->store, 0, length * sizeof *words);
+    for (; begin < end; begin += GS_L1_KEYS) {
+        const size_t length = gs_min(end - begin, GS_L1_KEYS);
+        uint64_t *words = memset(self->workspace, 0, length * sizeof *words);
         for (const field *f = p->fields; f < p->fields + p->count; f++) {
             if (f->low == f->high) {
                 continue;
@@ -95,10 +95,10 @@ static void pack(void *context, size_t begin, size_t end, const gs_team *self) {
 gs_status gs_cpu_pack(const gs_request *request, gs_cancel *cancel) {
     const gs_packed_keys *wanted = &request->packed;
     const size_t size = gs_size_of(&request->values);
-    const size_t batch = GS_BATCH * sizeof(uint64_t);
+    const size_t batch = GS_L1_KEYS * sizeof(uint64_t);
     gs_team team;
-    GS_TRY(gs_team_open(&team, gs_workers_for(size, 4 * GS_MIN_SHARE), (gs_needs){batch, batch, 0},
-                        GS_SHARE_NOTHING, cancel));
+    GS_TRY(gs_team_open(&team, gs_workers_for(size, 4 * GS_MIN_SHARE),
+                        (gs_scratch_sizes){batch, batch, 0}, GS_SHARE_NOTHING, cancel));
     const size_t share = gs_team_share(&team, size, 1);
     packing p = {.words = request->values.data, .word_size = 1};
     for (unsigned used = 0; p.count < gs_min(request->carried_count, GS_MAX_PACKED); p.count++) {

@@ -34,8 +34,10 @@ void gs_take_block(gs_step_rows *block, const gs_rows *rows, gs_blocks blocks, s
 }
 
 static gs_operand operand_of(gs_matrix matrix, size_t row) {
-    return (gs_operand){
-        matrix.data ? gs_one_row(matrix, row).data : NULL, matrix.dtype, matrix.step, {0}};
+    return (gs_operand){matrix.data ? gs_one_row(matrix, row).data : NULL,
+                        matrix.dtype,
+                        matrix.element_stride,
+                        {0}};
 }
 
 void gs_rows_of_one(gs_rows *rows, const gs_step_rows *block, size_t row, const gs_team *self) {

@@ -63,7 +63,8 @@ struct gs_job {
 void gs_serve_rows(gs_job *job, const gs_rows *rows);
 
 static inline bool gs_rows_lie_across(const gs_rows *rows) {
-    return gs_magnitude(rows->input.strides[rows->ndim - 1]) < gs_magnitude(rows->input.step);
+    return gs_magnitude(rows->input.strides[rows->ndim - 1]) <
+           gs_magnitude(rows->input.element_stride);
 }
 
 // Blocks of about `keys`. Rows that lie across come a vector's width at a time, within `most_keys`.

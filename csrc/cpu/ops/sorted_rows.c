@@ -60,8 +60,8 @@ static size_t start_of(const slabs *s, part wanted) {
 
 // A ragged slab's arrays have one axis.
 static gs_array array_of(gs_matrix matrix, int ndim, ptrdiff_t layout[4]) {
-    const ptrdiff_t own[] = {(ptrdiff_t)matrix.rows, (ptrdiff_t)matrix.length, matrix.stride,
-                             matrix.step};
+    const ptrdiff_t own[] = {(ptrdiff_t)matrix.rows, (ptrdiff_t)matrix.length, matrix.row_stride,
+                             matrix.element_stride};
     memcpy(layout, own, sizeof own);
     return (gs_array){matrix.data, NULL, matrix.dtype, ndim, layout + 2 - ndim, layout + 4 - ndim};
 }
@@ -83,23 +83,24 @@ static gs_status sort_slab(const slabs *s, const gs_request *sort, const gs_team
 static void sort_and_finish(const slabs *s, const gs_step_rows *block, gs_slab slab,
                             const gs_team *self) {
     gs_job *job = s->job;
-    size_t *hidden = (size_t *)(self->store + start_of(s, ROW_NOTES));
+    size_t *hidden = (size_t *)(self->workspace + start_of(s, ROW_NOTES));
     if (block->mask.data) {
         slab.hidden = memset(hidden, 0, slab.rows * sizeof *hidden);
     }
     const gs_matrix input =
-        gs_stage(block->input, block->mask, self->store + start_of(s, STAGED), hidden);
+        gs_stage(block->input, block->mask, self->workspace + start_of(s, STAGED), hidden);
     // Rows that lie across stay so for a device, and for the CPU's network of columns.
     const bool keeps_layout =
         job->sorter || (input.length <= GS_MAX_SHORT_ROW && !job->needs_indices);
-    char *values = self->store + start_of(s, VALUES);
+    char *values = self->workspace + start_of(s, VALUES);
     slab.values = keeps_layout ? gs_packed_like(input, values) : gs_dense_like(input, values);
     slab.indices = slab.values;
     slab.indices.dtype = index_dtype(s);
-    slab.indices = gs_packed_like(slab.indices,
-                                  job->needs_indices ? self->store + start_of(s, INDICES) : NULL);
-    slab.result = s->stages_ranks ? gs_dense_like(block->result, self->store + start_of(s, RANKS))
-                                  : block->result;
+    slab.indices = gs_packed_like(
+        slab.indices, job->needs_indices ? self->workspace + start_of(s, INDICES) : NULL);
+    slab.result = s->stages_ranks
+                      ? gs_dense_like(block->result, self->workspace + start_of(s, RANKS))
+                      : block->result;
 
     const int ndim = slab.offsets ? 1 : 2;
     ptrdiff_t layouts[4][4];
@@ -118,7 +119,7 @@ static void sort_and_finish(const slabs *s, const gs_step_rows *block, gs_slab s
             s->threads > 1 ? 1 : gs_workers_for(work, SLAB), gs_cancel_within(self));
         job->finish(job, &slab, &team);
         if (s->stages_ranks) {
-            const gs_kernels *kernels = gs_kernels_for(sizeof(double));
+            const gs_cpu_kernels *kernels = gs_cpu_kernels_for(sizeof(double));
             gs_write_keys(&(gs_codec){.encoder = kernels, .sorter = kernels}, block->result,
                           slab.result.data, self->spare);
         }
@@ -128,11 +129,11 @@ static void sort_and_finish(const slabs *s, const gs_step_rows *block, gs_slab s
 static void run(slabs *s, size_t count, bool takes_turns, gs_team_task *task, gs_cancel *cancel) {
     s->threads = takes_turns ? 1 : gs_workers_for(count, 1);
     gs_team team;
-    if (gs_job_check(s->job,
-                     gs_team_open(&team, s->threads,
-                                  (gs_needs){s->stages_ranks ? s->most_keys * sizeof(double) : 0,
-                                             start_of(s, PARTS), 0},
-                                  GS_SHARE_NOTHING, cancel))) {
+    if (gs_job_check(s->job, gs_team_open(&team, s->threads,
+                                          (gs_scratch_sizes){
+                                              s->stages_ranks ? s->most_keys * sizeof(double) : 0,
+                                              start_of(s, PARTS), 0},
+                                          GS_SHARE_NOTHING, cancel))) {
         gs_team_run(&team, count, gs_team_share(&team, count, s->most_keys), task, s);
         gs_job_check(s->job, gs_team_close(&team));
     }
@@ -157,8 +158,8 @@ void gs_sort_slabs(gs_job *job, const gs_rows *rows) {
     s.most_keys = s.most_rows * rows->length;
     const bool takes_turns = on_device || s.most_keys > MAX_OWN_SLAB ||
                              gs_workers_for(s.most_keys, GS_MIN_SHARE) > 2 * s.blocks.count;
-    s.stages_ranks =
-        job->request->step.kind == GS_RANKS && !takes_turns && rows->values.step != sizeof(double);
+    s.stages_ranks = job->request->step.kind == GS_RANKS && !takes_turns &&
+                     rows->values.element_stride != sizeof(double);
     run(&s, s.blocks.count, takes_turns, serve_blocks, rows->cancel);
 }
 
@@ -200,7 +201,7 @@ static void serve_ragged_slab(const slabs *s, size_t number, const gs_team *self
         first++;
     }
     if (first < end && !s->takes_longest) {
-        ptrdiff_t *own = (ptrdiff_t *)(self->store + start_of(s, ROW_NOTES));
+        ptrdiff_t *own = (ptrdiff_t *)(self->workspace + start_of(s, ROW_NOTES));
         for (size_t row = first; row <= end; row++) {
             own[row - first] = offsets[row] - offsets[first];
         }

@@ -71,7 +71,8 @@ static void list_runs(const void *context, const gs_run_batch *runs) {
     for (size_t run = first_run; wanted.firsts && run < count; run++) {
         wanted.firsts[number + run] = (ptrdiff_t)gs_index_at(indices, runs->bounds[run], length);
     }
-    const gs_matrix inverse = {(char *)wanted.inverse, .length = length, .step = sizeof(ptrdiff_t)};
+    const gs_matrix inverse = {(char *)wanted.inverse, .length = length,
+                               .element_stride = sizeof(ptrdiff_t)};
     for (size_t i = runs->begin; wanted.inverse && i < runs->end; i++) {
         gs_prefetch_indexed(inverse, indices, i);
         wanted.inverse[gs_index_at(indices, i, length)] =

@@ -6,8 +6,8 @@ static gs_codec make_codec(const gs_rows *rows, gs_form form, size_t key_size, s
     gs_codec codec = {
         .rows = rows,
         .form = form,
-        .encoder = gs_kernels_for(key_size),
-        .sorter = gs_kernels_for(sorted_size),
+        .encoder = gs_cpu_kernels_for(key_size),
+        .sorter = gs_cpu_kernels_for(sorted_size),
         .map = gs_key_map_for(rows->input.dtype, rows->order.descending, key_size),
         .folds = form != GS_KEYS && gs_is_float(rows->input.dtype),
         .index_bits = form == GS_WHOLE_WORDS ? 8 * (unsigned)(key_size - rows->input.dtype.size)

@@ -14,10 +14,10 @@ typedef enum gs_form {
 typedef struct gs_codec {
     const gs_rows *rows;
     gs_form form;
-    const gs_kernels *encoder; // At the width of a key.
-    const gs_kernels *sorter;  // At the width of what is sorted.
-    gs_key_map map;            // For signed keys.
-    bool folds;                // Whether equal elements are given equal keys.
+    const gs_cpu_kernels *encoder; // At the width of a key.
+    const gs_cpu_kernels *sorter;  // At the width of what is sorted.
+    gs_key_map map;                // For signed keys.
+    bool folds;                    // Whether equal elements are given equal keys.
     unsigned index_bits;
     size_t first_index; // Added to each index that is written.
     size_t item_size;   // The widest that an element gets on its way through a buffer.

@@ -48,36 +48,36 @@ static void count_across(gs_matrix mask, size_t *hidden) {
 }
 
 static void count_hidden(gs_matrix mask, size_t *hidden) {
-    if (mask.step == 1) {
+    if (mask.element_stride == 1) {
         count_along(mask, 1, hidden);
-    } else if (mask.stride == 1) {
+    } else if (mask.row_stride == 1) {
         count_across(mask, hidden);
     } else {
-        count_along(mask, mask.step, hidden);
+        count_along(mask, mask.element_stride, hidden);
     }
 }
 
 static gs_lines lines_of(gs_matrix matrix, bool are_joined) {
     return (gs_lines){matrix.data, are_joined ? 1 : matrix.rows,
-                      matrix.length * (are_joined ? matrix.rows : 1), matrix.stride,
+                      matrix.length * (are_joined ? matrix.rows : 1), matrix.row_stride,
                       matrix.dtype.size};
 }
 
 static void copy_lines(char *target, gs_matrix input, gs_matrix mask) {
     const size_t size = input.dtype.size;
     const uint64_t filler = last_in_order(input.dtype);
-    if (input.step == (ptrdiff_t)size && (!mask.data || mask.step == 1)) {
-        const bool are_joined = input.stride == (ptrdiff_t)(input.length * size) &&
-                                (!mask.data || mask.stride == (ptrdiff_t)mask.length);
+    if (input.element_stride == (ptrdiff_t)size && (!mask.data || mask.element_stride == 1)) {
+        const bool are_joined = input.row_stride == (ptrdiff_t)(input.length * size) &&
+                                (!mask.data || mask.row_stride == (ptrdiff_t)mask.length);
         const gs_lines source = lines_of(input, are_joined);
         const gs_lines flags = lines_of(mask, are_joined);
-        gs_kernels_for(gs_max(size, 4))
+        gs_cpu_kernels_for(gs_max(size, 4))
             ->stage(target, &source, input.dtype.swapped, &flags, filler);
         return;
     }
     for (size_t row = 0; row < input.rows; row++, target += input.length * size) {
         gs_copy_span((gs_span){target, (ptrdiff_t)size, input.length}, gs_one_row(input, row).data,
-                     input.step, input.dtype);
+                     input.element_stride, input.dtype);
         for (size_t i = 0; mask.data && i < input.length; i++) {
             if (*gs_stretch(gs_one_row(mask, row), i, 1).data) {
                 gs_store_bits(target + (i * size), size, filler);

@@ -36,7 +36,7 @@ void gs_block_at(gs_operands *block, const gs_rows *rows, gs_blocks blocks, size
             gs_min(blocks.rows, extent - first),
             gs_is_input(i) ? rows->length : rows->keep,
             o->strides[blocks.axis],
-            o->step,
+            o->element_stride,
         };
     }
 }
@@ -51,13 +51,13 @@ void gs_move_to_rows(gs_operands *operands, size_t skipped, size_t count) {
 gs_matrix gs_dense_like(gs_matrix shape, char *data) {
     shape.data = data;
     shape.dtype.swapped = false;
-    shape.step = shape.dtype.size;
-    shape.stride = (ptrdiff_t)shape.length * shape.step;
+    shape.element_stride = shape.dtype.size;
+    shape.row_stride = (ptrdiff_t)shape.length * shape.element_stride;
     return shape;
 }
 
 static bool has_lines(gs_matrix matrix) {
-    return matrix.step == matrix.dtype.size && !matrix.dtype.swapped;
+    return matrix.element_stride == matrix.dtype.size && !matrix.dtype.swapped;
 }
 
 static bool has_lines_across(gs_matrix matrix) {
@@ -65,14 +65,15 @@ static bool has_lines_across(gs_matrix matrix) {
 }
 
 static bool is_one_span(gs_matrix matrix) {
-    return matrix.stride == (ptrdiff_t)matrix.length * matrix.step;
+    return matrix.row_stride == (ptrdiff_t)matrix.length * matrix.element_stride;
 }
 
 static gs_lines lines_of(gs_matrix matrix) {
     if (is_one_span(matrix)) {
         return (gs_lines){matrix.data, 1, matrix.rows * matrix.length, 0, matrix.dtype.size};
     }
-    return (gs_lines){matrix.data, matrix.rows, matrix.length, matrix.stride, matrix.dtype.size};
+    return (gs_lines){matrix.data, matrix.rows, matrix.length, matrix.row_stride,
+                      matrix.dtype.size};
 }
 
 void gs_copy_matrix(gs_matrix target, gs_matrix source) {
@@ -86,8 +87,9 @@ void gs_copy_matrix(gs_matrix target, gs_matrix source) {
         source = gs_transposed(source);
     }
     for (ptrdiff_t row = 0; row < (ptrdiff_t)target.rows; row++) {
-        const gs_span span = {target.data + (row * target.stride), target.step, target.length};
-        gs_copy_span(span, source.data + (row * source.stride), source.step, dtype);
+        const gs_span span = {target.data + (row * target.row_stride), target.element_stride,
+                              target.length};
+        gs_copy_span(span, source.data + (row * source.row_stride), source.element_stride, dtype);
     }
 }
 
@@ -174,8 +176,8 @@ void gs_read_items(const gs_codec *codec, char *items, gs_matrix row, size_t beg
         gs_read_keys(codec, items, gs_stretch(row, begin, count), self->spare);
         return;
     }
-    for (size_t done = 0; done < count; done += GS_BATCH) {
-        const size_t length = gs_min(count - done, GS_BATCH);
+    for (size_t done = 0; done < count; done += GS_L1_KEYS) {
+        const size_t length = gs_min(count - done, GS_L1_KEYS);
         gs_read_keys(codec, self->keys, gs_stretch(row, begin + done, length), self->spare);
         codec->encoder->pack(items + (done * packing->word_size), self->keys, 1, length,
                              begin + done, packing);
@@ -220,7 +222,7 @@ static void gather_values(const gs_codec *codec, gs_matrix target, gs_matrix inp
     const bool direct = has_lines(target) && !input.dtype.swapped && !is_in_place;
     gs_matrix staged = direct ? target : gs_dense_like(target, spare);
     staged.dtype = input.dtype;
-    const gs_lines lines = {staged.data, staged.rows, staged.length, staged.stride,
+    const gs_lines lines = {staged.data, staged.rows, staged.length, staged.row_stride,
                             input.dtype.size};
     codec->sorter->gather(&lines, &input, words, codec->index_bits);
     if (!direct) {

@@ -44,23 +44,23 @@ void gs_block_at(gs_operands *block, const gs_rows *rows, gs_blocks blocks, size
 void gs_move_to_rows(gs_operands *operands, size_t skipped, size_t count);
 
 static inline bool gs_lies_across(gs_matrix matrix) {
-    return matrix.rows > 1 && gs_magnitude(matrix.stride) < gs_magnitude(matrix.step);
+    return matrix.rows > 1 && gs_magnitude(matrix.row_stride) < gs_magnitude(matrix.element_stride);
 }
 
 static inline gs_matrix gs_stretch(gs_matrix matrix, size_t begin, size_t length) {
-    matrix.data += (ptrdiff_t)begin * matrix.step;
+    matrix.data += (ptrdiff_t)begin * matrix.element_stride;
     matrix.length = length;
     return matrix;
 }
 
 static inline gs_matrix gs_one_row(gs_matrix matrix, size_t row) {
-    matrix.data += (ptrdiff_t)row * matrix.stride;
+    matrix.data += (ptrdiff_t)row * matrix.row_stride;
     matrix.rows = 1;
     return matrix;
 }
 
 static inline gs_matrix gs_transposed(gs_matrix m) {
-    return (gs_matrix){m.data, m.dtype, m.length, m.rows, m.step, m.stride};
+    return (gs_matrix){m.data, m.dtype, m.length, m.rows, m.element_stride, m.row_stride};
 }
 
 // Back to back, in the host's byte order.

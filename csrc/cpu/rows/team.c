@@ -54,17 +54,18 @@ static size_t padded(size_t size) {
     return gs_round_up(size + GS_SLACK, GS_PAGES_ALIGNMENT);
 }
 
-gs_status gs_team_open(gs_team *team, unsigned size, gs_needs needs, gs_sharing sharing,
+gs_status gs_team_open(gs_team *team, unsigned size, gs_scratch_sizes needs, gs_sharing sharing,
                        gs_cancel *cancel) {
-    needs =
-        (gs_needs){padded(needs.buffer_size), padded(needs.store_size), padded(needs.panel_size)};
-    const gs_needs pitch = {2 * needs.buffer_size, sharing == GS_SHARE_ROW ? 0 : needs.store_size,
-                            sharing == GS_SHARE_NOTHING ? needs.panel_size : 0};
+    needs = (gs_scratch_sizes){padded(needs.buffer_size), padded(needs.workspace_size),
+                               padded(needs.panel_size)};
+    const gs_scratch_sizes pitch = {2 * needs.buffer_size,
+                                    sharing == GS_SHARE_ROW ? 0 : needs.workspace_size,
+                                    sharing == GS_SHARE_NOTHING ? needs.panel_size : 0};
     const size_t front =
         (size * pitch.buffer_size) + needs.panel_size + ((size - 1) * pitch.panel_size);
     size_t stores = 0;
     const bool overflows =
-        GS_PRODUCT_OVERFLOWS(needs.store_size, pitch.store_size ? size : 1, &stores);
+        GS_PRODUCT_OVERFLOWS(needs.workspace_size, pitch.workspace_size ? size : 1, &stores);
     char *memory = overflows ? NULL : acquire(front + stores);
     if (!memory) {
         return gs_fail(GS_OUT_OF_MEMORY, "unable to allocate %zu bytes of scratch memory",
@@ -77,7 +78,7 @@ gs_status gs_team_open(gs_team *team, unsigned size, gs_needs needs, gs_sharing 
         .keys = memory,
         .spare = memory + needs.buffer_size,
         .panel = memory + (size * pitch.buffer_size),
-        .store = memory + front,
+        .workspace = memory + front,
         .pitch = pitch,
     };
     return GS_OK;
@@ -111,7 +112,7 @@ static void run_share(void *context, size_t task, unsigned member) {
     self.worker += member;
     self.keys += self.pitch.buffer_size * member;
     self.spare += self.pitch.buffer_size * member;
-    self.store += self.pitch.store_size * member;
+    self.workspace += self.pitch.workspace_size * member;
     self.panel += self.pitch.panel_size * member;
     const size_t begin = task * job->share;
     job->task(job->context, begin, gs_min(begin + job->share, job->count), &self);

@@ -11,30 +11,31 @@
 typedef enum gs_sharing {
     GS_SHARE_NOTHING,
     GS_SHARE_BLOCK, // One panel, whose rows are dealt out.
-    GS_SHARE_ROW,   // One panel and one store.
+    GS_SHARE_ROW,   // One panel and one workspace.
 } gs_sharing;
 
-typedef struct gs_needs {
+typedef struct gs_scratch_sizes {
     size_t buffer_size;
-    size_t store_size;
+    size_t workspace_size;
     size_t panel_size;
-} gs_needs;
+} gs_scratch_sizes;
 
 typedef struct gs_team {
     unsigned size;
     gs_sharing sharing;
     unsigned worker; // The pool's number for the thread that leads this team.
     gs_cancel *cancel;
-    // The leader's memory: two buffers meant to stay in cache, and a store and a panel of any size.
+    // The leader's memory: two buffers meant to stay in cache, and a workspace and a panel of any
+    // size.
     char *keys;
     char *spare;
-    char *store;
+    char *workspace;
     char *panel;
-    gs_needs pitch; // From one member's memory to the next one's. Zero for what is shared.
+    gs_scratch_sizes pitch; // From one member's memory to the next one's. Zero for what is shared.
 } gs_team;
 
 // Every piece of memory is followed by GS_SLACK bytes.
-gs_status gs_team_open(gs_team *team, unsigned size, gs_needs needs, gs_sharing sharing,
+gs_status gs_team_open(gs_team *team, unsigned size, gs_scratch_sizes needs, gs_sharing sharing,
                        gs_cancel *cancel);
 
 // Returns GS_CANCELLED if any work may have been skipped.

@@ -17,8 +17,8 @@ size_t gs_bracket_margin(size_t count, double share, size_t deviations) {
     return deviations * (gs_square_root(variance) + 1);
 }
 
-gs_range gs_bracket_in(const gs_kernels *kernels, const char *sorted, size_t count, double share,
-                       size_t deviations) {
+gs_range gs_bracket_in(const gs_cpu_kernels *kernels, const char *sorted, size_t count,
+                       double share, size_t deviations) {
     const size_t size = kernels->key_size;
     const size_t place = (size_t)((double)count * share);
     const size_t margin = gs_bracket_margin(count, share, deviations);
@@ -28,15 +28,15 @@ gs_range gs_bracket_in(const gs_kernels *kernels, const char *sorted, size_t cou
     return bracket;
 }
 
-static gs_range sort_and_read(const gs_kernels *kernels, char *keys, size_t count, gs_places places,
-                              char *spare) {
+static gs_range sort_and_read(const gs_cpu_kernels *kernels, char *keys, size_t count,
+                              gs_places places, char *spare) {
     kernels->sort_rows(keys, spare, 1, count, &(gs_lookahead){0});
     return (gs_range){gs_key_at(keys, kernels->key_size, places.low),
                       gs_key_at(keys, kernels->key_size, places.high)};
 }
 
-bool gs_keys_in_bracket(const gs_kernels *kernels, gs_range bracket, gs_sifted sifted, char *kept,
-                        gs_places places, char *work, gs_range *found) {
+bool gs_keys_in_bracket(const gs_cpu_kernels *kernels, gs_range bracket, gs_range_counts sifted,
+                        char *kept, gs_places places, char *work, gs_range *found) {
     if (places.low < sifted.below || places.high >= sifted.up_to_high) {
         return false;
     }
@@ -56,7 +56,7 @@ bool gs_keys_in_bracket(const gs_kernels *kernels, gs_range bracket, gs_sifted s
     return true;
 }
 
-gs_range gs_keys_at(const gs_kernels *kernels, char *keys, size_t count, gs_places places,
+gs_range gs_keys_at(const gs_cpu_kernels *kernels, char *keys, size_t count, gs_places places,
                     char *work, gs_lookahead *ahead) {
     if (count <= MAX_SORTED) {
         return sort_and_read(kernels, keys, count, places, work);
@@ -71,7 +71,7 @@ gs_range gs_keys_at(const gs_kernels *kernels, char *keys, size_t count, gs_plac
     kernels->sort_rows(work, work + (samples * size), 1, samples, &(gs_lookahead){0});
     const double share = (double)places.high / (double)count;
     const gs_range bracket = gs_bracket_in(kernels, work, samples, share, DEVIATIONS);
-    const gs_sifted sifted = kernels->sift(work, keys, count, bracket, ahead);
+    const gs_range_counts sifted = kernels->filter_range(work, keys, count, bracket, ahead);
     gs_range found = bracket;
     // Each round leaves room for the next, and so the rounds are few.
     const bool has_shrunk = 3 * sifted.inside <= 2 * count - (3 * GS_MAX_LANES);

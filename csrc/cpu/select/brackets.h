@@ -20,8 +20,8 @@ size_t gs_square_root(size_t number);
 // of all precede: so many standard `deviations` of its place there.
 size_t gs_bracket_margin(size_t count, double share, size_t deviations);
 
-gs_range gs_bracket_in(const gs_kernels *kernels, const char *sorted, size_t count, double share,
-                       size_t deviations);
+gs_range gs_bracket_in(const gs_cpu_kernels *kernels, const char *sorted, size_t count,
+                       double share, size_t deviations);
 
 // Two places in sorted order, equal or adjacent.
 typedef struct gs_places {
@@ -30,10 +30,10 @@ typedef struct gs_places {
 } gs_places;
 
 // Finds the keys at those places, and may reorder all. `work` has room for twice as many.
-gs_range gs_keys_at(const gs_kernels *kernels, char *keys, size_t count, gs_places places,
+gs_range gs_keys_at(const gs_cpu_kernels *kernels, char *keys, size_t count, gs_places places,
                     char *work, gs_lookahead *ahead);
 
 // Likewise, of all the keys that were sifted, given those that were kept. False if the bracket
 // missed.
-bool gs_keys_in_bracket(const gs_kernels *kernels, gs_range bracket, gs_sifted sifted, char *kept,
-                        gs_places places, char *work, gs_range *found);
+bool gs_keys_in_bracket(const gs_cpu_kernels *kernels, gs_range bracket, gs_range_counts sifted,
+                        char *kept, gs_places places, char *work, gs_range *found);

@@ -53,7 +53,7 @@ static int64_t last_present_key(const selection *s) {
 // Reads a stretch of the block's rows into the thread's keys, and adds to each row's counts.
 static void read_keys(const selection *s, const gs_step_rows *block, size_t begin, size_t length,
                       size_t *hidden, size_t *absent, const gs_team *self) {
-    const gs_kernels *kernels = s->codec.encoder;
+    const gs_cpu_kernels *kernels = s->codec.encoder;
     const gs_matrix mask = block->mask.data ? gs_stretch(block->mask, begin, length) : block->mask;
     const gs_matrix input =
         gs_stage(gs_stretch(block->input, begin, length), mask, self->panel, hidden);
@@ -101,8 +101,9 @@ static void select_in_block(const selection *s, const gs_step_rows *block, gs_lo
             uint64_t quantile = gs_missing(s->job->recipe.result);
             if (count != 0) {
                 const gs_position at = position_of(s, number, count);
-                const gs_range found = gs_keys_at(s->codec.encoder, keys, length,
-                                                  (gs_places){at.low, at.high}, self->store, ahead);
+                const gs_range found =
+                    gs_keys_at(s->codec.encoder, keys, length, (gs_places){at.low, at.high},
+                               self->workspace, ahead);
                 quantile = quantile_of(s, found, at);
             }
             gs_store_quantile(block->result, row, number, quantile);
@@ -146,7 +147,7 @@ typedef struct stream {
 static char *take_samples(stream *st, const gs_team *team) {
     const selection *s = st->selection;
     const gs_step_rows *block = &st->block;
-    const gs_kernels *kernels = s->codec.encoder;
+    const gs_cpu_kernels *kernels = s->codec.encoder;
     const size_t size = kernels->key_size;
     const size_t spacing = block->input.length / s->samples;
     const int64_t last_present = last_present_key(s);
@@ -166,7 +167,7 @@ static char *take_samples(stream *st, const gs_team *team) {
             counts[row] += key <= last_present && !is_hidden;
         }
     }
-    char *room = team->store;
+    char *room = team->workspace;
     for (size_t row = 0; row < block->input.rows; row++) {
         char *sample = team->keys + (row * s->samples * size);
         kernels->sort_rows(sample, team->spare, 1, counts[row], &(gs_lookahead){0});
@@ -191,7 +192,7 @@ static void sift_share(void *context, size_t begin, size_t end, const gs_team *s
     const size_t batch = gs_ceil_div(BATCH, block->input.rows);
     size_t hidden[MAX_ABREAST] = {0};
     size_t absent[MAX_ABREAST] = {0};
-    gs_sifted totals[MAX_ABREAST][MAX_QUANTILES] = {0};
+    gs_range_counts totals[MAX_ABREAST][MAX_QUANTILES] = {0};
     for (; begin < end; begin += batch) {
         const size_t length = gs_min(batch, end - begin);
         read_keys(s, block, begin, length, hidden, absent, self);
@@ -201,7 +202,7 @@ static void sift_share(void *context, size_t begin, size_t end, const gs_team *s
         for (size_t row = 0; row < block->input.rows; row++) {
             for (size_t number = 0; number < block->result.length; number++) {
                 bracket *b = &st->brackets[row][number];
-                const gs_sifted sifted = s->codec.encoder->sift(
+                const gs_range_counts sifted = s->codec.encoder->filter_range(
                     self->spare, self->keys + (row * length * size), length, b->range, &ahead);
                 const size_t start = atomic_fetch_add(&b->inside, sifted.inside);
                 if (start + sifted.inside <= s->capacity) {
@@ -232,7 +233,7 @@ static bool finish_row(const stream *st, size_t row, char *work) {
         uint64_t quantile = gs_missing(s->job->recipe.result);
         if (count != 0) {
             const bracket *b = &st->brackets[row][number];
-            const gs_sifted sifted = {b->below, b->up_to_low, b->inside, b->up_to_high};
+            const gs_range_counts sifted = {b->below, b->up_to_low, b->inside, b->up_to_high};
             const gs_position at = position_of(s, number, count);
             gs_range found = b->range;
             if (sifted.inside > s->capacity ||
@@ -288,7 +289,7 @@ void gs_select_quantiles(gs_job *job, const gs_rows *rows) {
     const unsigned threads = gs_workers_for(rows->count * length, 2 * GS_MIN_SHARE);
     const bool shares = streams && s.blocks.count < threads;
     // Each thread's panel is for staging.
-    const gs_needs needs = {buffered * size, stored * size, buffered * size};
+    const gs_scratch_sizes needs = {buffered * size, stored * size, buffered * size};
     gs_team team;
     if (!gs_job_check(job, gs_team_open(&team, threads, needs, GS_SHARE_NOTHING, rows->cancel))) {
         return;

@@ -16,7 +16,10 @@ enum {
     MAX_HEIGHT = 768,
 };
 
-GS_BEGIN_TARGET("avx2,bmi,bmi2,popcnt")
+#define SIMD_BEGIN GS_BEGIN_TARGET("avx2,bmi,bmi2,popcnt")
+#define SIMD_END GS_END_TARGET
+
+SIMD_BEGIN
 
 static inline vec vec_load(const key *keys) {
     return _mm256_loadu_si256((const vec *)keys);
@@ -100,8 +103,6 @@ static inline unsigned vec_equal(vec a, vec b) {
 static inline unsigned vec_greater(vec a, vec b) {
     return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd((__m256d)a, (__m256d)b, _CMP_GT_OQ));
 }
-
-#include "cpu/kernel/merge_sort.h"
 #else
 // There is no 64-bit minimum. Swapping by xor runs on more ports than a pair of blends.
 static inline vec vec_min(vec a, vec b) {
@@ -118,8 +119,6 @@ static inline unsigned vec_greater(vec a, vec b) {
     return (unsigned)(KEY_BITS == 32 ? _mm256_movemask_ps((__m256)_mm256_cmpgt_epi32(a, b))
                                      : _mm256_movemask_pd((__m256d)_mm256_cmpgt_epi64(a, b)));
 }
-
-#include "cpu/kernel/table.h"
 #endif
 
-GS_END_TARGET
+SIMD_END

@@ -15,7 +15,10 @@ enum {
     MAX_HEIGHT = 640,
 };
 
-GS_BEGIN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,popcnt")
+#define SIMD_BEGIN GS_BEGIN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,popcnt")
+#define SIMD_END GS_END_TARGET
+
+SIMD_BEGIN
 
 static inline vec vec_load(const key *keys) {
     return _mm512_loadu_si512(keys);
@@ -95,6 +98,4 @@ static inline unsigned vec_equal(vec a, vec b) {
     return KEY_BITS == 32 ? _mm512_cmpeq_epi32_mask(a, b) : _mm512_cmpeq_epi64_mask(a, b);
 }
 
-#include "cpu/kernel/table.h"
-
-GS_END_TARGET
+SIMD_END

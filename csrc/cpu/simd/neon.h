@@ -93,4 +93,6 @@ static inline unsigned vec_equal(vec a, vec b) {
     return (unsigned)NEON(vaddv)((vec)NEON(vceq)(a, b) & LANE_BITS);
 }
 
-#include "cpu/kernel/table.h"
+// The baseline of the build has these instructions.
+#define SIMD_BEGIN
+#define SIMD_END

@@ -35,4 +35,6 @@ static inline vec vec_max(vec a, vec b) {
 #define vec_exchange(a, b, distance) (*(a) += 0, (void)(distance))
 #define vec_zip(a, b) ((void)0)
 
-#include "cpu/kernel/table.h"
+// The baseline of the build has these instructions.
+#define SIMD_BEGIN
+#define SIMD_END

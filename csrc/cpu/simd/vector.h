@@ -1,6 +1,7 @@
-// What an instruction set must supply. Each source file here defines KEY_BITS and includes its
-// set's header, which defines these operations and ends with kernel/table.h.
+// What an instruction set must supply. A source file that needs vectors defines KEY_BITS as 32 or
+// 64 and includes one set's header, which defines the following. The files of isa/ are examples.
 //
+//   SIMD_BEGIN, SIMD_END   Enclose all functions that use vectors, to compile them for the set.
 //   vec, LANES          The vector type and the keys in it.
 //   NETWORK_VECTORS     How many vectors a merging network holds in registers: 8 or 16.
 //   MERGE_VECTORS       Vectors of output for each step of a merge: 2 or 4.
@@ -20,7 +21,6 @@
 #pragma once
 
 #include "common/elements.h"
-#include "cpu/kernels.h"
 #include "system/arithmetic.h"
 
 #if KEY_BITS == 32

@@ -19,15 +19,16 @@ typedef struct batch {
     size_t count;
 } batch;
 
-gs_needs gs_batch_needs(void) {
-    return (gs_needs){.buffer_size = (BATCH_KEYS + GS_MAX_SHORT_ROW) * sizeof(int64_t),
-                      .store_size = (GS_MAX_LANES + (BATCH_KEYS / 2) + 1) * sizeof(gs_segment)};
+gs_scratch_sizes gs_batch_needs(void) {
+    return (gs_scratch_sizes){.buffer_size = (BATCH_KEYS + GS_MAX_SHORT_ROW) * sizeof(int64_t),
+                              .workspace_size =
+                                  (GS_MAX_LANES + (BATCH_KEYS / 2) + 1) * sizeof(gs_segment)};
 }
 
 static batch take_rows(const gs_ragged *ragged, size_t first, size_t end, const gs_team *self) {
-    memset(self->store, 0, GS_MAX_LANES * sizeof(gs_segment));
+    memset(self->workspace, 0, GS_MAX_LANES * sizeof(gs_segment));
     batch b = {0, ragged->offsets + first, ragged->kept_offsets + first,
-               (gs_segment *)self->store + GS_MAX_LANES, 0};
+               (gs_segment *)self->workspace + GS_MAX_LANES, 0};
     for (ptrdiff_t start = 0; b.rows < end - first; b.rows++) {
         const ptrdiff_t next = b.offsets[b.rows + 1] - b.offsets[0];
         if (next > BATCH_KEYS || next - start > GS_MAX_SHORT_ROW) {
@@ -37,7 +38,7 @@ static batch take_rows(const gs_ragged *ragged, size_t first, size_t end, const 
         b.count += next - start > 1;
         start = next;
     }
-    gs_kernels_for(sizeof *b.segments)
+    gs_cpu_kernels_for(sizeof *b.segments)
         ->sort_rows(b.segments, self->spare, 1, b.count, &(gs_lookahead){0});
     return b;
 }

@@ -15,7 +15,8 @@ static void drop_tails(const gs_codec *codec, char *sorted, size_t rows) {
 static bool sort_as_columns(const gs_codec *codec, const gs_operands *block, const gs_team *self,
                             gs_lookahead *ahead) {
     const gs_matrix input = block->input;
-    const size_t very_short = input.step == input.dtype.size ? GS_MAX_LANES / 2 : GS_MAX_LANES;
+    const size_t very_short =
+        input.element_stride == input.dtype.size ? GS_MAX_LANES / 2 : GS_MAX_LANES;
     const bool suits = gs_lies_across(input) || input.length < very_short;
     if (codec->form != GS_KEYS || !suits || input.length > codec->sorter->max_height ||
         input.rows < codec->sorter->lanes) {

@@ -46,11 +46,11 @@ static size_t lay_out(counting *job, size_t keys, char *store, unsigned team_siz
     return others + gs_items_size(job->most_others, job->codec->item_size);
 }
 
-size_t gs_counting_store_size(const gs_codec *codec, unsigned team_size) {
+size_t gs_counting_workspace_size(const gs_codec *codec, unsigned team_size) {
     const gs_survey_limits limits = gs_survey_limits_for(codec);
     counting job = {codec, .most_others = SIZE_MAX};
     return lay_out(&job, gs_max(limits.sampled_keys, limits.patterns), NULL, team_size) +
-           gs_long_sort_store_size(limits.other_keys, codec->item_size, team_size);
+           gs_long_sort_workspace_size(limits.other_keys, codec->item_size, team_size);
 }
 
 static size_t *line_of(const counting *job, size_t line) {
@@ -95,14 +95,14 @@ static void count_keys(void *context, size_t begin, size_t end, const gs_team *s
     size_t *copies = line_of(job, self->worker - job->leader);
     // Equal keys come from equal bits, so elements as wide as keys can be counted where they lie.
     const bool as_elements = input.dtype.size == codec->encoder->key_size &&
-                             input.step == input.dtype.size &&
+                             input.element_stride == input.dtype.size &&
                              input.dtype.swapped == job->row->values.dtype.swapped;
     gs_frequent list = job->frequent;
     list.keys = as_elements ? job->lists : list.keys;
     bool covers = list.lookup == GS_ROUTE_COMPARING && list.may_be_all;
     for (size_t held = 0; begin < end && atomic_load(&job->other_count) <= job->most_others;
-         begin += GS_BATCH) {
-        const gs_matrix batch = gs_stretch(input, begin, gs_min(end - begin, GS_BATCH));
+         begin += GS_L1_KEYS) {
+        const gs_matrix batch = gs_stretch(input, begin, gs_min(end - begin, GS_L1_KEYS));
         char *keys = self->keys + (held * codec->encoder->key_size);
         if (covers && !as_elements) {
             gs_read_keys(codec, keys, batch, self->spare);
@@ -113,7 +113,7 @@ static void count_keys(void *context, size_t begin, size_t end, const gs_team *s
             gs_read_keys(codec, keys, batch, self->spare);
             held += codec->encoder->count_frequent(keys, batch.length, job->frequent, copies);
         }
-        if (held >= GS_BATCH || begin + batch.length == end) {
+        if (held >= GS_L1_KEYS || begin + batch.length == end) {
             set_aside(job, self->keys, held);
             held = 0;
         }
@@ -176,7 +176,8 @@ static void write_share(void *context, size_t begin, size_t end, const gs_team *
         if (job->codec->form == GS_KEYS && begin < gs_min(ends[entry], end)) {
             const gs_matrix values =
                 gs_stretch(job->row->values, begin, gs_min(ends[entry], end) - begin);
-            gs_fill_span((gs_span){values.data, values.step, values.length}, values.dtype.size,
+            gs_fill_span((gs_span){values.data, values.element_stride, values.length},
+                         values.dtype.size,
                          gs_load_bits(job->lists + (entry * values.dtype.size), values.dtype.size));
         }
         begin = ends[entry];
@@ -189,8 +190,8 @@ static void write_chunk(void *context, size_t chunk, size_t next, const gs_team 
     const uint16_t *list = (uint16_t *)job->lists + (chunk * LIST_PITCH);
     for (size_t entry = 0; entry < job->frequent.count; entry++) {
         const size_t end = gs_min(line_of(job, next)[entry], codec->rows->keep);
-        for (size_t place = line_of(job, chunk)[entry]; place < end; place += GS_BATCH) {
-            const size_t count = gs_min(end - place, GS_BATCH);
+        for (size_t place = line_of(job, chunk)[entry]; place < end; place += GS_L1_KEYS) {
+            const size_t count = gs_min(end - place, GS_L1_KEYS);
             codec->sorter->number(self->keys, list, count, (int64_t)(chunk * CHUNK_LENGTH), 0);
             gs_write_sorted(codec, job->row, place, count, self->keys, self->spare);
             list += count;
@@ -201,7 +202,7 @@ static void write_chunk(void *context, size_t chunk, size_t next, const gs_team 
 size_t gs_sort_by_counting(const gs_codec *codec, const gs_operands *row, gs_frequent frequent,
                            size_t most_others, const gs_team *team) {
     counting job = {codec, row, frequent, team->worker, .most_others = most_others};
-    char *store = team->store + lay_out(&job, frequent.count, team->store, team->size);
+    char *store = team->workspace + lay_out(&job, frequent.count, team->workspace, team->size);
     const size_t length = row->input.length;
     if (codec->form == GS_KEYS) {
         memset(job.table, 0, job.lines * job.pitch * sizeof *job.table);
@@ -209,7 +210,7 @@ size_t gs_sort_by_counting(const gs_codec *codec, const gs_operands *row, gs_fre
         const gs_matrix elements = {job.lists, row->values.dtype, 1, frequent.count, 0, size};
         gs_write_keys(codec, elements, frequent.keys, store);
         const bool has_bytes =
-            frequent.lookup == GS_ROUTE_HISTOGRAM && size == 1 && row->input.step == 1;
+            frequent.lookup == GS_ROUTE_HISTOGRAM && size == 1 && row->input.element_stride == 1;
         gs_team_run(team, length, gs_team_share(team, length, 1),
                     has_bytes ? count_bytes : count_keys, &job);
     } else {

@@ -7,8 +7,8 @@ GS_SPECIALIZED void gather_sized(gs_matrix target, gs_matrix source, gs_matrix i
     const gs_dtype change = {.size = (uint8_t)size,
                              .swapped = !is_dense && target.dtype.swapped != source.dtype.swapped};
     if (is_dense) {
-        target.step = (ptrdiff_t)size;
-        indices.step = 8;
+        target.element_stride = (ptrdiff_t)size;
+        indices.element_stride = 8;
         indices.dtype = (gs_dtype){GS_SIGNED, 8, false};
     }
     for (size_t row = 0; row < target.rows; row++) {
@@ -17,10 +17,11 @@ GS_SPECIALIZED void gather_sized(gs_matrix target, gs_matrix source, gs_matrix i
         const char *order = gs_one_row(indices, row).data;
         GS_UNROLLED_BY(2)
         for (ptrdiff_t i = 0; i < (ptrdiff_t)target.length; i++) {
-            const uint64_t bits = gs_load_bits(order + (i * indices.step), indices.dtype.size);
+            const uint64_t bits =
+                gs_load_bits(order + (i * indices.element_stride), indices.dtype.size);
             const size_t index = gs_min(gs_reorder_bytes(bits, indices.dtype), last);
-            const char *element = from + (i * source.step) + ((ptrdiff_t)index * leap);
-            gs_store_bits(to + (i * target.step), size,
+            const char *element = from + (i * source.element_stride) + ((ptrdiff_t)index * leap);
+            gs_store_bits(to + (i * target.element_stride), size,
                           gs_reorder_bytes(gs_load_bits(element, size), change));
         }
     }
@@ -33,7 +34,7 @@ static void gather_share(void *context, size_t begin, size_t end, const gs_team 
     gs_matrix target = gs_stretch(block->all[4], begin, end - begin);
     gs_matrix indices = gs_stretch(block->input, begin, end - begin);
     gs_matrix source = carried;
-    source.step = 0; // An index alone finds the position.
+    source.element_stride = 0; // An index alone finds the position.
     // The inner loop follows the target's memory, unless that would make it very short.
     if (gs_lies_across(target) ? target.rows >= GS_MIN_TRANSPOSED
                                : target.length < GS_MIN_TRANSPOSED) {
@@ -43,11 +44,14 @@ static void gather_share(void *context, size_t begin, size_t end, const gs_team 
     }
     const size_t last = carried.length - 1;
     const size_t size = target.dtype.size;
-    if (target.step == (ptrdiff_t)size && indices.step == 8 && indices.dtype.size == 8 &&
-        !indices.dtype.swapped && target.dtype.swapped == source.dtype.swapped) {
-        GS_FOR_SIZE(size, gather_sized, target, source, indices, carried.step, last, true);
+    if (target.element_stride == (ptrdiff_t)size && indices.element_stride == 8 &&
+        indices.dtype.size == 8 && !indices.dtype.swapped &&
+        target.dtype.swapped == source.dtype.swapped) {
+        GS_FOR_SIZE(size, gather_sized, target, source, indices, carried.element_stride, last,
+                    true);
     } else {
-        GS_FOR_SIZE(size, gather_sized, target, source, indices, carried.step, last, false);
+        GS_FOR_SIZE(size, gather_sized, target, source, indices, carried.element_stride, last,
+                    false);
     }
 }
 

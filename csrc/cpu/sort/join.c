@@ -30,7 +30,7 @@ gs_status gs_cpu_join(const gs_rows *row, size_t piece_length, void *values, uin
     gs_rows pieces = *row;
     pieces.input.data = values;
     pieces.input.dtype.swapped = false;
-    pieces.input.step = row->input.dtype.size;
+    pieces.input.element_stride = row->input.dtype.size;
     const gs_status status = gs_cpu_sort(&pieces);
 
     gs_operands operands;

@@ -12,7 +12,7 @@ enum {
 // Positions count from `begin`.
 typedef struct sorting {
     const gs_long_sort *sort;
-    const gs_kernels *sorter;
+    const gs_cpu_kernels *sorter;
     size_t begin;
     size_t length;
     size_t run_length;
@@ -36,14 +36,14 @@ static size_t run_length(size_t length, unsigned team_size) {
 }
 
 // Runs longer than a chunk need a longer spare buffer. Each member's follows the runs.
-size_t gs_long_sort_store_size(size_t length, size_t key_size, unsigned team_size) {
+size_t gs_long_sort_workspace_size(size_t length, size_t key_size, unsigned team_size) {
     const size_t run = run_length(gs_max(length, 1), 1);
     return gs_items_size(length, key_size) +
            (run > GS_CHUNK ? team_size * gs_items_size(run, key_size) : 0);
 }
 
 static char *stored_at(const sorting *job, size_t position) {
-    return job->sort->store + (position * job->sorter->key_size);
+    return job->sort->workspace + (position * job->sorter->key_size);
 }
 
 static void look_ahead_to(gs_lookahead *ahead, gs_matrix row, size_t begin, size_t count) {
@@ -81,7 +81,7 @@ static void sort_runs(void *context, size_t begin, size_t end, const gs_team *se
     const size_t size = job->sorter->key_size;
     char *spare = self->spare;
     if (job->run_length > GS_CHUNK) {
-        spare = sort->store + gs_items_size(job->length, size) +
+        spare = sort->workspace + gs_items_size(job->length, size) +
                 ((self->worker - job->leader) * gs_items_size(job->run_length, size));
     }
     for (size_t next = 0; begin < end; begin = next) {

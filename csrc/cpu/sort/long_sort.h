@@ -8,7 +8,7 @@ typedef struct gs_long_sort {
     const gs_codec *codec;
     const gs_operands *row; // With a `count` of 0, it has no outputs.
     gs_packing packing;
-    char *store;
+    char *workspace;
     // A place for each item of the row. The sorted ones go here if their prefixes may tie, or if
     // there are no outputs.
     char *held;
@@ -20,7 +20,7 @@ static inline size_t gs_items_size(size_t count, size_t item_size) {
     return gs_round_up(count * item_size, GS_CACHE_LINE) + GS_SLACK;
 }
 
-size_t gs_long_sort_store_size(size_t length, size_t key_size, unsigned team_size);
+size_t gs_long_sort_workspace_size(size_t length, size_t key_size, unsigned team_size);
 
 // Sorts positions `begin` to `end`, or returns false if cancelled. In place, and once writing has
 // begun, it then still writes every key once, in no special order.

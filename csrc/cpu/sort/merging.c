@@ -108,8 +108,8 @@ typedef struct extremes {
 static void widen_by_share(void *context, size_t begin, size_t end, const gs_team *self) {
     extremes *job = context;
     gs_range range = gs_empty_range();
-    for (; begin < end; begin += GS_BATCH) {
-        const size_t length = gs_min(end - begin, GS_BATCH);
+    for (; begin < end; begin += GS_L1_KEYS) {
+        const size_t length = gs_min(end - begin, GS_L1_KEYS);
         gs_read_keys(job->codec, self->keys, gs_stretch(job->input, begin, length), self->spare);
         job->codec->encoder->widen_range(&range, self->keys, length);
     }
@@ -137,8 +137,8 @@ static bool indices_can_hold_words(const gs_rows *rows) {
     for (int axis = 0; axis < rows->ndim; axis++) {
         address_bits |= (uintptr_t)rows->indices.strides[axis];
     }
-    return rows->indices.data && rows->indices.dtype.size == 8 && rows->indices.step == 8 &&
-           rows->keep == rows->length && address_bits % 8 == 0;
+    return rows->indices.data && rows->indices.dtype.size == 8 &&
+           rows->indices.element_stride == 8 && rows->keep == rows->length && address_bits % 8 == 0;
 }
 
 static store_layout layout_for(const gs_codec *codec, unsigned team_size) {
@@ -146,13 +146,13 @@ static store_layout layout_for(const gs_codec *codec, unsigned team_size) {
     const bool needs_words = codec->form == GS_PREFIX_WORDS && !indices_can_hold_words(rows);
     const bool needs_copy = codec->form != GS_KEYS && gs_rows_in_place(rows);
     return (store_layout){
-        .sort_size = gs_long_sort_store_size(rows->length, codec->sorter->key_size, team_size),
+        .sort_size = gs_long_sort_workspace_size(rows->length, codec->sorter->key_size, team_size),
         .words_size = needs_words ? rows->length * sizeof(int64_t) : 0,
         .copy_size = needs_copy ? rows->length * rows->input.dtype.size : 0,
     };
 }
 
-size_t gs_merging_store_size(const gs_codec *codec, unsigned team_size) {
+size_t gs_merging_workspace_size(const gs_codec *codec, unsigned team_size) {
     const store_layout layout = layout_for(codec, team_size);
     return layout.sort_size + layout.words_size + layout.copy_size;
 }
@@ -161,7 +161,7 @@ void gs_sort_by_merging(const gs_codec *codec, const gs_operands *row, const gs_
     gs_note_route(GS_ROUTE_MERGING);
     gs_note_route(GS_ROUTE_CHUNKS);
     const store_layout layout = layout_for(codec, team->size);
-    char *words = team->store + layout.sort_size;
+    char *words = team->workspace + layout.sort_size;
     gs_operands operands = *row;
     // Values are looked up by index to the end, so the input must outlast their writing.
     const bool needs_copy = codec->form != GS_KEYS && gs_is_in_place(row);
@@ -174,7 +174,7 @@ void gs_sort_by_merging(const gs_codec *codec, const gs_operands *row, const gs_
     const gs_long_sort sort = {codec,
                                &operands,
                                packing_of_row(codec, operands.input, team),
-                               team->store,
+                               team->workspace,
                                .held = layout.words_size ? words : row->indices.data,
                                .keep = codec->rows->keep};
     if (!sort_items(&sort, 0, row->input.length, team) && needs_copy) {

@@ -10,7 +10,7 @@ typedef void gs_method(gs_codec *codec, const gs_operands *block, const gs_team 
 gs_method gs_sort_block; // Any rows that fit one thread's buffers together.
 gs_method gs_select;     // The first few of the stable order. Needs gs_codec_for_positions.
 gs_method gs_gather;     // The input is the order already, as indices.
-gs_needs gs_selection_needs(const gs_codec *codec, size_t block_rows);
+gs_scratch_sizes gs_selection_needs(const gs_codec *codec, size_t block_rows);
 
 // Copies the block's inputs to the team's panel, runs a method there, and copies the outputs back.
 void gs_run_in_panel(gs_method *method, gs_codec *codec, const gs_operands *block,
@@ -20,7 +20,7 @@ size_t gs_panel_row_size(const gs_codec *codec, const gs_operands *block);
 
 // The others take one row. This one takes any.
 void gs_sort_by_merging(const gs_codec *codec, const gs_operands *row, const gs_team *team);
-size_t gs_merging_store_size(const gs_codec *codec, unsigned team_size);
+size_t gs_merging_workspace_size(const gs_codec *codec, unsigned team_size);
 
 // Not in place, with merging's store. False, with nothing written, if the row is not a few runs.
 bool gs_sort_presorted(const gs_codec *codec, const gs_operands *row, const gs_team *team);
@@ -30,7 +30,7 @@ bool gs_sort_presorted(const gs_codec *codec, const gs_operands *row, const gs_t
 // written.
 size_t gs_sort_by_counting(const gs_codec *codec, const gs_operands *row, gs_frequent frequent,
                            size_t most_others, const gs_team *team);
-size_t gs_counting_store_size(const gs_codec *codec, unsigned team_size);
+size_t gs_counting_workspace_size(const gs_codec *codec, unsigned team_size);
 
 // For what those two leave over: sorts keys in place, or words by the elements of `input` that they
 // name. The store is gs_long_sort's. False if cancelled.

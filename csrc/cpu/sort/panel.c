@@ -38,9 +38,9 @@ typedef struct transfer {
 
 // The hardware's prefetcher does not follow short stretches that lie far apart.
 static void prefetch(gs_matrix across) {
-    const size_t width = across.rows * gs_magnitude(across.stride);
-    const bool helps = across.stride > 0 && width <= 2 * GS_PANEL_WIDTH &&
-                       gs_magnitude(across.step) > width + GS_CACHE_LINE;
+    const size_t width = across.rows * gs_magnitude(across.row_stride);
+    const bool helps = across.row_stride > 0 && width <= 2 * GS_PANEL_WIDTH &&
+                       gs_magnitude(across.element_stride) > width + GS_CACHE_LINE;
     for (size_t i = 0; helps && i < across.length; i++) {
         const char *start = gs_stretch(across, i, 1).data;
         for (size_t offset = 0; offset < width; offset += GS_CACHE_LINE) {
@@ -55,8 +55,9 @@ static void transfer_share(void *context, size_t begin, size_t end, const gs_tea
     const transfer *job = context;
     const gs_matrix all = job->across;
     const ptrdiff_t size = all.dtype.size;
-    const bool transposes = size >= 4 && all.rows >= GS_MIN_TRANSPOSED && all.stride == size &&
-                            ((uintptr_t)all.data | (uintptr_t)all.step) % (size_t)size == 0;
+    const bool transposes =
+        size >= 4 && all.rows >= GS_MIN_TRANSPOSED && all.row_stride == size &&
+        ((uintptr_t)all.data | (uintptr_t)all.element_stride) % (size_t)size == 0;
     const size_t strip = gs_round_up(gs_ceil_div(STRIP_KEYS, all.rows), GS_MAX_LANES);
     for (; begin < end; begin += strip) {
         const size_t length = gs_min(end - begin, strip);
@@ -66,9 +67,9 @@ static void transfer_share(void *context, size_t begin, size_t end, const gs_tea
         const gs_matrix to = job->loads ? gs_transposed(dense) : across;
         const gs_matrix from = job->loads ? gs_transposed(across) : dense;
         if (transposes) {
-            gs_kernels_for((size_t)size)
-                ->transpose(to.data, to.step / size, from.data, from.stride / size, from.rows,
-                            from.length, true);
+            gs_cpu_kernels_for((size_t)size)
+                ->transpose(to.data, to.element_stride / size, from.data, from.row_stride / size,
+                            from.rows, from.length, true);
         } else {
             gs_copy_matrix(job->loads ? dense : across, job->loads ? across : dense);
         }
@@ -104,8 +105,8 @@ void gs_run_in_panel(gs_method *method, gs_codec *codec, const gs_operands *bloc
             *copy = p.dense.input;
         } else if (needs_copy(*copy)) {
             copy->data = next;
-            copy->stride = (ptrdiff_t)pitch_of(*copy);
-            copy->step = copy->dtype.size;
+            copy->row_stride = (ptrdiff_t)pitch_of(*copy);
+            copy->element_stride = copy->dtype.size;
             next += copy->rows * pitch_of(*copy);
             if (gs_is_input(i)) {
                 run_transfer((transfer){block->all[i], *copy, true}, team);

@@ -39,10 +39,10 @@ typedef struct scan {
 static void scan_share(void *context, size_t begin, size_t end, const gs_team *self) {
     scan *s = context;
     const gs_codec *codec = s->codec;
-    const gs_kernels *kernels = codec->encoder;
+    const gs_cpu_kernels *kernels = codec->encoder;
     // Batches overlap by one key, so that no pair of neighbours goes unseen.
-    size_t batch = GS_BATCH / 8;
-    for (begin += s->start, end += s->start; begin < end; begin += batch, batch = GS_BATCH) {
+    size_t batch = GS_L1_KEYS / 8;
+    for (begin += s->start, end += s->start; begin < end; begin += batch, batch = GS_L1_KEYS) {
         const size_t run_end = (size_t)atomic_load(&s->end);
         if (begin + 1 >= run_end) {
             return;
@@ -84,8 +84,9 @@ static size_t find_runs(presorted *job, const gs_team *team) {
         natural_run run = run_from(job, first, least, team);
         const bool is_stray = run.length < least;
         if (is_stray) {
-            run = (natural_run){first, gs_min(least, length - first),
-                                .sorted = team->store + (strays * job->codec->sorter->key_size)};
+            run =
+                (natural_run){first, gs_min(least, length - first),
+                              .sorted = team->workspace + (strays * job->codec->sorter->key_size)};
             strays += run.length;
         }
         const bool continues = is_stray && job->count != 0 && job->runs[job->count - 1].sorted;
@@ -218,7 +219,7 @@ static size_t renumber_group(const presorted *job, const natural_run *run, size_
 static void read_window(const presorted *job, const natural_run *run, size_t begin, size_t end,
                         const gs_packing *packing, char *items, const gs_team *self) {
     const gs_codec *codec = job->codec;
-    const gs_kernels *sorter = codec->sorter;
+    const gs_cpu_kernels *sorter = codec->sorter;
     const size_t size = sorter->key_size;
     const size_t count = end - begin;
     if (run->sorted) {
@@ -314,7 +315,7 @@ bool gs_sort_presorted(const gs_codec *codec, const gs_operands *row, const gs_t
     if (strays == SIZE_MAX) {
         return false;
     }
-    char *store = team->store + gs_items_size(strays, codec->sorter->key_size);
+    char *store = team->workspace + gs_items_size(strays, codec->sorter->key_size);
     bool going = !gs_team_was_cancelled(team);
     for (const natural_run *run = job.runs; going && run < job.runs + job.count; run++) {
         going = !run->sorted || sort_strays(&job, run, store, team);

@@ -5,14 +5,6 @@
 #include "cpu/sort/methods.h"
 #include "system/pool.h"
 
-_Atomic gs_route gs_forced_route;
-atomic_uint gs_routes_taken;
-
-unsigned gs_cpu_watch_routes(unsigned forced) {
-    atomic_store(&gs_forced_route, (gs_route)forced);
-    return atomic_exchange(&gs_routes_taken, 0);
-}
-
 // By content
 
 // Sorts a row by what its survey found, or returns false. Neighbours are usually alike, so
@@ -76,7 +68,7 @@ typedef struct schedule {
     unsigned worker;
     gs_blocks blocks;
     gs_sharing sharing;
-    gs_needs needs; // With a panel, the method sees the block's copy there.
+    gs_scratch_sizes needs; // With a panel, the method sees the block's copy there.
 } schedule;
 
 // Whether `count` rows end sooner if threads share each than if each thread takes its own.
@@ -134,12 +126,12 @@ static void schedule_long_rows(schedule *s, const gs_rows *rows) {
 }
 
 static void schedule_selection(schedule *s, const gs_rows *rows) {
-    const size_t row_size = gs_selection_needs(&s->codec, 1).store_size;
+    const size_t row_size = gs_selection_needs(&s->codec, 1).workspace_size;
     const size_t abreast = gs_min(2 * GS_PANEL_WIDTH / s->codec.encoder->key_size,
                                   gs_ceil_div(GS_MAX_OWN_PANEL, row_size));
     const bool lie_across = gs_lies_across(all_neighbours(rows).input);
     s->blocks = gs_blocks_of(rows, rows->ndim - 1,
-                             lie_across ? abreast : gs_ceil_div(GS_BATCH, rows->length));
+                             lie_across ? abreast : gs_ceil_div(GS_L1_KEYS, rows->length));
     s->needs = gs_selection_needs(&s->codec, s->blocks.rows);
     if (should_share(s->blocks.count, s->blocks.rows * rows->length, s->threads)) {
         s->sharing = GS_SHARE_ROW;
@@ -202,7 +194,7 @@ static gs_status sort(const gs_rows *rows, unsigned threads, unsigned worker) {
         rows->keep <= GS_MAX_KEPT &&
         rows->length >= GS_MIN_SELECTED_ROW + (GS_MIN_LENGTH_PER_KEPT * rows->keep);
     const bool selects = rows->indices.data && rows->keep < rows->length &&
-                         gs_route_is_wanted(GS_ROUTE_SELECTION, selection_pays);
+                         gs_route_is_wanted(GS_ROUTE_TOP_K, selection_pays);
     s.codec = selects ? gs_codec_for_positions(rows) : gs_codec_for(rows);
     if (selects) {
         s.method = gs_select;
@@ -215,8 +207,8 @@ static gs_status sort(const gs_rows *rows, unsigned threads, unsigned worker) {
         schedule_long_rows(&s, rows);
         const gs_codec counter = gs_codec_for_positions(rows);
         const unsigned sharers = s.sharing == GS_SHARE_ROW ? s.threads : 1;
-        s.needs.store_size = gs_max(gs_counting_store_size(&counter, sharers),
-                                    gs_merging_store_size(&s.codec, sharers));
+        s.needs.workspace_size = gs_max(gs_counting_workspace_size(&counter, sharers),
+                                        gs_merging_workspace_size(&s.codec, sharers));
     }
     return run(&s);
 }
@@ -246,6 +238,6 @@ gs_status gs_cpu_gather(const gs_carried *carried, const gs_array *indices, int 
         s.blocks = gs_blocks_of(&rows, rows.ndim - 1, lie_across ? GS_BLOCK : 1);
         s.sharing = s.blocks.count < 4 * (size_t)s.threads ? GS_SHARE_ROW : GS_SHARE_NOTHING;
     }
-    s.needs = (gs_needs){0};
+    s.needs = (gs_scratch_sizes){0};
     return run(&s);
 }

@@ -123,22 +123,22 @@ static void add_compared(gs_frequent *list, size_t entry, const uint32_t *copies
     list->compared[place] = (uint16_t)entry;
 }
 
-static gs_frequent list_keys(const gs_kernels *kernels, sample seen, choice chosen, uint16_t *slots,
-                             const gs_team *team) {
+static gs_frequent list_keys(const gs_cpu_kernels *kernels, sample seen, choice chosen,
+                             uint16_t *slots, const gs_team *team) {
     const size_t key_size = kernels->key_size;
-    gs_frequent list = {chosen.lookup, chosen.count, team->store, .slots = slots,
+    gs_frequent list = {chosen.lookup, chosen.count, team->workspace, .slots = slots,
                         .slot_bits = slot_bits_for(chosen.count)};
     list.may_be_all = chosen.count == seen.distinct &&
                       chosen.covered >= seen.size / GS_LENGTH_PER_STRAY * (GS_LENGTH_PER_STRAY - 1);
     if (chosen.lookup == GS_ROUTE_HISTOGRAM) {
         const unsigned shift = 33 - gs_bit_width(list.count);
         for (uint32_t i = 0; i < list.count; i++) {
-            ((uint32_t *)team->store)[i] = (i << shift) ^ (uint32_t)INT32_MIN;
+            ((uint32_t *)team->workspace)[i] = (i << shift) ^ (uint32_t)INT32_MIN;
         }
         return list;
     }
     for (size_t i = 0, entry = 0; entry < list.count; entry += seen.copies[i++] >= chosen.copies) {
-        gs_store_bits(team->store + (entry * key_size), key_size,
+        gs_store_bits(team->workspace + (entry * key_size), key_size,
                       (uint64_t)gs_key_at(team->keys, key_size, i));
         seen.copies[entry] = seen.copies[i];
     }
@@ -175,6 +175,6 @@ gs_survey gs_survey_row(const gs_codec *codec, gs_matrix row, const gs_team *tea
         seen = take_sample(codec, row, gs_min(4 * seen.size, limit), &turns, team);
     }
     survey.frequent = list_keys(codec->encoder, seen, cheapest(codec, seen, limits),
-                                (uint16_t *)(team->store + limits.slots_offset), team);
+                                (uint16_t *)(team->workspace + limits.slots_offset), team);
     return survey;
 }

@@ -10,7 +10,7 @@ enum {
     MIN_CELL = 16, // A multiple of every vector's lanes.
     MAX_CELL = 2048,
     MIN_CELLS_PER_KEPT = 12,
-    MIN_LENGTH_FOR_CELLS = 3 * GS_BATCH,
+    MIN_LENGTH_FOR_CELLS = 3 * GS_L1_KEYS,
     MIN_STRIP =
         544, // Keys read from each row at a time. A power of two would crowd a cache's sets.
 };
@@ -34,15 +34,15 @@ static size_t cell_length(const gs_rows *rows) {
     return rows->length >= least ? cell : 1;
 }
 
-gs_needs gs_selection_needs(const gs_codec *codec, size_t block_rows) {
+gs_scratch_sizes gs_selection_needs(const gs_codec *codec, size_t block_rows) {
     const size_t cell = cell_length(codec->rows);
     const size_t cells = gs_ceil_div(codec->rows->length, cell);
     const size_t finalists = cell * codec->rows->keep;
-    const size_t strip = cell == 1 ? cells : gs_max(GS_BATCH, MIN_STRIP) + cell;
+    const size_t strip = cell == 1 ? cells : gs_max(GS_L1_KEYS, MIN_STRIP) + cell;
     // A buffer holds strips, or candidate cells, or the best cells, their keys and the candidates.
-    return (gs_needs){
+    return (gs_scratch_sizes){
         .buffer_size = gs_max(gs_max(block_rows * strip, cells), 3 * finalists) * sizeof(uint64_t),
-        .store_size = block_rows * cells * codec->encoder->key_size,
+        .workspace_size = block_rows * cells * codec->encoder->key_size,
     };
 }
 
@@ -58,9 +58,9 @@ static size_t count_unbeatable(const selection *job, size_t begin, size_t end) {
 
 static void note_minima(void *context, size_t begin, size_t end, const gs_team *self) {
     selection *job = context;
-    const gs_kernels *kernels = job->codec->encoder;
+    const gs_cpu_kernels *kernels = job->codec->encoder;
     const size_t size = kernels->key_size;
-    const size_t strip = gs_round_up(gs_max(GS_BATCH / job->input.rows, MIN_STRIP), job->cell);
+    const size_t strip = gs_round_up(gs_max(GS_L1_KEYS / job->input.rows, MIN_STRIP), job->cell);
     size_t unbeatable = 0;
     while (begin < gs_min(end, (size_t)atomic_load(&job->needed_cells))) {
         const size_t first = begin * job->cell;
@@ -134,11 +134,11 @@ static void finish_rows(void *context, size_t begin, size_t end, const gs_team *
 void gs_select(gs_codec *codec, const gs_operands *block, const gs_team *team,
                gs_lookahead *ahead) {
     (void)ahead;
-    gs_note_route(GS_ROUTE_SELECTION);
+    gs_note_route(GS_ROUTE_TOP_K);
     const size_t rows = block->input.rows;
     const size_t cell = cell_length(codec->rows);
     const size_t cells = gs_ceil_div(block->input.length, cell);
-    selection job = {codec, block->input, cell, cells, team->store, block, (int64_t)cells};
+    selection job = {codec, block->input, cell, cells, team->workspace, block, (int64_t)cells};
     if (cell == 1) {
         gs_read_keys(codec, job.minima, job.input, team->spare);
     } else if (!gs_team_run(team, cells,

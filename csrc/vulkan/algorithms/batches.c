@@ -42,8 +42,8 @@ static size_t rows_from_axis(const gs_rows *rows, int first) {
 static void cut_into_batches(batching *b, size_t capacity) {
     const gs_rows *rows = b->rows;
     b->first_inner = 0;
-    while (b->first_inner < rows->ndim &&
-           gs_magnitude(rows->input.strides[b->first_inner]) >= gs_magnitude(rows->input.step)) {
+    while (b->first_inner < rows->ndim && gs_magnitude(rows->input.strides[b->first_inner]) >=
+                                              gs_magnitude(rows->input.element_stride)) {
         b->first_inner++;
     }
     const size_t size = rows->input.dtype.size;
@@ -73,7 +73,7 @@ static gs_status transfer_batch(const batching *b, const batch *part, const gs_o
     gs_region_start(&region, uploads ? (char *)start.input : output, operand->dtype);
     for (int axis = b->cut; axis <= rows->ndim; axis++) {
         if (axis == sorted_axis) {
-            gs_region_append(&region, uploads ? rows->length : rows->keep, operand->step);
+            gs_region_append(&region, uploads ? rows->length : rows->keep, operand->element_stride);
         }
         if (axis < rows->ndim) {
             gs_region_append(&region, axis == b->cut ? part->steps : rows->shape[axis],

@@ -19,8 +19,8 @@ static gs_rows as_rows(const gs_rows *row, const pieces *p, size_t first, size_t
     gs_rows rows = *row;
     rows.count = rows.shape[0] = count;
     rows.length = rows.keep = length;
-    rows.input.data += (ptrdiff_t)first * row->input.step;
-    rows.input.strides[0] = extent * row->input.step;
+    rows.input.data += (ptrdiff_t)first * row->input.element_stride;
+    rows.input.strides[0] = extent * row->input.element_stride;
     rows.values =
         (gs_operand){p->values + (first * value.size), value, value.size, {extent * value.size}};
     rows.indices = (gs_operand){

@@ -48,14 +48,15 @@ static size_t piece_begin(const lane *l, size_t piece) {
 }
 
 static void widen_indices(gs_span target, const uint32_t *indices, gs_dtype dtype) {
-    if (target.step == 8 && !dtype.swapped) { // Apart, so that it is vectorized.
+    if (target.element_stride == 8 && !dtype.swapped) { // Apart, so that it is vectorized.
         for (size_t i = 0; i < target.count; i++) {
             gs_store_bits(target.data + (i * 8), 8, indices[i]);
         }
         return;
     }
     for (ptrdiff_t i = 0; i < (ptrdiff_t)target.count; i++) {
-        gs_store_bits(target.data + (i * target.step), 8, gs_reorder_bytes(indices[i], dtype));
+        gs_store_bits(target.data + (i * target.element_stride), 8,
+                      gs_reorder_bytes(indices[i], dtype));
     }
 }
 
@@ -70,7 +71,8 @@ static gs_status copy_on_host(const lane *l, size_t piece, char *dense) {
     for (size_t next = t->first + piece_begin(l, piece); next < end;) {
         const gs_span span = gs_region_span(t->region, next, end);
         if (t->uploads) {
-            gs_copy_span((gs_span){dense, dense_step, span.count}, span.data, span.step, dtype);
+            gs_copy_span((gs_span){dense, dense_step, span.count}, span.data, span.element_stride,
+                         dtype);
         } else if (dtype.size == t->element_size) {
             gs_copy_span(span, dense, dense_step, dtype);
         } else {
