@@ -2,9 +2,9 @@
 #include "gpusort.h"
 
 #include "cpu/cpu.h"
-#include "cpu/sort/ragged.h"
 #include "cpu/ops/steps.h"
-#include "vulkan/algorithms/algorithms.h"
+#include "cpu/sort/ragged.h"
+#include "vulkan/backend.h"
 
 // One request on its way.
 typedef struct call {

@@ -8,7 +8,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 # Lowest first. A file belongs to the longest of these that starts its path.
 C_LAYERS = ["gpusort.h", "system/", "common/", "cpu/", "vulkan/driver/", "vulkan/"]
-C_LAYERS += ["vulkan/algorithms/", "gpusort.c", "python/"]
+C_LAYERS += ["vulkan/plan/", "vulkan/sort/", "vulkan/select/", "vulkan/transfer/", "vulkan/ops/"]
+C_LAYERS += ["gpusort.c", "python/"]
 PYTHON_LAYERS = ["_extension", "_support", "_devices", "_arrays", "_operations", "_testing"]
 PYTHON_LAYERS += ["_tuner", "bench", "dask", "_cli", "__init__", "__main__"]
 SOURCES = {

@@ -1,4 +1,4 @@
-"""Compile shaders/*.comp into shaders/spv/, or check that what is there is their result.
+"""Compile shaders/*/*.comp into shaders/spv/, or check that what is there is their result.
 
 The SPIR-V is committed so that installing gpusort needs no shader compiler.
 """
@@ -21,7 +21,7 @@ VARIANTS = {"baseline": [], "fast": ["-DFAST"]}
 def compile_module(folder: Path, source: Path, variant: str) -> None:
     """Compile, optimize and validate one module."""
     module = folder / f"{source.stem}_{variant}.spv"
-    options = [*VARIANTS[variant], f"-I{SHADERS.parent / 'csrc'}"]
+    options = [*VARIANTS[variant], f"-I{SHADERS}", f"-I{SHADERS.parent / 'csrc'}"]
     for command in (
         ["glslangValidator", "--quiet", "--target-env", TARGET, *options, source, "-o", module],
         ["spirv-opt", f"--target-env={TARGET}", "-O", "--strip-debug", module, "-o", module],
@@ -32,7 +32,7 @@ def compile_module(folder: Path, source: Path, variant: str) -> None:
 
 def exists(source: Path, variant: str) -> bool:
     """Kernels that deal in samples, scans or quantiles have no baseline."""
-    needs_fast = r'"(sampling|scan|gathering|quantiles|searches)\.glsl"'
+    needs_fast = r"/(sampling|scan|gather_pieces|quantile_table|radix)\.glsl"
     return variant == "fast" or not re.search(needs_fast, source.read_text("utf-8"))
 
 
@@ -43,7 +43,7 @@ def modules_in(folder: Path) -> dict[str, bytes]:
 def compile_all() -> dict[str, bytes]:
     """The variants of every kernel, by file name."""
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        modules = [it for it in product(SHADERS.glob("*.comp"), VARIANTS) if exists(*it)]
+        modules = [it for it in product(SHADERS.glob("*/*.comp"), VARIANTS) if exists(*it)]
         sources, variants = zip(*modules, strict=True)
         list(pool.map(partial(compile_module, Path(folder)), sources, variants))
         return modules_in(Path(folder))

@@ -27,7 +27,7 @@ GS_SHARED uint64_t gs_high_product(uint64_t a, uint64_t b) {
 }
 
 #ifdef VULKAN
-#include "real.glsl"
+#include "lib/real.glsl"
 #else
 typedef double gs_real;
 

@@ -117,7 +117,7 @@ static gs_status check_shape(const gs_device_info *info, const parameter *items,
         return gs_fail(GS_INVALID_ARGUMENT, "%s is %u, neither odd nor a power of two", items->name,
                        shape.items);
     }
-    // PADDED_TILE of shaders/prelude.glsl.
+    // PADDED_TILE of shaders/lib/prelude.glsl.
     const size_t slots = (size_t)shape.threads * shape.items / 32 * 33;
     const size_t bytes = slots * (size_t)items->item_bytes;
     if (bytes > info->shared_memory_size) {

@@ -6,7 +6,7 @@
 enum {
     GS_TILE_SHAPES = 8,
     GS_MAX_WAYS = 16,
-    GS_MAX_BUCKET_WAYS = 512, // As deep as the tree of shaders/buckets.glsl goes.
+    GS_MAX_BUCKET_WAYS = 512, // As deep as the tree of shaders/sample/classify.glsl goes.
 };
 
 // A workgroup of `threads`, each holding `items`.

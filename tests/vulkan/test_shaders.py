@@ -16,7 +16,7 @@ PHYSICAL_STORAGE_BUFFER_ADDRESSES = 5347
 
 @pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs the shader compiler")
 def test_the_check_notices_an_edited_shader(tmp_path):
-    others = [path.name for path in ROOT.glob("shaders/*.comp") if path.stem != "fill"]
+    others = [path.name for path in ROOT.glob("shaders/*/*.comp") if path.stem != "fill"]
     shutil.copytree(ROOT / "shaders", tmp_path / "shaders", ignore=lambda *_: others)
     for folder in ("csrc", "tools"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
@@ -26,7 +26,7 @@ def test_the_check_notices_an_edited_shader(tmp_path):
         return subprocess.run(command, capture_output=True, text=True).stderr
 
     assert build() == build("--check") == ""
-    source = tmp_path / "shaders" / "fill.comp"
+    source = tmp_path / "shaders" / "ops" / "fill.comp"
     source.write_text(source.read_text().replace("xyxy", "xxyy"))
     assert "fill_baseline.spv, fill_fast.spv" in build("--check")
 

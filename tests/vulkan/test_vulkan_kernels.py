@@ -41,12 +41,16 @@ def test_merge_passes(tuned, dtype, items, ways):
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_rank_passes(tuned, dtype):
     device = tuned(shapes(64, 4, **BY_RANK))
-    assert kernels(make(256 * 17, dtype), device) == ["tile", "rank", "rank"]
+    assert kernels(make(256 * 17, dtype), device) == [
+        "tile",
+        "merge_by_counting",
+        "merge_by_counting",
+    ]
     for length in lengths_around(*(256 * runs for runs in (2, 3, 16, 17))):
         check(make((3, length), dtype, seed=length), Resident(device))
 
 
-@pytest.mark.parametrize("method", [{}, BY_RANK], ids=["merge", "rank"])
+@pytest.mark.parametrize("method", [{}, BY_RANK], ids=["merge", "merge_by_counting"])
 @pytest.mark.parametrize("pattern", ["constant", "sorted", "reversed", "few_values", "sawtooth"])
 def test_lopsided_splits(tuned, method, pattern):
     check(make((2, 4001), "int32", pattern), Resident(tuned(shapes(64, 4, **method))))
@@ -74,7 +78,7 @@ def test_other_axes(tuned, dtype, route):
             check(make((3, length, inner), dtype, seed=inner), Resident(device), axis=1)
 
 
-@pytest.mark.parametrize("method", [{}, BY_RANK], ids=["merge", "rank"])
+@pytest.mark.parametrize("method", [{}, BY_RANK], ids=["merge", "merge_by_counting"])
 @pytest.mark.parametrize("route", [STRIDED, TRANSPOSED], ids=["strided", "transposed"])
 def test_passes_that_keep_only_the_first_k(tuned, method, route):
     device = tuned(shapes(64, 4, **method) | route)

@@ -106,7 +106,7 @@ def test_a_bucket_of_many_pieces_and_many_tasks(sampling):
     device = sampling(**{"key32.split.threads": 32, "key32.split.items": 2, "bucket_ways": 32})
     for pattern in "random", "nearly_sorted":
         a = make(TWO_LEVELS, "int32", pattern)
-        assert "bounds" in kernels(a, device)
+        assert "bucket_spans" in kernels(a, device)
         assert_identical(gpusort.sort(gpusort.to_device(a, device)).numpy(), np.sort(a))
 
 

@@ -20,7 +20,7 @@ typedef struct gs_launch {
     struct {
         uint64_t first_group;
         char kernels_own[GS_PUSH_CONSTANT_BYTES - sizeof(uint64_t)];
-    } constants; // As shaders/prelude.glsl declares them.
+    } constants; // As shaders/lib/prelude.glsl declares them.
 } gs_launch;
 
 typedef struct gs_launch_list {

@@ -10,7 +10,7 @@ typedef struct gs_shader {
     size_t bytes[2];
 } gs_shader;
 
-// A shader, its variant, and the specialization constants of shaders/prelude.glsl.
+// A shader, its variant, and the specialization constants of shaders/lib/prelude.glsl.
 // It has no padding, so it is compared by its bytes.
 typedef struct gs_kernel {
     uint32_t threads;

@@ -1,0 +1,117 @@
+#include "vulkan/sort/planner.h"
+
+#include "common/keys.h"
+
+gs_planner gs_planner_for(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort) {
+    const gs_dtype dtype = sort->input.dtype;
+    const gs_block block = gs_block_along(&sort->input, sort->axis);
+    const bool indexed = gs_is_indexed(dtype, sort->order, sort->indices.buffer != NULL);
+    return (gs_planner){
+        .plan = plan,
+        .gpu = gpu,
+        .shapes = &gpu->tuning.sorts[dtype.size == 8][indexed],
+        .kernel = {.element_size = dtype.size,
+                   .indexed = indexed,
+                   .ways = 2,
+                   .fast = gs_uses_fast_kernels(gpu)},
+        .dtype = dtype,
+        .descending = sort->order.descending,
+        .input.role = GS_INPUT,
+        .input_block = block,
+        .output = {.keys.role = GS_VALUES, .indices.role = GS_INDICES},
+        .value_size = sort->values.buffer ? dtype.size : 0,
+        .index_size = sort->indices.buffer ? sort->indices.dtype.size : 0,
+        .block = block,
+        .rows = block.outer * block.inner,
+        .keep = (size_t)gs_output_of(sort)->shape[sort->axis],
+        .source = {.keys.role = GS_INPUT, .bytes = sort->input.buffer->size, .are_elements = true},
+    };
+}
+
+static gs_step *latest_step(const gs_planner *p) {
+    return &p->plan->steps[p->plan->step_count - 1];
+}
+
+gs_step *gs_add_step(const gs_planner *p, const gs_shader *shader, gs_shape shape, size_t groups,
+                     size_t items) {
+    gs_step *step = &p->plan->steps[p->plan->step_count++];
+    *step = (gs_step){.dispatch = {.kernel = p->kernel,
+                                   .groups = groups,
+                                   .items = items,
+                                   .constants = &step->constants,
+                                   .constants_size = sizeof step->constants},
+                      .constants.fields = {0}};
+    step->dispatch.kernel.shader = shader;
+    step->dispatch.kernel.threads = shape.threads;
+    step->dispatch.kernel.items = shape.items;
+    return step;
+}
+
+bool gs_use_subgroups(const gs_planner *p) {
+    gs_kernel *kernel = &latest_step(p)->dispatch.kernel;
+    kernel->lanes = gs_shuffle_lanes(p->gpu, kernel->threads);
+    kernel->fast = kernel->shuffles = kernel->lanes != 0;
+    return kernel->fast;
+}
+
+void gs_attach(const gs_planner *p, uint64_t *field, gs_place place, size_t bytes) {
+    gs_plan *plan = p->plan;
+    gs_step *step = latest_step(p);
+    *field = place.offset;
+    step->bindings[step->binding_count++] =
+        (gs_binding){field - step->constants.fields, place.role};
+    step->writes_output |= place.role == GS_VALUES || place.role == GS_INDICES;
+    plan->bytes[place.role] =
+        gs_max(plan->bytes[place.role], gs_round_up(place.offset + bytes, 16));
+    plan->needs_own[place.role] |= step->writes_output || p->is_listed;
+}
+
+void gs_attach_items(const gs_planner *p, gs_planes *fields, gs_items items) {
+    gs_attach(p, &fields->keys, items.keys, 0);
+    gs_attach(p, &fields->indices, items.indices, 0);
+}
+
+gs_items gs_other_pair(const gs_planner *p) {
+    return p->source.keys.role == GS_EVEN_KEYS
+               ? (gs_items){.keys.role = GS_ODD_KEYS, .indices.role = GS_ODD_INDICES}
+               : (gs_items){.keys.role = GS_EVEN_KEYS, .indices.role = GS_EVEN_INDICES};
+}
+
+gs_target gs_key_mapping(const gs_planner *p) {
+    const gs_key_map map = gs_key_map_for(p->dtype, p->descending, 8);
+    return (gs_target){
+        .flip = map.flip,
+        .bias = map.bias,
+        .original_length = p->input_block.length,
+        .original_inner = p->input_block.inner,
+        .flags =
+            (gs_is_float(p->dtype) ? GS_FLOAT_KEYS : 0) | (p->source.are_elements ? GS_ENCODES : 0),
+    };
+}
+
+gs_items gs_end_stage(gs_planner *p, gs_target *target, gs_row_runs result, size_t inner) {
+    const gs_items source = p->source;
+    const bool decodes = result.run == result.length;
+    const bool is_last = decodes && inner == p->block.inner;
+    size_t key_size = gs_key_size(p->dtype);
+    size_t index_size = p->kernel.indexed ? 4 : 0;
+    if (decodes) {
+        key_size = p->value_size;
+        // Indices that are still to be transposed widen then.
+        index_size = is_last ? p->index_size : gs_min(p->index_size, 4);
+    }
+    *target = gs_key_mapping(p);
+    target->inner = gs_inner_of(result, inner);
+    target->flags |= (decodes ? GS_DECODES : 0) | (key_size ? GS_WRITES_KEYS : 0) |
+                     (index_size ? GS_WRITES_INDICES : 0) | (index_size == 8 ? GS_WIDE_INDICES : 0);
+    // Segments keep their places in every buffer.
+    const size_t extent =
+        p->is_listed ? p->input_block.outer * p->input_block.length : p->rows * result.length;
+    p->source = is_last ? p->output : gs_other_pair(p);
+    p->source.bytes = p->rows * result.length * (key_size + index_size);
+    latest_step(p)->bytes = source.bytes + p->source.bytes;
+    gs_attach(p, &target->planes.keys, p->source.keys, extent * key_size);
+    gs_attach(p, &target->planes.indices, p->source.indices, extent * index_size);
+    gs_attach(p, &target->original, p->input, 0);
+    return source;
+}

@@ -1,0 +1,74 @@
+// What the files that make plans share: the state of planning, and the means to add a step.
+#pragma once
+
+#include "vulkan/plan/plan.h"
+#include "vulkan/plan/shaders.h"
+
+// Where a stage finds or leaves its keys and its indices.
+typedef struct gs_items {
+    gs_place keys;
+    gs_place indices;
+    size_t bytes;
+    bool are_elements;
+} gs_items;
+
+typedef struct gs_planner {
+    gs_plan *plan;
+    const gs_gpu *gpu;
+    const gs_sort_tuning *shapes;
+    gs_kernel kernel; // What all the kernels have in common.
+
+    gs_dtype dtype;
+    bool descending;
+    gs_place input;
+    gs_block input_block;
+    gs_items output;
+    size_t value_size; // Of the outputs. Zero for one that is not wanted.
+    size_t index_size;
+
+    // The rows to sort. Listed segments are planned as rows of the longest one's length.
+    gs_block block;
+    size_t rows;
+    size_t keep;
+    bool is_listed;
+    bool is_shuffled;  // By a split, so that indices no longer rise along a row.
+    gs_place segments; // Their spans.
+
+    gs_items source; // What the next stage reads.
+} gs_planner;
+
+// Rows of `length` items in sorted runs of `run`.
+typedef struct gs_row_runs {
+    size_t length;
+    size_t run;
+} gs_row_runs;
+
+gs_planner gs_planner_for(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort);
+
+// `items` are those that all its groups handle together.
+gs_step *gs_add_step(const gs_planner *p, const gs_shader *shader, gs_shape shape, size_t groups,
+                     size_t items);
+
+// Lets the latest step use subgroups, if it can. False if it cannot.
+bool gs_use_subgroups(const gs_planner *p);
+
+// Gives the latest step a place, to which it writes `bytes`. Its target must come first.
+void gs_attach(const gs_planner *p, uint64_t *field, gs_place place, size_t bytes);
+void gs_attach_items(const gs_planner *p, gs_planes *fields, gs_items items);
+
+// The scratch pair that the present source is not.
+gs_items gs_other_pair(const gs_planner *p);
+
+// A target with only what maps elements to keys.
+gs_target gs_key_mapping(const gs_planner *p);
+
+// Makes the latest step the last of its stage: describes its target, which becomes the source.
+// Returns what the stage reads. A `result` of one run is written as elements, in rows of `inner`.
+gs_items gs_end_stage(gs_planner *p, gs_target *target, gs_row_runs result, size_t inner);
+
+// Plans a merge sort of the planner's rows.
+void gs_add_merge_sort(gs_planner *p);
+
+static inline size_t gs_inner_of(gs_row_runs result, size_t inner) {
+    return result.run == result.length ? inner : 1;
+}

@@ -1,0 +1,241 @@
+// Plans sample sorts. Merging moves a long row through memory once for every few doublings of its
+// runs. A level of splitting moves it once, and divides it hundreds of ways.
+#include "vulkan/sort/planner.h"
+
+enum {
+    TABLE_ALIGNMENT = 128,
+    SPLITTER_SIZE = 16, // As in shaders/sample/sampling.glsl.
+    PIECE_SIZE = 4,     // These two as in shaders/sample/pieces.glsl.
+    TASK_SIZE = 32,
+    BOUNDS_ITEMS = 8,
+};
+
+static const gs_shape one_each = {128, 1};
+
+typedef struct level {
+    size_t segments; // That it splits, in all rows together.
+    size_t ways;
+    gs_place spans; // The segments'. This and the next are null in the first level.
+    gs_place tasks;
+    gs_place pieces;
+} level;
+
+typedef struct sample_planner {
+    gs_planner p;
+    level levels[2]; // The second has one way if it is not needed.
+    gs_shape split;  // Of both levels.
+    size_t buckets;  // Final ones, in all rows together.
+    size_t total;    // Likewise elements.
+    uint32_t seed;
+    size_t table_bytes;
+    gs_place leftovers;
+    gs_place splitters;
+} sample_planner;
+
+// The shape
+
+static size_t slots_of(gs_shape shape) {
+    return (size_t)shape.threads * shape.items;
+}
+
+static size_t item_size(const gs_planner *p) {
+    return gs_key_size(p->dtype) + (p->kernel.indexed ? 4 : 0);
+}
+
+// `cells` hold items. The rest is for gathering, for the scan, and for a tree and counts of `ways`.
+static bool can_run(const gs_planner *p, gs_shape shape, size_t cells, size_t ways) {
+    const size_t bytes = (cells * item_size(p)) + (slots_of(shape) / 8) + shape.threads +
+                         (ways * (gs_key_size(p->dtype) + 8)) + 64;
+    return gs_shuffle_lanes(p->gpu, shape.threads) &&
+           gs_workgroup_fits(p->gpu, shape.threads, bytes);
+}
+
+static bool finish_can_run(const gs_planner *p) {
+    const gs_shape shape = p->shapes->finish;
+    return shape.items % 2 == 1 && can_run(p, shape, slots_of(shape) / 32 * 33, 0);
+}
+
+// Each way takes a thread. Widening the tuned shape for that costs less than another level does.
+static gs_shape split_shape(const gs_planner *p, size_t ways) {
+    const gs_shape tuned = p->shapes->split;
+    return (gs_shape){gs_max(tuned.threads, gs_ceil_power_of_two(ways)), tuned.items};
+}
+
+static bool split_can_run(const gs_planner *p, size_t ways) {
+    const gs_shape shape = split_shape(p, ways);
+    return can_run(p, shape, slots_of(shape), gs_ceil_power_of_two(ways));
+}
+
+// The fewest levels whose buckets are short enough for the finish. False if two are too few.
+static bool choose_levels(sample_planner *s) {
+    const gs_planner *p = &s->p;
+    const gs_tuning *tuning = &p->gpu->tuning;
+    size_t most = tuning->bucket_ways;
+    while (most > 0 && !split_can_run(p, most)) {
+        most /= 2;
+    }
+    const size_t mean = gs_ceil_div(slots_of(p->shapes->finish) * tuning->bucket_fill, 100);
+    const size_t wanted = gs_ceil_div(p->block.length, mean);
+    const size_t first = wanted <= most ? wanted : (size_t)1 << (gs_ceil_log2(wanted) / 2);
+    const size_t second = gs_ceil_div(wanted, first);
+    s->levels[0] = (level){.segments = p->rows, .ways = first};
+    s->levels[1] = (level){.segments = p->rows * first, .ways = second};
+    s->split = split_shape(p, gs_max(first, second));
+    s->buckets = p->rows * first * second;
+    return wanted > 2 && second <= most && split_can_run(p, gs_max(first, second)) &&
+           first * second * tuning->oversampling <= p->block.length;
+}
+
+static bool should_sample(sample_planner *s) {
+    const gs_planner *p = &s->p;
+    // Oversize buckets may need a second pair of scratch buffers, besides the tables.
+    const size_t most_bytes = s->total * item_size(p) * 9 / 4;
+    return p->shapes->sampled_row != 0 && p->block.length >= p->shapes->sampled_row &&
+           s->total * p->block.length / p->shapes->sampled_row >= p->shapes->sampled_work &&
+           p->block.inner == 1 && p->keep == p->block.length && finish_can_run(p) &&
+           choose_levels(s) && most_bytes <= gs_memory_budget(&p->gpu->device->local);
+}
+
+// The steps
+
+static gs_place add_table(sample_planner *s, size_t bytes) {
+    const gs_place place = {GS_TABLES, s->table_bytes};
+    s->table_bytes += gs_round_up(bytes, TABLE_ALIGNMENT);
+    return place;
+}
+
+static gs_step *add_elementwise(const gs_planner *p, const gs_shader *shader, size_t count) {
+    return gs_add_step(p, shader, one_each, gs_ceil_div(count, one_each.threads), count);
+}
+
+static void add_splitters(sample_planner *s) {
+    const gs_planner *p = &s->p;
+    const size_t oversampling = p->gpu->tuning.oversampling;
+    const size_t per_row = s->levels[0].ways * s->levels[1].ways * oversampling;
+    const size_t count = p->rows * per_row;
+    assert(per_row > 0);
+    const uint64_t spacing = ((uint64_t)p->block.length << 32) / per_row;
+    const gs_sampling sampling = {per_row, spacing >> 32, (uint32_t)spacing, s->seed};
+
+    gs_planner sorter = *p;
+    sorter.input = sorter.source.keys = add_table(s, count * p->dtype.size);
+    sorter.source.bytes = count * p->dtype.size;
+    sorter.input_block = sorter.block = (gs_block){p->rows, per_row, 1};
+    sorter.keep = per_row;
+    sorter.value_size = p->dtype.size;
+    sorter.index_size = p->kernel.indexed ? 4 : 0;
+    sorter.output.keys = add_table(s, count * sorter.value_size);
+    sorter.output.indices = add_table(s, count * sorter.index_size);
+
+    gs_sample_constants *sample = &add_elementwise(p, &gs_sample_shader, count)->constants.sample;
+    *sample =
+        (gs_sample_constants){.sampling = sampling, .row_length = p->block.length, .count = count};
+    gs_attach(p, &sample->target, sorter.input, 0);
+    gs_attach(p, &sample->source, p->input, 0);
+
+    gs_add_merge_sort(&sorter);
+
+    gs_splitters_constants *splitters =
+        &add_elementwise(p, &gs_splitters_shader, s->buckets)->constants.splitters;
+    *splitters = (gs_splitters_constants){.target = gs_key_mapping(p),
+                                          .sampling = sampling,
+                                          .oversampling = oversampling,
+                                          .count = s->buckets};
+    s->splitters = add_table(s, s->buckets * SPLITTER_SIZE);
+    gs_attach(p, &splitters->splitters, s->splitters, 0);
+    gs_attach(p, &splitters->leftovers, s->leftovers, 0);
+    gs_attach_items(p, &splitters->sorted, sorter.output);
+}
+
+// As first_tile_of, in shaders/sample/pieces.glsl, numbers them.
+static size_t tiles_of(const sample_planner *s, const level *l) {
+    return (s->total / slots_of(s->split)) + l->segments;
+}
+
+static void add_split(sample_planner *s, level *l, level before) {
+    gs_planner *p = &s->p;
+    const gs_shape shape = s->split;
+    const size_t groups =
+        before.ways ? tiles_of(s, l) : p->rows * gs_ceil_div(p->block.length, slots_of(shape));
+    gs_step *step = gs_add_step(p, &gs_split_shader, shape, groups, s->total);
+    step->dispatch.kernel.ways = gs_ceil_power_of_two(l->ways);
+    gs_use_subgroups(p);
+    gs_split_constants *split = &step->constants.split;
+    *split = (gs_split_constants){.tiles = tiles_of(s, l),
+                                  .ways = l->ways,
+                                  .stride = s->buckets / l->segments / l->ways,
+                                  .seed = s->seed + before.ways};
+    l->pieces = add_table(s, tiles_of(s, l) * l->ways * PIECE_SIZE);
+    gs_attach_items(p, &split->source,
+                    gs_end_stage(p, &split->target, (gs_row_runs){p->block.length, 1}, 1));
+    gs_attach(p, &split->source_pieces, before.pieces, 0);
+    gs_attach(p, &split->tasks, l->tasks, 0);
+    gs_attach(p, &split->splitters, s->splitters, 0);
+    gs_attach(p, &split->pieces, l->pieces, 0);
+}
+
+static void add_bounds(sample_planner *s, level first, level *second) {
+    const gs_planner *p = &s->p;
+    const gs_shape shape = {s->split.threads, BOUNDS_ITEMS};
+    gs_step *step = gs_add_step(p, &gs_bucket_spans_shader, shape, second->segments,
+                                tiles_of(s, &first) * first.ways);
+    gs_use_subgroups(p);
+    gs_bounds_constants *bounds = &step->constants.bounds;
+    *bounds = (gs_bounds_constants){.ways = first.ways,
+                                    .row_length = p->block.length,
+                                    .tile_length = slots_of(s->split),
+                                    .tiles = tiles_of(s, &first)};
+    second->spans = add_table(s, second->segments * GS_SPAN_SIZE);
+    second->tasks = add_table(s, tiles_of(s, second) * TASK_SIZE);
+    gs_attach(p, &bounds->pieces, first.pieces, 0);
+    gs_attach(p, &bounds->spans, second->spans, 0);
+    gs_attach(p, &bounds->tasks, second->tasks, 0);
+}
+
+// A kernel over the final buckets, which leaves sorted runs of `run`. Returns their keys' role.
+static gs_role add_per_bucket(const sample_planner *s, gs_planner p, const gs_shader *shader,
+                              level last, size_t run) {
+    gs_bucket_constants *bucket =
+        &gs_add_step(&p, shader, p.shapes->finish, s->buckets, s->total)->constants.bucket;
+    gs_use_subgroups(&p);
+    *bucket = (gs_bucket_constants){.source_ways = last.ways,
+                                    .source_tile_length = slots_of(s->split),
+                                    .source_tiles = tiles_of(s, &last),
+                                    .buckets_per_row = s->buckets / p.rows};
+    gs_attach_items(&p, &bucket->source,
+                    gs_end_stage(&p, &bucket->target, (gs_row_runs){p.block.length, run}, 1));
+    gs_attach(&p, &bucket->source_pieces, last.pieces, 0);
+    gs_attach(&p, &bucket->segments, last.spans, 0);
+    gs_attach(&p, &bucket->splitters, s->splitters, 0);
+    gs_attach(&p, &bucket->leftovers, s->leftovers, s->table_bytes);
+    return p.source.keys.role;
+}
+
+bool gs_plan_sample_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
+                         gs_leftovers *leftovers) {
+    sample_planner s = {.p = gs_planner_for(plan, gpu, sort), .total = gs_size_of(&sort->input)};
+    if (!should_sample(&s)) {
+        return false;
+    }
+    // No result depends on the seed, and no input can be built against one that is unknown.
+    s.seed = (uint32_t)gs_nanoseconds();
+    s.leftovers = add_table(&s, (1 + s.buckets) * GS_SPAN_SIZE);
+    add_splitters(&s);
+    level *last = &s.levels[0];
+    add_split(&s, last, (level){0});
+    if (s.levels[1].ways > 1) {
+        add_bounds(&s, s.levels[0], ++last);
+        add_split(&s, last, s.levels[0]);
+    }
+    add_per_bucket(&s, s.p, &gs_finish_shader, *last, s.p.block.length);
+
+    // The outputs are in use by then, as they are for any segments.
+    s.p.plan = &leftovers->collecting;
+    s.p.is_listed = true;
+    leftovers->segments = (gs_segments){
+        .spans = {GS_TABLES, GS_SPAN_SIZE},
+        .count = s.buckets,
+        .source = add_per_bucket(&s, s.p, &gs_collect_shader, *last, 1),
+    };
+    return true;
+}

@@ -1,0 +1,94 @@
+#include "vulkan/sort/segments.h"
+
+#include "vulkan/plan/shaders.h"
+
+static const gs_shape binning_shape = {128, 8};
+
+typedef struct binning {
+    gs_running_sort *running;
+    gs_segments all;
+    gs_buffer *counters; // The device's copy of `classes`.
+    gs_buffer *list;
+    gs_size_class classes[GS_SIZE_CLASSES];
+} binning;
+
+// Counts the classes, or lists their spans once there is a list.
+static gs_status record_binning(const binning *b) {
+    const gs_classes_constants constants = {
+        .spans = gs_address_of(b->running, b->all.spans),
+        .classes = b->counters->address,
+        .list = b->list ? b->list->address : 0,
+        .count = b->all.count,
+    };
+    const gs_dispatch dispatch =
+        gs_elementwise(b->running->gpu, &gs_size_classes_shader, binning_shape, b->all.count, 4,
+                       &constants, sizeof constants);
+    return gs_stream_dispatch(b->running->stream, &dispatch, b->running->cancel);
+}
+
+// Each merge pass of a class costs two dispatches, so classes that need equally many go together.
+static bool can_join(const binning *b, const gs_request *sort, gs_segments joined, size_t longest) {
+    gs_step steps[2][GS_MAX_STEPS];
+    gs_plan plans[2] = {{.steps = steps[0]}, {.steps = steps[1]}};
+    gs_plan_segments(&plans[0], b->running->gpu, sort, joined);
+    joined.longest = longest;
+    gs_plan_segments(&plans[1], b->running->gpu, sort, joined);
+    return plans[0].step_count > 1 && plans[0].step_count == plans[1].step_count;
+}
+
+static void plan_classes(const binning *b, const gs_request *sort, gs_plan *plan) {
+    gs_segments next = {.spans.offset = b->list->address, .source = b->all.source};
+    for (const gs_size_class *it = b->classes; it < b->classes + GS_SIZE_CLASSES; it++) {
+        if (it->count > 0 && next.count > 0 && !can_join(b, sort, next, it->longest)) {
+            gs_plan_segments(plan, b->running->gpu, sort, next);
+            next.follow_others = true;
+            next.spans.offset += next.count * GS_SPAN_SIZE;
+            next.count = 0;
+        }
+        next.count += it->count;
+        next.longest = gs_max(next.longest, it->longest);
+    }
+    gs_plan_segments(plan, b->running->gpu, sort, next);
+}
+
+static gs_status bin_and_sort(binning *b, const gs_request *sort, gs_plan *plan) {
+    gs_running_sort *running = b->running;
+    gs_device *device = running->gpu->device;
+    GS_TRY(gs_buffer_acquire(device, sizeof b->classes, &b->counters));
+    GS_TRY(gs_record_clearing(running->gpu, running->stream, b->counters));
+    GS_TRY(record_binning(b));
+    GS_TRY(gs_read_back(running, b->counters, b->classes, sizeof b->classes));
+    if (b->classes[0].count > 0) {
+        return gs_fail(GS_INVALID_ARGUMENT,
+                       "offsets must start at 0, never fall, and end at the array's length");
+    }
+    size_t spans = 0;
+    size_t classes = 0;
+    for (size_t i = 0; i < GS_SIZE_CLASSES; i++) {
+        spans += b->classes[i].count;
+        classes += b->classes[i].count > 0;
+    }
+    if (spans == 0) {
+        return GS_OK;
+    }
+    GS_TRY(gs_buffer_acquire(device, spans * GS_SPAN_SIZE, &b->list));
+    GS_TRY(record_binning(b));
+    plan->steps = malloc(classes * GS_MAX_STEPS * sizeof *plan->steps);
+    if (!plan->steps) {
+        return gs_out_of_host_memory("plan a sort");
+    }
+    plan_classes(b, sort, plan);
+    GS_TRY(gs_record_plan(running, sort, plan));
+    return gs_stream_submit(running->stream);
+}
+
+gs_status gs_sort_segments(gs_running_sort *running, const gs_request *sort, gs_segments segments) {
+    binning b = {.running = running, .all = segments};
+    gs_plan plan = {0};
+    const gs_status status = bin_and_sort(&b, sort, &plan);
+    const gs_status waited = gs_stream_wait(running->stream);
+    free(plan.steps);
+    gs_buffer_release(b.counters);
+    gs_buffer_release(b.list);
+    return status ? status : waited;
+}

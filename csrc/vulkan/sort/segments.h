@@ -1,0 +1,11 @@
+// Sorts a list of segments: the rows of a ragged array, or the buckets of a long row.
+//
+// The device bins them by size class and the host reads the counts, so only the classes that occur
+// are compiled and run. Each class is then sorted as equal rows would be.
+#pragma once
+
+#include "vulkan/plan/runner.h"
+
+// Runs after what is recorded, and to its end. `segments.longest` is ignored.
+// A span of GS_BAD_LENGTH gives GS_INVALID_ARGUMENT, before anything is written.
+gs_status gs_sort_segments(gs_running_sort *running, const gs_request *sort, gs_segments segments);

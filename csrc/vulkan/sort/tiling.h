@@ -1,0 +1,40 @@
+// Chooses the shape of a merge sort's tiles and the width of its passes, by a model of their costs.
+#pragma once
+
+#include "vulkan/sort/planner.h"
+
+enum {
+    GS_ALIGNED_ITEMS = 32 // Runs and tiles start on such a boundary, for coalescing.
+};
+
+// One way to run the tile kernel.
+typedef struct gs_tiling {
+    gs_shape shape;
+    size_t inner; // 1 if the array is transposed first.
+    size_t run;
+    size_t team; // Threads per run.
+    size_t lanes;
+    size_t width;
+    size_t slabs;
+    size_t groups;
+} gs_tiling;
+
+typedef struct gs_merging {
+    bool by_rank;
+    size_t ways;
+} gs_merging;
+
+gs_tiling gs_choose_tiling(const gs_planner *p);
+gs_merging gs_choose_merging(const gs_planner *p, gs_row_runs source);
+
+// The length that cuts `size` into the fewest parts of at most `capacity`, all nearly equal.
+static inline size_t gs_even_part(size_t size, size_t capacity) {
+    return gs_min(gs_round_up(gs_ceil_div(size, gs_ceil_div(size, capacity)), GS_ALIGNED_ITEMS),
+                  size);
+}
+
+// What is left when each `sorted` consecutive items are sorted, and only the first `keep` kept.
+static inline gs_row_runs gs_after_sorting(size_t length, size_t sorted, size_t keep) {
+    const size_t run = gs_min(sorted, keep);
+    return (gs_row_runs){(length / sorted * run) + gs_min(length % sorted, run), run};
+}

@@ -1,0 +1,113 @@
+// The first pass: turns elements into items and sorts each run of `pass.run` within a workgroup.
+//
+// A tile is a window on the (outer, length, inner) array: `width` neighbouring rows wide, and
+// either one run long or, when it spans all of `inner`, `slabs` whole rows long. The window
+// is copied to and from shared memory in the array's own order, so accesses coalesce on any axis.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+
+#define CONSTANTS gs_tile_constants
+#include "lib/thread_items.glsl"
+#include "lib/team_sort.glsl"
+
+struct Window {
+    uint first_row;
+    uint run_number;
+    uint columns; // Those of `width` that lie within the array.
+    uint slabs;   // Likewise of `slabs`.
+};
+
+Window find_window() {
+    uint inner = args.source_inner;
+    uint across = divide(inner - 1, args.width).x + 1;
+    uvec2 by_column = divide(group_id(), across);
+    uvec2 by_run = divide(by_column.x, args.pass.ways);
+    uint column = by_column.y * args.width;
+    uint slab = by_run.x * args.slabs;
+    return Window(slab * inner + column, by_run.y, min(args.width, inner - column),
+                  min(args.slabs, divide(args.pass.rows, inner).x - slab));
+}
+
+// A window narrower than `inner` has a width that divides THREADS, so a thread keeps its column.
+Sweep sweep_window(uint thread, Window window, uint corner, uint run_length, uint inner) {
+    uint width = args.width;
+    uvec2 place = divide(thread, width);
+    uint slots = place.y < window.columns ? window.slabs * run_length * width : 0;
+    return sweep_of(thread, slots, corner + place.x * inner + place.y,
+                    width == inner ? THREADS : (THREADS >> findLSB(width)) * inner);
+}
+
+void load_window(uint thread, Window window, uint run_length) {
+    uint corner = position_of(window.first_row, window.run_number * args.pass.run,
+                              args.pass.source_length, args.source_inner);
+    Sweep sweep = sweep_window(thread, window, corner, run_length, args.source_inner);
+    // All loads are issued before the first is needed. Slots out of reach become padding later.
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        Address address = sweep_address(sweep, args.source, i, ELEMENT_SIZE);
+        if (reaches(sweep, i)) {
+            items[i].key = load(address, ELEMENT_SIZE);
+        }
+    }
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        write_key(padded(thread) + i * padded(THREADS), items[i].key);
+    }
+}
+
+// Threads' sorted parts start ITEMS * width slots apart. An odd distance is free of bank
+// conflicts, and padding would bring them back.
+uint output_cell(uint slot) { return ITEMS % 2 == 1 && args.width == 1 ? slot : padded(slot); }
+
+void store_window(uint thread, Window window, uint kept) {
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        items[i] = read_item(output_cell(thread) + i * output_cell(THREADS));
+    }
+    uint corner = position_of(window.first_row, window.run_number * args.pass.kept_run,
+                              args.pass.target_length, args.target.inner);
+    store_items(sweep_window(thread, window, corner, kept, args.target.inner));
+}
+
+void main() {
+    uint thread = thread_in_lane_order();
+    Window window = find_window();
+    uint run_begin = window.run_number * args.pass.run;
+    uint run_length = min(args.pass.run, args.pass.source_length - run_begin);
+    load_window(thread, window, run_length);
+
+    // Each row of the window has a team of consecutive threads.
+    uint width = args.width;
+    uint team_size = args.row_slots / ITEMS;
+    uvec2 by_team = divide(thread, team_size);
+    uvec2 by_slab = divide(by_team.x, width);
+    uint member = by_team.y;
+    uint slab = by_slab.x;
+    uint column = by_slab.y;
+    bool has_row = slab < window.slabs && column < window.columns;
+
+    // The order within a row does not matter yet, so a team's lanes read neighbouring elements.
+    barrier();
+    uint first_slot = (slab * run_length + member) * width + column;
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        uint element = member + i * team_size;
+        uint slot = min(first_slot + i * team_size * width, TILE - 1);
+        Item item = Item(encode(read_key(padded(slot))), run_begin + element);
+        items[i] = choose(element < run_length, item, PADDING);
+    }
+
+    sort_team(thread, member, team_size, args.shuffle_lanes, has_row, args.pass.kept_run);
+
+    uint kept = min(run_length, args.pass.kept_run);
+    int wanted = has_row ? int(kept - member * ITEMS) : 0;
+    if (has_row) {
+        decode_items(window.first_row + slab * width + column);
+    }
+    barrier();
+    first_slot = (slab * kept + member * ITEMS) * width + column;
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        uint cell = output_cell(first_slot + i * width);
+        if (int(i) < wanted) {
+            write_item(cell, items[i]);
+        }
+    }
+    barrier();
+    store_window(thread, window, kept);
+}

@@ -1,0 +1,41 @@
+// Builds one level of the tree of ties.glsl. Each thread serves 32 places, or 32 words of the
+// level, and leaves their total in the next level.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+
+#define CONSTANTS gs_runs_constants
+#include "ops/ties.glsl"
+
+// Whether a row's first element starts a run makes no difference within the row.
+uint mark_runs(uint first) {
+    uint marks = 0;
+    Bits previous = Bits(0);
+    for (uint place = max(first, 1) - 1; place < min(first + 32, args.count); place++) {
+        uvec2 at = divide(place, args.sorted.row_length);
+        Bits key = key_at(equal_row_at(at.x), at.y);
+        marks |= uint(place >= first && !key_equal(key, previous)) << place % 32;
+        previous = key;
+    }
+    word_at(args.tree, first / 32).value = marks;
+    return bitCount(marks);
+}
+
+uint scan_words(uint first) {
+    uint total = 0;
+    for (uint i = first; i < min(first + 32, args.level_size); i++) {
+        uint own = word_at(args.tree, args.level + i).value;
+        word_at(args.tree, args.level + i).value = total;
+        total += own;
+    }
+    return total;
+}
+
+void main() {
+    uint number = group_id() * THREADS + gl_LocalInvocationIndex;
+    uint groups = ceil_div(args.level_size, 32);
+    if (number < groups) {
+        bool marks = args.level == 0;
+        word_at(args.tree, (marks ? groups : args.level + args.level_size) + number).value =
+            marks ? mark_runs(32 * number) : scan_words(32 * number);
+    }
+}
