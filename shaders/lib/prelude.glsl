@@ -24,7 +24,7 @@ layout(push_constant) uniform Arguments {
 
 uint group_id() { return first_group + gl_WorkGroupID.x; }
 
-// In the order of gs_kernel's fields, in csrc/vulkan/driver/pipelines.h.
+// In the order of gs_compute_kernel's fields, in csrc/vulkan/driver/pipelines.h.
 layout(local_size_x_id = 0) in;
 layout(constant_id = 0) const uint THREADS = 1;
 layout(constant_id = 1) const uint ITEMS = 1;        // Per thread.

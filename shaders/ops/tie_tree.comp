@@ -3,7 +3,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
-#define CONSTANTS gs_runs_constants
+#define CONSTANTS gs_tie_tree_constants
 #include "ops/ties.glsl"
 
 // Whether a row's first element starts a run makes no difference within the row.

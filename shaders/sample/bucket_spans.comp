@@ -3,7 +3,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
-#define CONSTANTS gs_bounds_constants
+#define CONSTANTS gs_bucket_spans_constants
 #include "lib/prelude.glsl"
 #include "lib/memory.glsl"
 #include "lib/scan.glsl"

@@ -3,7 +3,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
-#define CONSTANTS gs_classes_constants
+#define CONSTANTS gs_size_classes_constants
 #include "lib/prelude.glsl"
 #include "lib/memory.glsl"
 

@@ -1,11 +1,11 @@
 #include "vulkan/driver/compile.h"
 
 enum {
-    CONSTANT_COUNT = offsetof(gs_kernel, fast) / sizeof(uint32_t),
+    CONSTANT_COUNT = offsetof(gs_compute_kernel, fast) / sizeof(uint32_t),
 };
 
 gs_status gs_compile(const gs_context *context, VkPipelineLayout layout, VkPipelineCache cache,
-                     const gs_kernel *kernel, VkPipeline *pipeline) {
+                     const gs_compute_kernel *kernel, VkPipeline *pipeline) {
     const gs_adapter *adapter = context->adapter;
     const VkShaderModuleCreateInfo code = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,

@@ -12,7 +12,7 @@ typedef struct gs_shader {
 
 // A shader, its variant, and the specialization constants of shaders/lib/prelude.glsl.
 // It has no padding, so it is compared by its bytes.
-typedef struct gs_kernel {
+typedef struct gs_compute_kernel {
     uint32_t threads;
     uint32_t items;
     uint32_t element_size;
@@ -22,7 +22,7 @@ typedef struct gs_kernel {
     bool shuffles;  // Whether it needs whole subgroups,
     uint16_t lanes; // and of what size. 0 stands for the adapter's `fast_lanes`.
     const gs_shader *shader;
-} gs_kernel;
+} gs_compute_kernel;
 
 gs_status gs_compile(const gs_context *context, VkPipelineLayout layout, VkPipelineCache cache,
-                     const gs_kernel *kernel, VkPipeline *pipeline);
+                     const gs_compute_kernel *kernel, VkPipeline *pipeline);

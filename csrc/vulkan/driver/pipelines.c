@@ -15,7 +15,7 @@ typedef enum entry_state {
 } entry_state;
 
 typedef struct gs_pipeline_entry {
-    gs_kernel kernel;
+    gs_compute_kernel kernel;
     gs_pipeline pipeline;
     entry_state state;
     gs_status failure; // Of the latest attempt.
@@ -133,7 +133,7 @@ static void *run_compiler(void *first) {
 // The callers. They hold the lock in the static functions.
 
 // Adds an entry if there is none. Null means that memory ran out.
-static entry *entry_for(gs_pipelines *pipelines, const gs_kernel *kernel) {
+static entry *entry_for(gs_pipelines *pipelines, const gs_compute_kernel *kernel) {
     entry **link = &pipelines->entries;
     while (*link && memcmp(&(*link)->kernel, kernel, sizeof *kernel) != 0) {
         link = &(*link)->next;
@@ -199,8 +199,8 @@ static gs_status wait_until_ready(gs_pipelines *pipelines, entry *wanted, gs_can
     return GS_OK;
 }
 
-gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, gs_cancel *cancel,
-                          gs_pipeline **pipeline) {
+gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_compute_kernel *kernel,
+                          gs_cancel *cancel, gs_pipeline **pipeline) {
     gs_lock(&pipelines->lock);
     entry *wanted = entry_for(pipelines, kernel);
     const gs_status status = wanted ? wait_until_ready(pipelines, wanted, cancel)
@@ -210,8 +210,8 @@ gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, gs_c
     return status;
 }
 
-gs_status gs_pipelines_require(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count,
-                               gs_cancel *cancel) {
+gs_status gs_pipelines_require(gs_pipelines *pipelines, const gs_compute_kernel *kernels,
+                               size_t count, gs_cancel *cancel) {
     gs_lock(&pipelines->lock);
     for (size_t i = 0; i < count; i++) {
         entry *wanted = entry_for(pipelines, &kernels[i]);

@@ -49,12 +49,12 @@ void gs_pipelines_abandon(gs_pipelines *pipelines);
 void gs_pipelines_destroy(gs_pipelines *pipelines);
 
 // Waits until the kernel is compiled. The pipeline lasts as long as the device.
-gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_kernel *kernel, gs_cancel *cancel,
-                          gs_pipeline **pipeline);
+gs_status gs_pipeline_for(gs_pipelines *pipelines, const gs_compute_kernel *kernel,
+                          gs_cancel *cancel, gs_pipeline **pipeline);
 
 // Likewise for several kernels, which are compiled side by side.
-gs_status gs_pipelines_require(gs_pipelines *pipelines, const gs_kernel *kernels, size_t count,
-                               gs_cancel *cancel);
+gs_status gs_pipelines_require(gs_pipelines *pipelines, const gs_compute_kernel *kernels,
+                               size_t count, gs_cancel *cancel);
 
 // The cache's bytes, which the caller frees. Fails while anything is being compiled.
 gs_status gs_pipelines_export(gs_pipelines *pipelines, void **data, size_t *size);

@@ -27,7 +27,7 @@ gs_status gs_stream_open(gs_queue *queue, gs_pacing pacing, gs_stream **stream);
 void gs_stream_close(gs_stream *stream);
 
 typedef struct gs_dispatch {
-    gs_kernel kernel;
+    gs_compute_kernel kernel;
     size_t groups;
     size_t items; // Handled by all groups together: a measure of the time taken.
     const void *constants;

@@ -51,9 +51,9 @@ static gs_status run(gs_running_step *step) {
 
 gs_status gs_resident_last_step(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel) {
     gs_running_step step = {.request = request};
-    gs_status status = gs_sort_open(gpu, cancel, &step.running);
+    gs_status status = gs_runner_open(gpu, cancel, &step.running);
     status = status ? status : run(&step);
-    const gs_status finished = gs_sort_finish(&step.running);
+    const gs_status finished = gs_runner_finish(&step.running);
     gs_buffer_release(step.values);
     gs_buffer_release(step.indices);
     gs_buffer_release(step.table);

@@ -6,11 +6,11 @@
 // A step on its way, and all that it holds.
 typedef struct gs_running_step {
     const gs_request *request;
-    gs_running_sort running; // For its stream.
-    gs_buffer *values;       // Sorted.
-    gs_buffer *indices;      // Of 4 bytes. A step that wants them acquires this first.
-    gs_buffer *table;        // The tally's word, then whatever the step's kernels are to know.
-    gs_buffer *upload;       // The table's pinned source.
+    gs_runner running;  // For its stream.
+    gs_buffer *values;  // Sorted.
+    gs_buffer *indices; // Of 4 bytes. A step that wants them acquires this first.
+    gs_buffer *table;   // The tally's word, then whatever the step's kernels are to know.
+    gs_buffer *upload;  // The table's pinned source.
     gs_buffer *scratch;
 } gs_running_step;
 

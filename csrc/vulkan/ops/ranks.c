@@ -21,8 +21,8 @@ static gs_status record_tree(gs_running_step *step, gs_ranks_constants *ranks) {
     const size_t size = ((3 * words) + TREE_WAYS) * sizeof(uint32_t);
     GS_TRY(gs_buffer_acquire(step->running.gpu->device, size, &step->scratch));
     ranks->tree = step->scratch->address;
-    gs_runs_constants runs = {ranks->sorted, ranks->tree, ranks->target, ranks->count,
-                              .level_size = ranks->count};
+    gs_tie_tree_constants runs = {ranks->sorted, ranks->tree, ranks->target, ranks->count,
+                                  .level_size = ranks->count};
     do {
         const size_t groups = gs_ceil_div(runs.level_size, TREE_WAYS);
         GS_TRY(record(step, &gs_tie_tree_shader, groups, &runs, sizeof runs));

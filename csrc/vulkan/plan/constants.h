@@ -81,7 +81,7 @@ GS_STRUCT(gs_merge_constants) {
     gs_target target;
 };
 
-GS_STRUCT(gs_rank_constants) {
+GS_STRUCT(gs_merge_by_counting_constants) {
     gs_planes source;
     gs_target target;
     gs_pass pass;
@@ -136,7 +136,7 @@ GS_STRUCT(gs_spans_constants) {
     gs_u32 unused;
 };
 
-GS_STRUCT(gs_classes_constants) {
+GS_STRUCT(gs_size_classes_constants) {
     gs_u64 spans;
     gs_u64 classes; // They start at zero.
     gs_u64 list;    // Null while counting.
@@ -206,7 +206,7 @@ GS_STRUCT(gs_split_constants) {
     gs_u32 seed;
 };
 
-GS_STRUCT(gs_bounds_constants) {
+GS_STRUCT(gs_bucket_spans_constants) {
     gs_u64 pieces;
     gs_u64 spans;
     gs_u64 tasks;
@@ -230,7 +230,7 @@ GS_STRUCT(gs_bucket_constants) {
     gs_u32 buckets_per_row;
 };
 
-// Last steps
+// Last dispatches
 
 // The part of a gs_target that shaders/lib/keys.glsl reads.
 GS_STRUCT(gs_key_target) {
@@ -276,7 +276,7 @@ GS_STRUCT(gs_search_constants) {
     gs_u32 known_bits;
 };
 
-GS_STRUCT(gs_runs_constants) {
+GS_STRUCT(gs_tie_tree_constants) {
     gs_sorted_rows sorted;
     gs_u64 tree; // As shaders/ops/ties.glsl describes it.
     gs_key_target target;

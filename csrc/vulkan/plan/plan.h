@@ -17,23 +17,23 @@ typedef enum gs_role {
     GS_EVEN_INDICES,
     GS_ODD_KEYS,
     GS_ODD_INDICES,
-    GS_SPLITS,
+    GS_SLICES,
     GS_TABLES, // A sample sort's sample, splitters and pieces.
     GS_ROLES,
 } gs_role;
 
-typedef struct gs_place {
+typedef struct gs_location {
     gs_role role;
     size_t offset;
-} gs_place;
+} gs_location;
 
-// A field of a step's constants that holds an offset, and awaits a buffer's address.
+// A field of a dispatch's constants that holds an offset, and awaits a buffer's address.
 typedef struct gs_binding {
     uint8_t field;
     uint8_t role;
 } gs_binding;
 
-typedef struct gs_step {
+typedef struct gs_planned_dispatch {
     gs_dispatch dispatch;
     size_t bytes; // Read and written, counting each element once.
     bool writes_output;
@@ -44,21 +44,22 @@ typedef struct gs_step {
         gs_segments_constants segments;
         gs_partition_constants partition;
         gs_merge_constants merge;
-        gs_rank_constants rank;
+        gs_merge_by_counting_constants rank;
         gs_transpose_constants transpose;
         gs_sample_constants sample;
         gs_splitters_constants splitters;
         gs_split_constants split;
-        gs_bounds_constants bounds;
+        gs_bucket_spans_constants bounds;
         gs_bucket_constants bucket;
         uint64_t fields[GS_PUSH_CONSTANT_BYTES / sizeof(uint64_t) - 1];
     } constants;
-} gs_step;
+} gs_planned_dispatch;
 
-// The caller zeroes it but for `steps`, which has room for GS_MAX_STEPS for each thing planned.
+// The caller zeroes it but for `dispatches`, which has room for GS_MAX_STEPS for each thing
+// planned.
 typedef struct gs_plan {
-    gs_step *steps;
-    size_t step_count;
+    gs_planned_dispatch *dispatches;
+    size_t count;
     size_t bytes[GS_ROLES];   // What each buffer must hold, in whole 16s.
     bool needs_own[GS_ROLES]; // Whether it is used once the outputs are, and so cannot borrow them.
 } gs_plan;
@@ -79,7 +80,7 @@ void gs_plan_merge_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort
 
 // Stretches of a sort's input, each to be sorted by itself into the same stretch of the outputs.
 typedef struct gs_segments {
-    gs_place spans;
+    gs_location spans;
     size_t count;
     size_t longest;
     gs_role source;     // GS_INPUT, or the keys of the pair that holds them as items.
@@ -104,6 +105,6 @@ typedef struct gs_leftovers {
 //     sample  (a merge sort)  splitters  split  [bounds split]  finish
 //
 // False, having planned nothing, where the tuning or the free memory speaks against it.
-// `leftovers->collecting` needs room for one step.
+// `leftovers->collecting` needs room for one dispatch.
 bool gs_plan_sample_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
                          gs_leftovers *leftovers);

@@ -35,14 +35,14 @@ static bool needs_copy_of_input(const gs_request *sort) {
            (sort->values.buffer == sort->input.buffer && (recovers || sort->input.dtype.size < 4));
 }
 
-static gs_status find_buffers(gs_running_sort *running, const gs_request *sort, const gs_plan *plan,
+static gs_status find_buffers(gs_runner *runner, const gs_request *sort, const gs_plan *plan,
                               uint64_t addresses[GS_ROLES]) {
     const gs_buffer *input = sort->input.buffer;
-    gs_device *device = running->gpu->device;
-    gs_buffer **scratch = running->scratch;
+    gs_device *device = runner->gpu->device;
+    gs_buffer **scratch = runner->scratch;
     if (needs_copy_of_input(sort) && !scratch[GS_INPUT]) {
         GS_TRY(gs_buffer_acquire(device, input->size, &scratch[GS_INPUT]));
-        GS_TRY(gs_stream_copy(running->stream, input, scratch[GS_INPUT],
+        GS_TRY(gs_stream_copy(runner->stream, input, scratch[GS_INPUT],
                               (VkBufferCopy){.size = input->size}));
     }
     addresses[GS_INPUT] = (scratch[GS_INPUT] ? scratch[GS_INPUT] : input)->address;
@@ -65,79 +65,80 @@ static gs_status find_buffers(gs_running_sort *running, const gs_request *sort, 
     return GS_OK;
 }
 
-static gs_status record_steps(gs_running_sort *running, const gs_request *sort, const gs_plan *plan,
-                              VkQueryPool timestamps) {
+static gs_status record_dispatches(gs_runner *runner, const gs_request *sort, const gs_plan *plan,
+                                   VkQueryPool timestamps) {
     uint64_t addresses[GS_ROLES] = {0};
-    GS_TRY(find_buffers(running, sort, plan, addresses));
-    for (uint32_t i = 0; i < plan->step_count; i++) {
-        gs_step *step = &plan->steps[i];
-        for (const gs_binding *it = step->bindings; it < step->bindings + step->binding_count;
-             it++) {
-            step->constants.fields[it->field] += addresses[it->role];
+    GS_TRY(find_buffers(runner, sort, plan, addresses));
+    for (uint32_t i = 0; i < plan->count; i++) {
+        gs_planned_dispatch *planned = &plan->dispatches[i];
+        for (const gs_binding *it = planned->bindings;
+             it < planned->bindings + planned->binding_count; it++) {
+            planned->constants.fields[it->field] += addresses[it->role];
         }
         // Stopping halfway through writing over the input would lose values.
-        if (sort->values.buffer == sort->input.buffer && step->writes_output) {
-            running->cancel = NULL;
+        if (sort->values.buffer == sort->input.buffer && planned->writes_output) {
+            runner->cancel = NULL;
         }
-        GS_TRY(gs_stream_timestamp(running->stream, timestamps, i));
-        GS_TRY(gs_stream_dispatch(running->stream, &step->dispatch, running->cancel));
+        GS_TRY(gs_stream_timestamp(runner->stream, timestamps, i));
+        GS_TRY(gs_stream_dispatch(runner->stream, &planned->dispatch, runner->cancel));
     }
-    return gs_stream_timestamp(running->stream, timestamps, plan->step_count);
+    return gs_stream_timestamp(runner->stream, timestamps, plan->count);
 }
 
-static gs_status time_steps(gs_running_sort *running, const gs_request *sort, const gs_plan *plan,
-                            gs_profile_step *steps) {
-    const gs_context *context = &running->gpu->device->context;
+static gs_status time_dispatches(gs_runner *runner, const gs_request *sort, const gs_plan *plan,
+                                 gs_profile_step *steps) {
+    const gs_context *context = &runner->gpu->device->context;
     VkQueryPool timestamps = NULL;
-    GS_TRY(gs_timestamps_create(context, plan->step_count, &timestamps));
-    gs_status status = record_steps(running, sort, plan, timestamps);
-    status = status ? status : gs_stream_submit(running->stream);
-    const gs_status waited = gs_stream_wait(running->stream);
+    GS_TRY(gs_timestamps_create(context, plan->count, &timestamps));
+    gs_status status = record_dispatches(runner, sort, plan, timestamps);
+    status = status ? status : gs_stream_submit(runner->stream);
+    const gs_status waited = gs_stream_wait(runner->stream);
     status = status ? status : waited;
-    status = status ? status : gs_confirm_work(running->gpu);
-    status = status ? status : gs_timestamps_read(context, timestamps, steps, plan->step_count);
+    status = status ? status : gs_confirm_work(runner->gpu);
+    status = status ? status : gs_timestamps_read(context, timestamps, steps, plan->count);
     gs_vk.vkDestroyQueryPool(context->handle, timestamps, NULL);
     return status;
 }
 
 // Null if there is no profile, or no room left in it.
-static gs_profile_step *describe_steps(gs_profile *profile, const gs_plan *plan) {
-    if (!profile || profile->count + plan->step_count > GS_MAX_STEPS) {
+static gs_profile_step *describe_dispatches(gs_profile *profile, const gs_plan *plan) {
+    if (!profile || profile->count + plan->count > GS_MAX_STEPS) {
         return NULL;
     }
-    for (const gs_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        const gs_kernel *it = &step->dispatch.kernel;
-        profile->steps[profile->count++] =
-            (gs_profile_step){it->shader->name, it->threads, it->items, it->ways, step->bytes, 0};
+    for (const gs_planned_dispatch *planned = plan->dispatches;
+         planned < plan->dispatches + plan->count; planned++) {
+        const gs_compute_kernel *it = &planned->dispatch.kernel;
+        profile->steps[profile->count++] = (gs_profile_step){
+            it->shader->name, it->threads, it->items, it->ways, planned->bytes, 0};
     }
-    return &profile->steps[profile->count - plan->step_count];
+    return &profile->steps[profile->count - plan->count];
 }
 
-// Side by side, and before anything is written. The steps of a very long plan repeat their kernels.
-static gs_status compile_kernels(const gs_running_sort *running, const gs_plan *plan) {
-    gs_kernel kernels[2 * GS_MAX_STEPS];
-    const size_t count = gs_min(plan->step_count, sizeof kernels / sizeof *kernels);
+// Side by side, and before anything is written. The dispatches of a very long plan repeat their
+// kernels.
+static gs_status compile_kernels(const gs_runner *runner, const gs_plan *plan) {
+    gs_compute_kernel kernels[2 * GS_MAX_STEPS];
+    const size_t count = gs_min(plan->count, sizeof kernels / sizeof *kernels);
     for (size_t i = 0; i < count; i++) {
-        kernels[i] = plan->steps[i].dispatch.kernel;
+        kernels[i] = plan->dispatches[i].dispatch.kernel;
     }
-    return gs_pipelines_require(&running->gpu->device->pipelines, kernels, count, running->cancel);
+    return gs_pipelines_require(&runner->gpu->device->pipelines, kernels, count, runner->cancel);
 }
 
-gs_status gs_record_plan(gs_running_sort *running, const gs_request *sort, const gs_plan *plan) {
-    gs_profile_step *profiled = describe_steps(sort->profile, plan);
+gs_status gs_record_plan(gs_runner *runner, const gs_request *sort, const gs_plan *plan) {
+    gs_profile_step *profiled = describe_dispatches(sort->profile, plan);
     if (sort->profile && sort->profile->is_dry_run) {
         return GS_OK;
     }
-    GS_TRY(compile_kernels(running, plan));
-    return profiled ? time_steps(running, sort, plan, profiled)
-                    : record_steps(running, sort, plan, NULL);
+    GS_TRY(compile_kernels(runner, plan));
+    return profiled ? time_dispatches(runner, sort, plan, profiled)
+                    : record_dispatches(runner, sort, plan, NULL);
 }
 
-gs_status gs_read_back(const gs_running_sort *running, const gs_buffer *buffer, void *host,
-                       size_t bytes) {
-    gs_stream *stream = running->stream;
+gs_status gs_read_back(const gs_runner *runner, const gs_buffer *buffer, void *host, size_t bytes) {
+    gs_stream *stream = runner->stream;
     gs_buffer *pinned = NULL;
-    GS_TRY(gs_memory_acquire(&running->gpu->device->pinned, bytes, &pinned));
+    GS_TRY(gs_memory_acquire(&runner->gpu->device->pinned, bytes, &pinned));
     const gs_status status = gs_stream_read(stream, buffer, pinned, bytes);
     if (status == GS_OK) {
         memcpy(host, pinned->mapped, bytes);
@@ -146,27 +147,27 @@ gs_status gs_read_back(const gs_running_sort *running, const gs_buffer *buffer, 
     return status;
 }
 
-gs_status gs_sort_open(const gs_gpu *gpu, gs_cancel *cancel, gs_running_sort *running) {
-    *running = (gs_running_sort){.gpu = gpu, .cancel = cancel};
-    return gs_stream_open(&gpu->device->compute, gpu->tuning.pacing, &running->stream);
+gs_status gs_runner_open(const gs_gpu *gpu, gs_cancel *cancel, gs_runner *runner) {
+    *runner = (gs_runner){.gpu = gpu, .cancel = cancel};
+    return gs_stream_open(&gpu->device->compute, gpu->tuning.pacing, &runner->stream);
 }
 
 gs_status gs_sort_start(const gs_gpu *gpu, const gs_request *sort, gs_cancel *cancel,
-                        gs_running_sort *running) {
-    gs_step steps[GS_MAX_STEPS];
-    gs_plan plan = {.steps = steps};
+                        gs_runner *runner) {
+    gs_planned_dispatch dispatches[GS_MAX_STEPS];
+    gs_plan plan = {.dispatches = dispatches};
     gs_plan_merge_sort(&plan, gpu, sort);
-    GS_TRY(gs_sort_open(gpu, cancel, running));
-    GS_TRY(gs_record_plan(running, sort, &plan));
-    return gs_stream_submit(running->stream);
+    GS_TRY(gs_runner_open(gpu, cancel, runner));
+    GS_TRY(gs_record_plan(runner, sort, &plan));
+    return gs_stream_submit(runner->stream);
 }
 
-gs_status gs_sort_finish(gs_running_sort *running) {
-    const gs_status status = running->stream ? gs_stream_wait(running->stream) : GS_OK;
-    gs_stream_close(running->stream);
+gs_status gs_runner_finish(gs_runner *runner) {
+    const gs_status status = runner->stream ? gs_stream_wait(runner->stream) : GS_OK;
+    gs_stream_close(runner->stream);
     for (gs_role role = 0; role < GS_ROLES; role++) {
-        gs_buffer_release(running->scratch[role]);
+        gs_buffer_release(runner->scratch[role]);
     }
-    *running = (gs_running_sort){0};
+    *runner = (gs_runner){0};
     return status;
 }

@@ -11,7 +11,7 @@ extern const gs_shader gs_tile_shader, gs_partition_shader, gs_merge_shader,
 extern const gs_shader gs_sample_shader, gs_splitters_shader, gs_split_shader,
     gs_bucket_spans_shader, gs_finish_shader, gs_collect_shader;
 
-// The last steps'. Those for quantiles have no baseline either.
+// The last dispatches'. Those for quantiles have no baseline either.
 extern const gs_shader gs_view_shader, gs_tie_tree_shader, gs_ranks_shader;
 extern const gs_shader gs_quantiles_shader, gs_radix_select_shader, gs_radix_count_shader,
     gs_radix_narrow_shader;

@@ -24,12 +24,12 @@ static void add_transpose(const gs_planner *p, gs_block block, gs_items target, 
         block.outer * gs_ceil_div(block.length, tile / width) * gs_ceil_div(block.inner, width);
     const size_t source_size = of_indices ? 4 : p->dtype.size;
     const size_t target_size = of_indices ? p->index_size : source_size;
-    gs_step *step = gs_add_step(p, &gs_transpose_shader, shape, groups, count);
-    step->dispatch.kernel.indexed = of_indices;
-    step->dispatch.kernel.element_size = source_size;
-    step->bytes = count * (source_size + target_size);
+    gs_planned_dispatch *planned = gs_add_dispatch(p, &gs_transpose_shader, shape, groups, count);
+    planned->dispatch.kernel.indexed = of_indices;
+    planned->dispatch.kernel.element_size = source_size;
+    planned->bytes = count * (source_size + target_size);
 
-    gs_transpose_constants *transpose = &step->constants.transpose;
+    gs_transpose_constants *transpose = &planned->constants.transpose;
     *transpose = (gs_transpose_constants){.lines = block.length,
                                           .columns = block.inner,
                                           .tile_width = width,
@@ -46,9 +46,10 @@ static gs_pass pass_of(const gs_planner *p, gs_row_runs source, gs_row_runs targ
 static gs_row_runs add_tile(gs_planner *p, const gs_tiling *t) {
     const gs_row_runs source = {p->block.length, t->run};
     const gs_row_runs target = gs_after_sorting(source.length, t->run, p->keep);
-    gs_step *step = gs_add_step(p, &gs_tile_shader, t->shape, t->groups, p->rows * source.length);
+    gs_planned_dispatch *planned =
+        gs_add_dispatch(p, &gs_tile_shader, t->shape, t->groups, p->rows * source.length);
     gs_use_subgroups(p);
-    gs_tile_constants *tile = &step->constants.tile;
+    gs_tile_constants *tile = &planned->constants.tile;
     *tile = (gs_tile_constants){
         .pass = pass_of(p, source, target, gs_ceil_div(source.length, t->run)),
         .source_inner = t->inner,
@@ -94,12 +95,13 @@ static void add_partition_and_merge(gs_planner *p, gs_row_runs source, gs_row_ru
     const size_t probes = gs_min(affordable, gs_min(MOST_PARTITION_THREADS / slices, MOST_PROBES));
     const gs_shape search = {gs_max(slices * probes, LEAST_PARTITION_THREADS), probes};
     const size_t groups = gs_ceil_div(tiles * slices * probes, search.threads);
-    const gs_place splits = {GS_SPLITS, 0};
+    const gs_location splits = {GS_SLICES, 0};
     const size_t record_size = 16 + (8 * slices); // As in shaders/merge/slices.glsl.
 
-    gs_step *step = gs_add_step(p, &gs_partition_shader, search, groups, groups * search.threads);
-    step->dispatch.kernel.ways = slices;
-    gs_partition_constants *partition = &step->constants.partition;
+    gs_planned_dispatch *planned =
+        gs_add_dispatch(p, &gs_partition_shader, search, groups, groups * search.threads);
+    planned->dispatch.kernel.ways = slices;
+    gs_partition_constants *partition = &planned->constants.partition;
     *partition = (gs_partition_constants){.pass = pass_of(p, source, target, ways),
                                           .tile_length = tile,
                                           .original_length = p->input_block.length,
@@ -109,9 +111,9 @@ static void add_partition_and_merge(gs_planner *p, gs_row_runs source, gs_row_ru
     gs_attach(p, &partition->segments, p->segments, 0);
     gs_attach_items(p, &partition->source, p->source);
 
-    step = gs_add_step(p, &gs_merge_shader, shape, tiles, p->rows * source.length);
-    step->dispatch.kernel.ways = slices;
-    gs_merge_constants *merge = &step->constants.merge;
+    planned = gs_add_dispatch(p, &gs_merge_shader, shape, tiles, p->rows * source.length);
+    planned->dispatch.kernel.ways = slices;
+    gs_merge_constants *merge = &planned->constants.merge;
     gs_attach_items(p, &merge->source, gs_end_stage(p, &merge->target, target, inner));
     gs_attach(p, &merge->splits, splits, 0);
 }
@@ -119,10 +121,11 @@ static void add_partition_and_merge(gs_planner *p, gs_row_runs source, gs_row_ru
 static void add_rank(gs_planner *p, gs_row_runs source, gs_row_runs target, size_t ways,
                      size_t inner) {
     const size_t items = p->rows * source.length;
-    gs_step *step = gs_add_step(p, &gs_merge_by_counting_shader, (gs_shape){RANK_THREADS, 1},
-                                gs_ceil_div(items, RANK_THREADS), items);
-    step->dispatch.kernel.ways = gs_ceil_power_of_two(ways);
-    gs_rank_constants *rank = &step->constants.rank;
+    gs_planned_dispatch *planned =
+        gs_add_dispatch(p, &gs_merge_by_counting_shader, (gs_shape){RANK_THREADS, 1},
+                        gs_ceil_div(items, RANK_THREADS), items);
+    planned->dispatch.kernel.ways = gs_ceil_power_of_two(ways);
+    gs_merge_by_counting_constants *rank = &planned->constants.rank;
     rank->pass = pass_of(p, source, target, ways);
     gs_attach_items(p, &rank->source, gs_end_stage(p, &rank->target, target, inner));
 }
@@ -173,10 +176,11 @@ void gs_plan_segments(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
 
     const gs_tiling t = gs_choose_tiling(&p);
     const gs_row_runs sorted = {p.keep, t.run};
-    gs_step *step = gs_add_step(&p, &gs_segments_shader, t.shape, t.groups, p.rows * p.keep);
-    step->dispatch.is_independent = segments.follow_others;
+    gs_planned_dispatch *planned =
+        gs_add_dispatch(&p, &gs_segments_shader, t.shape, t.groups, p.rows * p.keep);
+    planned->dispatch.is_independent = segments.follow_others;
     gs_use_subgroups(&p);
-    gs_segments_constants *constants = &step->constants.segments;
+    gs_segments_constants *constants = &planned->constants.segments;
     *constants = (gs_segments_constants){
         .count = p.rows,
         .run = t.run,

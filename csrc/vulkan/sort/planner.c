@@ -28,42 +28,42 @@ gs_planner gs_planner_for(gs_plan *plan, const gs_gpu *gpu, const gs_request *so
     };
 }
 
-static gs_step *latest_step(const gs_planner *p) {
-    return &p->plan->steps[p->plan->step_count - 1];
+static gs_planned_dispatch *latest_dispatch(const gs_planner *p) {
+    return &p->plan->dispatches[p->plan->count - 1];
 }
 
-gs_step *gs_add_step(const gs_planner *p, const gs_shader *shader, gs_shape shape, size_t groups,
-                     size_t items) {
-    gs_step *step = &p->plan->steps[p->plan->step_count++];
-    *step = (gs_step){.dispatch = {.kernel = p->kernel,
-                                   .groups = groups,
-                                   .items = items,
-                                   .constants = &step->constants,
-                                   .constants_size = sizeof step->constants},
-                      .constants.fields = {0}};
-    step->dispatch.kernel.shader = shader;
-    step->dispatch.kernel.threads = shape.threads;
-    step->dispatch.kernel.items = shape.items;
-    return step;
+gs_planned_dispatch *gs_add_dispatch(const gs_planner *p, const gs_shader *shader, gs_shape shape,
+                                     size_t groups, size_t items) {
+    gs_planned_dispatch *planned = &p->plan->dispatches[p->plan->count++];
+    *planned = (gs_planned_dispatch){.dispatch = {.kernel = p->kernel,
+                                                  .groups = groups,
+                                                  .items = items,
+                                                  .constants = &planned->constants,
+                                                  .constants_size = sizeof planned->constants},
+                                     .constants.fields = {0}};
+    planned->dispatch.kernel.shader = shader;
+    planned->dispatch.kernel.threads = shape.threads;
+    planned->dispatch.kernel.items = shape.items;
+    return planned;
 }
 
 bool gs_use_subgroups(const gs_planner *p) {
-    gs_kernel *kernel = &latest_step(p)->dispatch.kernel;
+    gs_compute_kernel *kernel = &latest_dispatch(p)->dispatch.kernel;
     kernel->lanes = gs_shuffle_lanes(p->gpu, kernel->threads);
     kernel->fast = kernel->shuffles = kernel->lanes != 0;
     return kernel->fast;
 }
 
-void gs_attach(const gs_planner *p, uint64_t *field, gs_place place, size_t bytes) {
+void gs_attach(const gs_planner *p, uint64_t *field, gs_location location, size_t bytes) {
     gs_plan *plan = p->plan;
-    gs_step *step = latest_step(p);
-    *field = place.offset;
-    step->bindings[step->binding_count++] =
-        (gs_binding){field - step->constants.fields, place.role};
-    step->writes_output |= place.role == GS_VALUES || place.role == GS_INDICES;
-    plan->bytes[place.role] =
-        gs_max(plan->bytes[place.role], gs_round_up(place.offset + bytes, 16));
-    plan->needs_own[place.role] |= step->writes_output || p->is_listed;
+    gs_planned_dispatch *planned = latest_dispatch(p);
+    *field = location.offset;
+    planned->bindings[planned->binding_count++] =
+        (gs_binding){field - planned->constants.fields, location.role};
+    planned->writes_output |= location.role == GS_VALUES || location.role == GS_INDICES;
+    plan->bytes[location.role] =
+        gs_max(plan->bytes[location.role], gs_round_up(location.offset + bytes, 16));
+    plan->needs_own[location.role] |= planned->writes_output || p->is_listed;
 }
 
 void gs_attach_items(const gs_planner *p, gs_planes *fields, gs_items items) {
@@ -109,7 +109,7 @@ gs_items gs_end_stage(gs_planner *p, gs_target *target, gs_row_runs result, size
         p->is_listed ? p->input_block.outer * p->input_block.length : p->rows * result.length;
     p->source = is_last ? p->output : gs_other_pair(p);
     p->source.bytes = p->rows * result.length * (key_size + index_size);
-    latest_step(p)->bytes = source.bytes + p->source.bytes;
+    latest_dispatch(p)->bytes = source.bytes + p->source.bytes;
     gs_attach(p, &target->planes.keys, p->source.keys, extent * key_size);
     gs_attach(p, &target->planes.indices, p->source.indices, extent * index_size);
     gs_attach(p, &target->original, p->input, 0);

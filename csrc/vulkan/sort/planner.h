@@ -1,4 +1,4 @@
-// What the files that make plans share: the state of planning, and the means to add a step.
+// What the files that make plans share: the state of planning, and the means to add a dispatch.
 #pragma once
 
 #include "vulkan/plan/plan.h"
@@ -6,8 +6,8 @@
 
 // Where a stage finds or leaves its keys and its indices.
 typedef struct gs_items {
-    gs_place keys;
-    gs_place indices;
+    gs_location keys;
+    gs_location indices;
     size_t bytes;
     bool are_elements;
 } gs_items;
@@ -16,11 +16,11 @@ typedef struct gs_planner {
     gs_plan *plan;
     const gs_gpu *gpu;
     const gs_sort_tuning *shapes;
-    gs_kernel kernel; // What all the kernels have in common.
+    gs_compute_kernel kernel; // What all the kernels have in common.
 
     gs_dtype dtype;
     bool descending;
-    gs_place input;
+    gs_location input;
     gs_block input_block;
     gs_items output;
     size_t value_size; // Of the outputs. Zero for one that is not wanted.
@@ -31,8 +31,8 @@ typedef struct gs_planner {
     size_t rows;
     size_t keep;
     bool is_listed;
-    bool is_shuffled;  // By a split, so that indices no longer rise along a row.
-    gs_place segments; // Their spans.
+    bool is_shuffled;     // By a split, so that indices no longer rise along a row.
+    gs_location segments; // Their spans.
 
     gs_items source; // What the next stage reads.
 } gs_planner;
@@ -46,14 +46,14 @@ typedef struct gs_row_runs {
 gs_planner gs_planner_for(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort);
 
 // `items` are those that all its groups handle together.
-gs_step *gs_add_step(const gs_planner *p, const gs_shader *shader, gs_shape shape, size_t groups,
-                     size_t items);
+gs_planned_dispatch *gs_add_dispatch(const gs_planner *p, const gs_shader *shader, gs_shape shape,
+                                     size_t groups, size_t items);
 
-// Lets the latest step use subgroups, if it can. False if it cannot.
+// Lets the latest dispatch use subgroups, if it can. False if it cannot.
 bool gs_use_subgroups(const gs_planner *p);
 
-// Gives the latest step a place, to which it writes `bytes`. Its target must come first.
-void gs_attach(const gs_planner *p, uint64_t *field, gs_place place, size_t bytes);
+// Gives the latest dispatch a location, to which it writes `bytes`. Its target must come first.
+void gs_attach(const gs_planner *p, uint64_t *field, gs_location location, size_t bytes);
 void gs_attach_items(const gs_planner *p, gs_planes *fields, gs_items items);
 
 // The scratch pair that the present source is not.
@@ -62,7 +62,7 @@ gs_items gs_other_pair(const gs_planner *p);
 // A target with only what maps elements to keys.
 gs_target gs_key_mapping(const gs_planner *p);
 
-// Makes the latest step the last of its stage: describes its target, which becomes the source.
+// Makes the latest dispatch the last of its stage: describes its target, which becomes the source.
 // Returns what the stage reads. A `result` of one run is written as elements, in rows of `inner`.
 gs_items gs_end_stage(gs_planner *p, gs_target *target, gs_row_runs result, size_t inner);
 

@@ -9,7 +9,7 @@ static const gs_shape one_each = {128, 1};
 typedef struct ragged_sort {
     const gs_request *request;
     size_t rows;
-    gs_running_sort running;
+    gs_runner runner;
     gs_buffer *spans;
     gs_buffer *whole[2]; // Stand in for outputs that are shorter than the input.
 } ragged_sort;
@@ -23,9 +23,9 @@ static gs_status record_spans(const ragged_sort *r) {
         .total = gs_size_of(&r->request->input),
         .is_signed = offsets->dtype.kind == GS_SIGNED,
     };
-    const gs_dispatch dispatch = gs_elementwise(r->running.gpu, &gs_spans_shader, one_each, r->rows,
+    const gs_dispatch dispatch = gs_elementwise(r->runner.gpu, &gs_spans_shader, one_each, r->rows,
                                                 offsets->dtype.size, &constants, sizeof constants);
-    return gs_stream_dispatch(r->running.stream, &dispatch, r->running.cancel);
+    return gs_stream_dispatch(r->runner.stream, &dispatch, r->runner.cancel);
 }
 
 static gs_status copy_heads(const ragged_sort *r, const gs_buffer *whole, const gs_array *output) {
@@ -38,13 +38,13 @@ static gs_status copy_heads(const ragged_sort *r, const gs_buffer *whole, const 
         .count = gs_size_of(output),
     };
     const gs_dispatch dispatch =
-        gs_elementwise(r->running.gpu, &gs_heads_shader, one_each, constants.count,
+        gs_elementwise(r->runner.gpu, &gs_heads_shader, one_each, constants.count,
                        output->dtype.size, &constants, sizeof constants);
-    return gs_run_kernel(r->running.gpu, &dispatch);
+    return gs_run_kernel(r->runner.gpu, &dispatch);
 }
 
 static gs_status sort(ragged_sort *r) {
-    gs_device *device = r->running.gpu->device;
+    gs_device *device = r->runner.gpu->device;
     gs_request whole = *r->request;
     gs_array *outputs[] = {&whole.values, &whole.indices};
     for (size_t i = 0; i < 2; i++) {
@@ -58,7 +58,7 @@ static gs_status sort(ragged_sort *r) {
     GS_TRY(gs_buffer_acquire(device, r->rows * GS_SPAN_SIZE, &r->spans));
     GS_TRY(record_spans(r));
     GS_TRY(gs_sort_segments(
-        &r->running, &whole,
+        &r->runner, &whole,
         (gs_segments){.spans.offset = r->spans->address, .count = r->rows, .source = GS_INPUT}));
     GS_TRY(r->whole[0] ? copy_heads(r, r->whole[0], &r->request->values) : GS_OK);
     return r->whole[1] ? copy_heads(r, r->whole[1], &r->request->indices) : GS_OK;
@@ -66,9 +66,9 @@ static gs_status sort(ragged_sort *r) {
 
 gs_status gs_sort_ragged(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel) {
     ragged_sort r = {.request = request, .rows = gs_size_of(&request->offsets) - 1};
-    gs_status status = gs_sort_open(gpu, cancel, &r.running);
+    gs_status status = gs_runner_open(gpu, cancel, &r.runner);
     status = status ? status : sort(&r);
-    const gs_status finished = gs_sort_finish(&r.running);
+    const gs_status finished = gs_runner_finish(&r.runner);
     gs_buffer_release(r.spans);
     gs_buffer_release(r.whole[0]);
     gs_buffer_release(r.whole[1]);

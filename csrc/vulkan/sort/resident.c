@@ -2,36 +2,35 @@
 #include "vulkan/sort/ragged.h"
 #include "vulkan/sort/segments.h"
 
-static gs_status sort_equal_rows(gs_running_sort *running, const gs_request *request) {
-    gs_step steps[2 * GS_MAX_STEPS];
-    gs_plan plan = {.steps = steps};
-    gs_step collecting;
-    gs_leftovers leftovers = {.collecting.steps = &collecting};
-    const bool is_sampled = gs_plan_sample_sort(&plan, running->gpu, request, &leftovers);
+static gs_status sort_equal_rows(gs_runner *runner, const gs_request *request) {
+    gs_planned_dispatch dispatches[2 * GS_MAX_STEPS];
+    gs_plan plan = {.dispatches = dispatches};
+    gs_planned_dispatch collecting;
+    gs_leftovers leftovers = {.collecting.dispatches = &collecting};
+    const bool is_sampled = gs_plan_sample_sort(&plan, runner->gpu, request, &leftovers);
     if (!is_sampled) {
-        gs_plan_merge_sort(&plan, running->gpu, request);
+        gs_plan_merge_sort(&plan, runner->gpu, request);
     }
-    GS_TRY(gs_record_plan(running, request, &plan));
+    GS_TRY(gs_record_plan(runner, request, &plan));
     if (!is_sampled || (request->profile && request->profile->is_dry_run)) {
-        return gs_stream_submit(running->stream);
+        return gs_stream_submit(runner->stream);
     }
     uint32_t has_leftovers = 0;
-    GS_TRY(
-        gs_read_back(running, running->scratch[GS_TABLES], &has_leftovers, sizeof has_leftovers));
+    GS_TRY(gs_read_back(runner, runner->scratch[GS_TABLES], &has_leftovers, sizeof has_leftovers));
     if (!has_leftovers) {
         return GS_OK;
     }
-    GS_TRY(gs_record_plan(running, request, &leftovers.collecting));
-    return gs_sort_segments(running, request, leftovers.segments);
+    GS_TRY(gs_record_plan(runner, request, &leftovers.collecting));
+    return gs_sort_segments(runner, request, leftovers.segments);
 }
 
 gs_status gs_resident_sort(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel) {
     if (request->offsets.buffer) {
         return gs_sort_ragged(gpu, request, cancel);
     }
-    gs_running_sort running;
-    gs_status status = gs_sort_open(gpu, cancel, &running);
-    status = status ? status : sort_equal_rows(&running, request);
-    const gs_status finished = gs_sort_finish(&running);
+    gs_runner runner;
+    gs_status status = gs_runner_open(gpu, cancel, &runner);
+    status = status ? status : sort_equal_rows(&runner, request);
+    const gs_status finished = gs_runner_finish(&runner);
     return status ? status : finished;
 }

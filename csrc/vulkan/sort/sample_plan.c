@@ -15,9 +15,9 @@ static const gs_shape one_each = {128, 1};
 typedef struct level {
     size_t segments; // That it splits, in all rows together.
     size_t ways;
-    gs_place spans; // The segments'. This and the next are null in the first level.
-    gs_place tasks;
-    gs_place pieces;
+    gs_location spans; // The segments'. This and the next are null in the first level.
+    gs_location tasks;
+    gs_location pieces;
 } level;
 
 typedef struct sample_planner {
@@ -28,8 +28,8 @@ typedef struct sample_planner {
     size_t total;    // Likewise elements.
     uint32_t seed;
     size_t table_bytes;
-    gs_place leftovers;
-    gs_place splitters;
+    gs_location leftovers;
+    gs_location splitters;
 } sample_planner;
 
 // The shape
@@ -96,16 +96,17 @@ static bool should_sample(sample_planner *s) {
            choose_levels(s) && most_bytes <= gs_memory_budget(&p->gpu->device->local);
 }
 
-// The steps
+// The dispatches
 
-static gs_place add_table(sample_planner *s, size_t bytes) {
-    const gs_place place = {GS_TABLES, s->table_bytes};
+static gs_location add_table(sample_planner *s, size_t bytes) {
+    const gs_location location = {GS_TABLES, s->table_bytes};
     s->table_bytes += gs_round_up(bytes, TABLE_ALIGNMENT);
-    return place;
+    return location;
 }
 
-static gs_step *add_elementwise(const gs_planner *p, const gs_shader *shader, size_t count) {
-    return gs_add_step(p, shader, one_each, gs_ceil_div(count, one_each.threads), count);
+static gs_planned_dispatch *add_elementwise(const gs_planner *p, const gs_shader *shader,
+                                            size_t count) {
+    return gs_add_dispatch(p, shader, one_each, gs_ceil_div(count, one_each.threads), count);
 }
 
 static void add_splitters(sample_planner *s) {
@@ -157,10 +158,10 @@ static void add_split(sample_planner *s, level *l, level before) {
     const gs_shape shape = s->split;
     const size_t groups =
         before.ways ? tiles_of(s, l) : p->rows * gs_ceil_div(p->block.length, slots_of(shape));
-    gs_step *step = gs_add_step(p, &gs_split_shader, shape, groups, s->total);
-    step->dispatch.kernel.ways = gs_ceil_power_of_two(l->ways);
+    gs_planned_dispatch *planned = gs_add_dispatch(p, &gs_split_shader, shape, groups, s->total);
+    planned->dispatch.kernel.ways = gs_ceil_power_of_two(l->ways);
     gs_use_subgroups(p);
-    gs_split_constants *split = &step->constants.split;
+    gs_split_constants *split = &planned->constants.split;
     *split = (gs_split_constants){.tiles = tiles_of(s, l),
                                   .ways = l->ways,
                                   .stride = s->buckets / l->segments / l->ways,
@@ -177,14 +178,14 @@ static void add_split(sample_planner *s, level *l, level before) {
 static void add_bounds(sample_planner *s, level first, level *second) {
     const gs_planner *p = &s->p;
     const gs_shape shape = {s->split.threads, BOUNDS_ITEMS};
-    gs_step *step = gs_add_step(p, &gs_bucket_spans_shader, shape, second->segments,
-                                tiles_of(s, &first) * first.ways);
+    gs_planned_dispatch *planned = gs_add_dispatch(
+        p, &gs_bucket_spans_shader, shape, second->segments, tiles_of(s, &first) * first.ways);
     gs_use_subgroups(p);
-    gs_bounds_constants *bounds = &step->constants.bounds;
-    *bounds = (gs_bounds_constants){.ways = first.ways,
-                                    .row_length = p->block.length,
-                                    .tile_length = slots_of(s->split),
-                                    .tiles = tiles_of(s, &first)};
+    gs_bucket_spans_constants *bounds = &planned->constants.bounds;
+    *bounds = (gs_bucket_spans_constants){.ways = first.ways,
+                                          .row_length = p->block.length,
+                                          .tile_length = slots_of(s->split),
+                                          .tiles = tiles_of(s, &first)};
     second->spans = add_table(s, second->segments * GS_SPAN_SIZE);
     second->tasks = add_table(s, tiles_of(s, second) * TASK_SIZE);
     gs_attach(p, &bounds->pieces, first.pieces, 0);
@@ -196,7 +197,7 @@ static void add_bounds(sample_planner *s, level first, level *second) {
 static gs_role add_per_bucket(const sample_planner *s, gs_planner p, const gs_shader *shader,
                               level last, size_t run) {
     gs_bucket_constants *bucket =
-        &gs_add_step(&p, shader, p.shapes->finish, s->buckets, s->total)->constants.bucket;
+        &gs_add_dispatch(&p, shader, p.shapes->finish, s->buckets, s->total)->constants.bucket;
     gs_use_subgroups(&p);
     *bucket = (gs_bucket_constants){.source_ways = last.ways,
                                     .source_tile_length = slots_of(s->split),

@@ -5,7 +5,7 @@
 static const gs_shape binning_shape = {128, 8};
 
 typedef struct binning {
-    gs_running_sort *running;
+    gs_runner *runner;
     gs_segments all;
     gs_buffer *counters; // The device's copy of `classes`.
     gs_buffer *list;
@@ -14,33 +14,33 @@ typedef struct binning {
 
 // Counts the classes, or lists their spans once there is a list.
 static gs_status record_binning(const binning *b) {
-    const gs_classes_constants constants = {
-        .spans = gs_address_of(b->running, b->all.spans),
+    const gs_size_classes_constants constants = {
+        .spans = gs_address_of(b->runner, b->all.spans),
         .classes = b->counters->address,
         .list = b->list ? b->list->address : 0,
         .count = b->all.count,
     };
     const gs_dispatch dispatch =
-        gs_elementwise(b->running->gpu, &gs_size_classes_shader, binning_shape, b->all.count, 4,
+        gs_elementwise(b->runner->gpu, &gs_size_classes_shader, binning_shape, b->all.count, 4,
                        &constants, sizeof constants);
-    return gs_stream_dispatch(b->running->stream, &dispatch, b->running->cancel);
+    return gs_stream_dispatch(b->runner->stream, &dispatch, b->runner->cancel);
 }
 
 // Each merge pass of a class costs two dispatches, so classes that need equally many go together.
 static bool can_join(const binning *b, const gs_request *sort, gs_segments joined, size_t longest) {
-    gs_step steps[2][GS_MAX_STEPS];
-    gs_plan plans[2] = {{.steps = steps[0]}, {.steps = steps[1]}};
-    gs_plan_segments(&plans[0], b->running->gpu, sort, joined);
+    gs_planned_dispatch dispatches[2][GS_MAX_STEPS];
+    gs_plan plans[2] = {{.dispatches = dispatches[0]}, {.dispatches = dispatches[1]}};
+    gs_plan_segments(&plans[0], b->runner->gpu, sort, joined);
     joined.longest = longest;
-    gs_plan_segments(&plans[1], b->running->gpu, sort, joined);
-    return plans[0].step_count > 1 && plans[0].step_count == plans[1].step_count;
+    gs_plan_segments(&plans[1], b->runner->gpu, sort, joined);
+    return plans[0].count > 1 && plans[0].count == plans[1].count;
 }
 
 static void plan_classes(const binning *b, const gs_request *sort, gs_plan *plan) {
     gs_segments next = {.spans.offset = b->list->address, .source = b->all.source};
     for (const gs_size_class *it = b->classes; it < b->classes + GS_SIZE_CLASSES; it++) {
         if (it->count > 0 && next.count > 0 && !can_join(b, sort, next, it->longest)) {
-            gs_plan_segments(plan, b->running->gpu, sort, next);
+            gs_plan_segments(plan, b->runner->gpu, sort, next);
             next.follow_others = true;
             next.spans.offset += next.count * GS_SPAN_SIZE;
             next.count = 0;
@@ -48,16 +48,16 @@ static void plan_classes(const binning *b, const gs_request *sort, gs_plan *plan
         next.count += it->count;
         next.longest = gs_max(next.longest, it->longest);
     }
-    gs_plan_segments(plan, b->running->gpu, sort, next);
+    gs_plan_segments(plan, b->runner->gpu, sort, next);
 }
 
 static gs_status bin_and_sort(binning *b, const gs_request *sort, gs_plan *plan) {
-    gs_running_sort *running = b->running;
-    gs_device *device = running->gpu->device;
+    gs_runner *runner = b->runner;
+    gs_device *device = runner->gpu->device;
     GS_TRY(gs_buffer_acquire(device, sizeof b->classes, &b->counters));
-    GS_TRY(gs_record_clearing(running->gpu, running->stream, b->counters));
+    GS_TRY(gs_record_clearing(runner->gpu, runner->stream, b->counters));
     GS_TRY(record_binning(b));
-    GS_TRY(gs_read_back(running, b->counters, b->classes, sizeof b->classes));
+    GS_TRY(gs_read_back(runner, b->counters, b->classes, sizeof b->classes));
     if (b->classes[0].count > 0) {
         return gs_fail(GS_INVALID_ARGUMENT,
                        "offsets must start at 0, never fall, and end at the array's length");
@@ -73,21 +73,21 @@ static gs_status bin_and_sort(binning *b, const gs_request *sort, gs_plan *plan)
     }
     GS_TRY(gs_buffer_acquire(device, spans * GS_SPAN_SIZE, &b->list));
     GS_TRY(record_binning(b));
-    plan->steps = malloc(classes * GS_MAX_STEPS * sizeof *plan->steps);
-    if (!plan->steps) {
+    plan->dispatches = malloc(classes * GS_MAX_STEPS * sizeof *plan->dispatches);
+    if (!plan->dispatches) {
         return gs_out_of_host_memory("plan a sort");
     }
     plan_classes(b, sort, plan);
-    GS_TRY(gs_record_plan(running, sort, plan));
-    return gs_stream_submit(running->stream);
+    GS_TRY(gs_record_plan(runner, sort, plan));
+    return gs_stream_submit(runner->stream);
 }
 
-gs_status gs_sort_segments(gs_running_sort *running, const gs_request *sort, gs_segments segments) {
-    binning b = {.running = running, .all = segments};
+gs_status gs_sort_segments(gs_runner *runner, const gs_request *sort, gs_segments segments) {
+    binning b = {.runner = runner, .all = segments};
     gs_plan plan = {0};
     const gs_status status = bin_and_sort(&b, sort, &plan);
-    const gs_status waited = gs_stream_wait(running->stream);
-    free(plan.steps);
+    const gs_status waited = gs_stream_wait(runner->stream);
+    free(plan.dispatches);
     gs_buffer_release(b.counters);
     gs_buffer_release(b.list);
     return status ? status : waited;

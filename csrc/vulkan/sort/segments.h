@@ -8,4 +8,4 @@
 
 // Runs after what is recorded, and to its end. `segments.longest` is ignored.
 // A span of GS_BAD_LENGTH gives GS_INVALID_ARGUMENT, before anything is written.
-gs_status gs_sort_segments(gs_running_sort *running, const gs_request *sort, gs_segments segments);
+gs_status gs_sort_segments(gs_runner *runner, const gs_request *sort, gs_segments segments);

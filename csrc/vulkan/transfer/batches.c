@@ -27,7 +27,7 @@ typedef struct batch {
     gs_buffer *input;
     gs_buffer *values;
     gs_buffer *indices;
-    gs_running_sort running;
+    gs_runner runner;
 } batch;
 
 static size_t rows_from_axis(const gs_rows *rows, int first) {
@@ -117,11 +117,11 @@ static gs_status start_batch(const batching *b, batch *part) {
         .values = {NULL, part->values, rows->input.dtype, 3, kept, NULL},
         .indices = {NULL, part->indices, {GS_SIGNED, GS_BATCH_INDEX_SIZE, false}, 3, kept, NULL},
     };
-    return gs_sort_start(b->gpu, &sort, rows->cancel, &part->running);
+    return gs_sort_start(b->gpu, &sort, rows->cancel, &part->runner);
 }
 
 static void release_batch(batch *part) {
-    (void)gs_sort_finish(&part->running);
+    (void)gs_runner_finish(&part->runner);
     gs_buffer_release(part->input);
     gs_buffer_release(part->values);
     gs_buffer_release(part->indices);
@@ -133,7 +133,7 @@ static gs_status finish_batch(const batching *b, batch *part) {
     if (!part->input) {
         return GS_OK;
     }
-    GS_TRY(gs_sort_finish(&part->running));
+    GS_TRY(gs_runner_finish(&part->runner));
     if (part->indices) {
         GS_TRY(transfer_batch(b, part, &rows->indices, part->indices));
     }
