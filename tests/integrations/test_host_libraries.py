@@ -111,3 +111,36 @@ def test_a_pending_negation_counts_and_gradients_are_refused(torch):
         gpusort.fill(negated, 1)
     with pytest.raises(BufferError, match="detach"):
         gpusort.sort(torch.ones(3, requires_grad=True))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+@pytest.mark.parametrize(
+    "write", [lambda x: gpusort.sort(x, out=x), lambda x: gpusort.fill(x, 0)], ids=["out", "fill"]
+)
+def test_autograd_sees_a_write_and_not_a_read(torch, write, dtype):
+    if dtype == "bfloat16":  # It alone is lent through DLPack.
+        pytest.importorskip("ml_dtypes")
+    data = torch.tensor([3, 1, 2], dtype=getattr(torch, dtype))
+    loss = (torch.ones_like(data, requires_grad=True) * data).sum()
+    gpusort.sort(data)
+    loss.backward(retain_graph=True)
+    write(data)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with torch.inference_mode():  # Such tensors have no version.
+        write(data.clone())
+
+
+@pytest.mark.parametrize("offset", [0, 1])
+def test_a_tensor_without_memory_is_refused(torch, offset):
+    class Wrapper(torch.Tensor):
+        @classmethod
+        def __torch_dispatch__(cls, function, types, args=(), kwargs=None):
+            raise NotImplementedError
+
+    wrapper = torch.Tensor._make_wrapper_subclass(Wrapper, (4,), storage_offset=offset)
+    fake = torch._subclasses.FakeTensorMode().from_tensor(torch.ones(5)[offset:])
+    for x in wrapper, fake:
+        for call in gpusort.sort, partial(gpusort.fill, value=0):
+            with pytest.raises(TypeError, match=f"{type(x).__name__} has no memory"):
+                call(x)

@@ -1,0 +1,1 @@
+"""Turns any library's array into keys, a mask of what is missing, and a way back."""
