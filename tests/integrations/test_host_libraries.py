@@ -138,7 +138,7 @@ def test_a_tensor_without_memory_is_refused(torch, offset):
         def __torch_dispatch__(cls, function, types, args=(), kwargs=None):
             raise NotImplementedError
 
-    wrapper = torch.Tensor._make_wrapper_subclass(Wrapper, (4,), storage_offset=offset)
+    wrapper = torch.Tensor._make_wrapper_subclass(Wrapper, (4,), (1,), offset)
     fake = torch._subclasses.FakeTensorMode().from_tensor(torch.ones(5)[offset:])
     for x in wrapper, fake:
         for call in gpusort.sort, partial(gpusort.fill, value=0):
