@@ -1,8 +1,16 @@
 // What a window finds beyond the ends of an axis. This file is both C and GLSL.
-#ifndef VULKAN
+// Shaders count in 32 bits, which every device has.
+#ifdef VULKAN
+#define GS_BORDER_FUNCTION
+#define gs_border uint
+#define gs_coordinate int
+#else
 #pragma once
+#include <stdint.h>
+#define GS_BORDER_FUNCTION static inline
+typedef uint32_t gs_border;
+typedef int64_t gs_coordinate;
 #endif
-#include "common/format.h"
 
 // The values of gs_border, which GLSL cannot read from an enum. The axis holds a b c d.
 #define GS_BORDER_REFLECT 0  // d c b a | a b c d | d c b a
@@ -14,7 +22,8 @@
 
 // The index of the element that stands at `position`, which may lie any distance outside an axis
 // of `length` elements. It is -1 where the border repeats no element.
-GS_SHARED int64_t gs_border_source(uint32_t border, int64_t position, int64_t length) {
+GS_BORDER_FUNCTION gs_coordinate gs_border_source(gs_border border, gs_coordinate position,
+                                                  gs_coordinate length) {
     if (position >= 0 && position < length) {
         return position;
     }
@@ -28,8 +37,9 @@ GS_SHARED int64_t gs_border_source(uint32_t border, int64_t position, int64_t le
     if (border == GS_BORDER_WRAP) {
         return position < 0 ? length - 1 - ((-1 - position) % length) : position % length;
     }
-    const int64_t repeated = border == GS_BORDER_REFLECT ? 1 : 0; // Whether an end comes twice.
-    const int64_t period = 2 * (length - 1 + repeated);
-    const int64_t phase = (position < 0 ? -position - repeated : position) % period;
-    return phase < length ? phase : period - repeated - phase;
+    // The axis is repeated forwards and backwards in turn.
+    const gs_coordinate repeated = border == GS_BORDER_REFLECT ? 1 : 0; // Whether ends come twice.
+    const gs_coordinate sweep = length - 1 + repeated;
+    const gs_coordinate away = position < 0 ? -position - repeated : position;
+    return away / sweep % 2 == 0 ? away % sweep : length - 1 - (away % sweep);
 }

@@ -4,6 +4,7 @@
 #include "ops/windows.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct splitter {
     gs_footprint *footprint; // Boxes are only counted while it has no `bounds`.

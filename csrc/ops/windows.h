@@ -20,8 +20,6 @@ enum {
     GS_MAX_WINDOW_CELLS = 1 << 24 // In a window's box.
 };
 
-typedef uint32_t gs_border; // One of GS_BORDER_*.
-
 // The window of element i covers positions i - before to i - before + size - 1.
 typedef struct gs_window_axis {
     size_t size;   // From 1. It may exceed the axis's length.
