@@ -1,7 +1,9 @@
-// The inner loops, compiled once for each instruction set and key width. They never allocate.
+// The inner loops of the CPU backend. They are written once, in kernel/, and compiled for each
+// instruction set and key width, in isa/. They never allocate.
 //
-// Keys are signed integers in dense scratch buffers. A kernel may touch GS_SLACK bytes past the end
-// of such a buffer unless it says "exact". It touches the caller's elements exactly.
+// Keys are signed integers in dense scratch buffers. So that loops need no scalar tail, a kernel
+// may read or write up to GS_SLACK bytes past the end of such a buffer. One that is marked "exact"
+// stays within the given keys. No kernel ever goes past the caller's own elements.
 #pragma once
 
 #include "common/keys.h"
@@ -15,7 +17,7 @@ enum {
     GS_MAX_LANES = 16,
 };
 
-// Some of the caller's rows, or a stretch of one.
+// Some of the caller's rows, or a stretch of one, with any strides and byte order.
 typedef struct gs_matrix {
     char *data;
     gs_dtype dtype;
@@ -25,7 +27,8 @@ typedef struct gs_matrix {
     ptrdiff_t element_stride;
 } gs_matrix;
 
-// A ragged row among the keys of a buffer. Read as a key itself, it is in the order of its length.
+// Where a ragged row lies in a buffer of keys. The length takes the high half, so sorting segments
+// as 32-bit keys orders them by length.
 typedef struct GS_MAY_ALIAS gs_segment {
     uint16_t start;
     uint16_t length;
@@ -43,17 +46,20 @@ typedef struct gs_packing {
     size_t word_size;
 } gs_packing;
 
-// The keys that fill most of a row, as its survey lists them.
+// The keys that occur so often in a row that it is faster to count them than to sort them. An
+// "entry" is a position in this list.
 typedef struct gs_frequent {
     gs_route lookup; // By comparing with each, in a hash table, or by a key's own high bits.
     size_t count;
     const void *keys; // Rising.
     bool may_be_all;  // The sample suggests that the row has no other key.
-    // Entries to count by comparing. Before hashing too, where a count is slow to follow itself.
+    // The entries that are counted by vector comparisons, most frequent first. With hashing, the
+    // very commonest keys are listed here too, because increments of one counter wait for each
+    // other.
     uint16_t compared[GS_MAX_COMPARED];
     size_t compared_count;
-    // The table holds positions in the list. It is never probed: of two keys with one slot, the
-    // rarer is not found, and is sorted with the unlisted ones.
+    // A hash table of entries, with no probing. If two keys share a slot, the rarer one is not
+    // found, and is sorted with the infrequent keys.
     const uint16_t *slots;
     unsigned slot_bits;
 } gs_frequent;
@@ -89,56 +95,70 @@ typedef struct gs_cpu_kernels {
     size_t lanes;      // Keys in a vector.
     size_t max_height; // Rows up to this long are sorted `lanes` at a time.
 
-    // `map` is for signed keys. The keys of consecutive lines lie back to back.
+    // Between elements and keys. `map` must give signed keys, as a codec's does. With `fold`,
+    // elements that compare equal get equal keys. The keys of all the lines lie back to back.
     void (*encode)(void *keys, const gs_lines *source, const gs_key_map *map, bool fold);
     void (*decode)(const gs_lines *target, const void *keys, const gs_key_map *map);
-    // A pitch counts the keys from one row to the next. Unless `exact`, a target row shorter than a
-    // vector spills; if onto the start of the next, that is overwritten in time.
+    // A pitch is the number of keys from one row to the next. Unless `exact`, a target row that is
+    // shorter than a vector is written as a whole vector. Rows are written in rising order, so
+    // whatever lands on the next row is overwritten.
     void (*transpose)(void *target, ptrdiff_t target_pitch, const void *source,
                       ptrdiff_t source_pitch, size_t rows, size_t columns, bool exact);
 
-    // `spare` holds one row. No key past the rows is changed, and a single row of more than
-    // `max_height` keys is not even written past.
+    // Sorts `rows` adjacent rows in place. `spare` has room for one row. Keys past the last row
+    // keep their values, though they may be stored again. For a single row of more than
+    // `max_height` keys the kernel is exact, so threads can sort adjacent runs.
     void (*sort_rows)(void *keys, void *spare, size_t rows, size_t length, gs_lookahead *ahead);
-    // The segments rise in length from 2, and GS_MAX_LANES empty ones lie before them. Both buffers
-    // have room for the longest once more.
+    // Sorts ragged rows in place. The segments are ordered by length, none is shorter than 2, and
+    // GS_MAX_LANES empty ones precede them in memory. Both buffers have room past their keys for
+    // the longest segment.
     void (*sort_segments)(void *keys, void *spare, const gs_segment *segments, size_t count,
                           gs_lookahead *ahead);
-    // Needs `width` >= `lanes`.
+    // Sorts each column of a dense matrix. `width` is at least `lanes`.
     void (*sort_columns)(void *keys, size_t height, size_t width, gs_lookahead *ahead);
-    // Merges runs, none of them empty, and spoils their list. Writes `target` exactly, if at all.
+    // Merges runs, none of them empty, and may reorder the list of them. The result is in `target`,
+    // of which no more is written, except that a single run is returned where it lies.
     gs_run (*merge_slice)(void *target, void *spare, gs_run *runs, size_t count,
                           gs_lookahead *ahead);
 
-    // Both are exact, and return the first position whose next key is smaller or greater, or else
-    // `count`. The first passes over the end of each row of `length`.
+    // Exact. These return the first position whose next key is smaller, or greater, or else
+    // `count`. The first treats the keys as rows of `length`, and ignores a descent from one row to
+    // the next.
     size_t (*find_descent)(const void *keys, size_t begin, size_t count, size_t length);
     size_t (*find_ascent)(const void *keys, size_t count);
-    // Words of one prefix keep their order. Keys have no `index_bits`.
+    // Reverses keys or words, but keeps the order of words that share a prefix, as a stable sort
+    // must. For keys, `index_bits` is 0.
     void (*reverse)(void *items, size_t count, unsigned index_bits);
-    // How often the keys start or stop falling, or if that is less often, rising.
+    // Counts the changes of direction. Equal neighbours are taken to be all rising or all falling,
+    // whichever gives fewer.
     size_t (*count_turns)(const void *keys, size_t count);
-    // Leaves one of each of the sorted keys, and notes its copies. Returns how many are left.
-    size_t (*count_distinct)(void *sorted, uint32_t *copies, size_t count);
+    // Run-length encodes sorted keys in place, and returns the number of distinct ones.
+    size_t (*count_distinct)(void *sorted, uint32_t *counts, size_t count);
 
-    // Exact, at any address. Adds to the `copies` of a list for comparing, if it has every key.
-    bool (*count_if_all_listed)(const void *keys, size_t count, gs_frequent list, size_t *copies);
-    // Adds up to GS_L1_KEYS keys to the `copies`, moves unlisted ones to the front and counts
-    // those.
-    size_t (*count_frequent)(void *keys, size_t count, gs_frequent list, size_t *copies);
-    // Lists the positions of each listed key, then of the others, and sets all their `copies`.
-    void (*group_frequent)(uint16_t *order, const void *keys, size_t count, gs_frequent list,
-                           size_t *copies, void *spare);
+    // Exact, and `keys` need not be aligned. If every key is in the list, adds them to the `counts`
+    // and returns true. Otherwise it changes nothing. The list's lookup is by comparing.
+    bool (*count_if_all_listed)(const void *keys, size_t count, gs_frequent list, size_t *counts);
+    // Adds the listed keys to the `counts`, moves the infrequent ones to the front, and returns how
+    // many those are. `count` is at most GS_L1_KEYS.
+    size_t (*count_frequent)(void *keys, size_t count, gs_frequent list, size_t *counts);
+    // A stable counting sort of positions: those of entry 0 come first, and those of the infrequent
+    // keys last. Sets the `counts` of all entries, and one more for the infrequent keys.
+    void (*list_by_key)(uint16_t *order, const void *keys, size_t count, gs_frequent list,
+                        size_t *counts, void *spare);
 
-    // Exact.
+    // Exact. Extends the range to include the keys.
     void (*widen_range)(gs_range *range, const void *keys, size_t count);
-    // Numbers each row's keys from `first_index`. The words are no wider than the keys.
+    // Makes words of the keys. Each row's indices start at `first_index`. The words are no wider
+    // than the keys.
     void (*pack)(void *words, const void *keys, size_t rows, size_t length, size_t first_index,
                  const gs_packing *packing);
     // Exact. Gives words new prefixes and keeps their indices.
     void (*repack)(void *words, const void *keys, size_t count, const gs_packing *packing);
-    // Exact. Adds `first` to each offset, or with none counts from it by `step`.
-    void (*number)(void *words, const uint16_t *offsets, size_t count, int64_t first, int step);
+    // Exact. Makes words that hold only an index: `first + offsets[i]`, or if there are no offsets,
+    // `first + i * increment`.
+    void (*number)(void *words, const uint16_t *offsets, size_t count, int64_t first,
+                   int increment);
+    // Writes the words' indices, plus `first`, as integers of the target's size.
     void (*unpack_indices)(const gs_lines *target, const void *words, unsigned index_bits,
                            size_t first);
     // Fills each line with the elements that its words name in the matching row of `source`.
@@ -147,10 +167,11 @@ typedef struct gs_cpu_kernels {
     // The first position from `begin` whose prefix the next word shares, or else `count`.
     size_t (*find_tie)(const void *words, size_t begin, size_t count, unsigned index_bits);
 
-    // Exact. The least key of each `cell`, which is a multiple of `lanes`.
+    // Exact. Finds the least of every `cell` consecutive keys. `cell` is a multiple of `lanes`.
     void (*find_minima)(void *minima, const void *keys, size_t count, size_t cell);
-    // Lists positions, rising, that include the first `keep` of the stable order, and usually few
-    // more. Returns how many. Needs room for `count`.
+    // Lists, in rising order, the positions of the `keep` smallest keys and usually of few others,
+    // and returns how many it listed. Among equal keys, earlier ones count as smaller. `positions`
+    // has room for `count`.
     size_t (*find_candidates)(uint64_t *positions, const void *keys, size_t count, size_t keep);
 
     // Copies the keys strictly inside the range to `kept`. These two take fewer than 2^32 keys.

@@ -5,7 +5,7 @@
 
 #include "common/elements.h"
 
-// Stretches of adjacent elements, `row_stride` bytes apart.
+// `count` lines of `length` adjacent elements each, which start `row_stride` bytes apart.
 typedef struct gs_lines {
     char *data;
     size_t count;
@@ -14,7 +14,9 @@ typedef struct gs_lines {
     size_t element_size;
 } gs_lines;
 
-// The caller sets the first two fields, or none. The list is used up, from its end.
+// The memory that is still to be prefetched. The caller sets `list` and `count`, or leaves all
+// fields zero to prefetch nothing. The list is consumed from its end. The other fields say how far
+// the present line has got.
 typedef struct gs_lookahead {
     gs_lines *list;
     size_t count;
@@ -29,7 +31,7 @@ static inline void gs_lookahead_add(gs_lookahead *ahead, const char *data, size_
     }
 }
 
-// To be called every 50 cycles or so.
+// Prefetches the next four cache lines. Kernels call this about every 50 cycles.
 GS_SPECIALIZED void gs_look_ahead(gs_lookahead *ahead) {
     if (ahead->offset >= ahead->size) {
         if (GS_LIKELY(ahead->count == 0)) {
@@ -43,7 +45,7 @@ GS_SPECIALIZED void gs_look_ahead(gs_lookahead *ahead) {
         lines->data += lines->row_stride;
         ahead->count -= --lines->count == 0;
     }
-    // Into the second level only: the first belongs to the sort.
+    // The sort needs all of the first-level cache, so these lines go only to the second.
     for (size_t line = 0; line < 4; line++) {
         GS_PREFETCH_TO_SECOND_LEVEL(ahead->line + ahead->offset + (line * GS_CACHE_LINE));
     }

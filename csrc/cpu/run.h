@@ -4,11 +4,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Keys in rising order.
 typedef struct gs_run {
     const char *keys;
     size_t length;
 } gs_run;
 
+// Both ends are included.
 typedef struct gs_range {
     int64_t low;
     int64_t high;

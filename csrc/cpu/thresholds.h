@@ -10,7 +10,7 @@
 enum {
     // Caches, in keys
     GS_CHUNK = (1 << 16) / GS_SHRINK, // What each of a thread's two buffers holds.
-    GS_L1_KEYS = GS_CHUNK / 32,       // Pass through the first-level cache together.
+    GS_L1_KEYS = GS_CHUNK / 32,       // What passes through the first-level cache at once.
     GS_BLOCK = 1 << 12,               // Short rows are sorted this many keys at a time.
     GS_MAX_BLOCK_ROW = GS_CHUNK / 2,  // Longer rows are sorted in chunks, and then merged.
     GS_MAX_RUNS = 256 / GS_SHRINK,    // The most chunks merged at once.
@@ -24,18 +24,22 @@ enum {
     GS_CACHED_PANEL = 1 << 18,                // A panel narrows to one cache line to fit this.
     GS_MAX_OWN_PANEL = (1 << 22) / GS_SHRINK, // All threads share a larger panel.
     GS_MAX_SHARED_PANEL = (1 << 27) / GS_SHRINK,
-    GS_MAX_PREFETCHED = 3 << 19, // Beside a larger block, lines are evicted before their turn.
-    GS_MIN_TRANSPOSED = 4,       // Fewer rows than this are sooner copied element by element.
-    GS_MIN_NEIGHBOURS = 12,      // With fewer short rows side by side, blocks take another axis.
+    // A larger block is not prefetched for, because sorting it would evict the prefetched lines.
+    GS_MAX_PREFETCHED = 3 << 19,
+    // Fewer rows than this are faster to copy element by element than to transpose.
+    GS_MIN_TRANSPOSED = 4,
+    // With fewer short rows side by side than this, blocks are cut along another axis.
+    GS_MIN_NEIGHBOURS = 12,
 
     // Words of 32 bits sort over twice as fast as words of 64. In longer rows of random floats,
     // the ties between their short prefixes cost more than that saves.
     GS_MAX_NARROW_ROW_32 = 2048,
     GS_MAX_NARROW_ROW_64 = 512,
-    GS_WORDS_PER_REORDERING = 16, // If a block needs more, it is sorted again with wide words.
+    // If ties move more than one word in this many, the block is sorted again with wide words.
+    GS_WORDS_PER_REORDERING = 16,
 
-    // Selection pays from this length, and so much more for each key that is kept.
-    GS_MIN_SELECTED_ROW = 200,
+    // Top-k beats sorting in rows of the first length, plus the second for each key that is kept.
+    GS_MIN_TOP_K_ROW = 200,
     GS_MIN_LENGTH_PER_KEPT = 12,
     GS_MAX_KEPT = 1 << 16,
 
@@ -47,18 +51,19 @@ enum {
     GS_MAX_NATURAL_RUNS = 8,
     GS_MAX_COUNTED = GS_CHUNK / 4, // Frequent keys, for values alone.
     GS_MAX_COMPARED = 32,
-    GS_MAX_LENGTH_PER_COPY = 16, // A rarer key is sooner hashed than compared, at any vector width.
-    GS_MAX_GROUPED = 256,        // Frequent keys, with indices.
-    GS_SURVEYED_BLOCK = 1 << 15, // Keys in the rows that may use one list of frequent keys,
-    GS_LENGTH_PER_STRAY = 16,    // if it misses no more than one in this many.
+    // A key that is rarer than one in this many is faster to hash than to compare, at any width.
+    GS_MAX_LENGTH_PER_COPY = 16,
+    GS_MAX_LISTED_KEYS = 256,    // Frequent keys, where their positions are needed too.
+    GS_SURVEYED_BLOCK = 1 << 15, // Keys in the rows that may share a list of frequent keys.
+    GS_LENGTH_PER_MISS = 16,     // That list may miss one key in this many.
 
     // Rough costs, in quarters of a cycle
     GS_MERGING_COST = 20,  // For a vector of keys, and each doubling of the row's length.
     GS_COUNTING_COST = 40, // For a vector of keys, taken out and put back.
     GS_COMPARING_COST = 3, // For a vector of keys and a frequent key.
     GS_HASHING_COST = 7,   // For a key.
-    GS_GROUPING_COST = 22, // For a key that is hashed, and whose position is listed.
+    GS_POSITION_COST = 22, // For a key that is hashed, and whose position is listed.
     GS_HISTOGRAM_COST = 4, // For a key.
-    GS_LISTING_COST = 400, // For a frequent key in a row.
-    GS_PATTERN_COST = 80,  // For a pattern of a histogram in a row.
+    GS_ENTRY_COST = 400,   // For each entry of a row's list of frequent keys.
+    GS_BIN_COST = 80,      // For each bin of a row's histogram.
 };

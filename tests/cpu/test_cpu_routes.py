@@ -82,7 +82,7 @@ def test_bytes_are_counted_in_a_histogram(isa, dtype, step):
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "float16"])
 @pytest.mark.parametrize("copies", [9, 10, 11, 3000])
 @pytest.mark.parametrize("thread_count", [1, 3])
-def test_selection_ends_at_the_limit_of_the_type(set_threads, dtype, copies, thread_count):
+def test_top_k_among_many_keys_at_the_limit_of_the_type(set_threads, dtype, copies, thread_count):
     set_threads(thread_count)
     rng = np.random.default_rng(copies)
     limit = np.inf if dtype == "float16" else np.iinfo(dtype).max

@@ -22,16 +22,18 @@ typedef enum pass_kind {
     CONTINUE_MERGE,
 } pass_kind;
 
-// Takes `count` positions `distance` apart through a network. The lower half of them is counted
-// from `low`, the upper half from `high`.
+// Loads `count` positions that are `distance` apart, runs a network on them in registers, and
+// stores them. Position i is `low + i * distance` in the lower half, and `high + i * distance` in
+// the upper; the two differ only in a mirrored stage. With `is_partial`, some positions may lie
+// past the end of the columns.
 GS_SPECIALIZED void run_network(columns c, pass_kind kind, size_t count, size_t low, size_t high,
-                                size_t distance, bool ragged) {
+                                size_t distance, bool is_partial) {
     key *const start[] = {c.keys + (low * LANES), c.keys + (high * LANES)};
     const ptrdiff_t left[] = {(ptrdiff_t)(c.height - low), (ptrdiff_t)(c.height - high)};
     vec v[FIRST_RUN];
     GS_UNROLLED
     for (size_t i = 0; i < count; i++) {
-        v[i] = !ragged || (ptrdiff_t)(i * distance) < left[2 * i / count]
+        v[i] = !is_partial || (ptrdiff_t)(i * distance) < left[2 * i / count]
                    ? vec_load(start[2 * i / count] + (i * distance * LANES))
                    : vec_broadcast(KEY_MAX);
     }
@@ -44,18 +46,19 @@ GS_SPECIALIZED void run_network(columns c, pass_kind kind, size_t count, size_t 
     }
     GS_UNROLLED
     for (size_t i = 0; i < count; i++) {
-        if (!ragged || (ptrdiff_t)(i * distance) < left[2 * i / count]) {
+        if (!is_partial || (ptrdiff_t)(i * distance) < left[2 * i / count]) {
             vec_store(start[2 * i / count] + (i * distance * LANES), v[i]);
         }
     }
 }
 
-GS_SPECIALIZED void run_span(columns c, pass_kind kind, size_t count, size_t start, size_t distance,
-                             bool ragged) {
+// Runs the `distance` interleaved networks that cover `count * distance` positions from `start`.
+GS_SPECIALIZED void run_networks(columns c, pass_kind kind, size_t count, size_t start,
+                                 size_t distance, bool is_partial) {
     GS_UNROLLED_BY(1)
     for (size_t i = 0; i < distance; i++) {
         const size_t high = kind == START_MERGE ? distance - 1 - i : i;
-        run_network(c, kind, count, start + i, start + high, distance, ragged);
+        run_network(c, kind, count, start + i, start + high, distance, is_partial);
         if (count >= NETWORK_VECTORS) {
             gs_look_ahead(c.ahead);
         }
@@ -65,10 +68,10 @@ GS_SPECIALIZED void run_span(columns c, pass_kind kind, size_t count, size_t sta
 GS_SPECIALIZED void run_pass(columns c, pass_kind kind, size_t count, size_t distance) {
     size_t start = 0;
     for (; start + (count * distance) <= c.height; start += count * distance) {
-        run_span(c, kind, count, start, distance, false);
+        run_networks(c, kind, count, start, distance, false);
     }
     if (start < c.height) {
-        run_span(c, kind, count, start, distance, true);
+        run_networks(c, kind, count, start, distance, true);
     }
 }
 
@@ -123,12 +126,13 @@ static void sort_tall_lanes(columns c) {
     }
 }
 
-// The smallest networks take less time than a call would.
+// Sorts each lane's column. The smallest networks are inlined, because they take less time than a
+// call.
 GS_SPECIALIZED void sort_lanes(columns c) {
     if (c.height <= FIRST_RUN / 4) {
-        run_span(c, SORT_RUNS, FIRST_RUN / 4, 0, 1, true);
+        run_networks(c, SORT_RUNS, FIRST_RUN / 4, 0, 1, true);
     } else if (c.height <= FIRST_RUN / 2) {
-        run_span(c, SORT_RUNS, FIRST_RUN / 2, 0, 1, true);
+        run_networks(c, SORT_RUNS, FIRST_RUN / 2, 0, 1, true);
     } else {
         sort_tall_lanes(c);
     }

@@ -31,7 +31,8 @@ static gs_range rough_range(const key *keys, size_t count) {
     return (gs_range){low * unit, (high * unit) + (unit - 1)};
 }
 
-// Doubles keep a sign and a magnitude, so negative ones run backwards. Its own inverse.
+// Doubles have a sign and a magnitude, so the bits of negative ones are in reverse order. This
+// converts either way.
 static inline key_bits mirror_negative(key_bits bits) {
     return bits ^ ((key)bits < 0 ? (key_bits)KEY_MAX : 0);
 }
@@ -51,7 +52,8 @@ static void from_doubles(key *keys, size_t count, key low) {
     }
 }
 
-// Moves to the end the keys too far above `low` to fit, which are usually rare. Counts the others.
+// Moves the keys that are too far above `low` to fit to the end, and returns how many do fit.
+// Usually nearly all do.
 static size_t set_aside_misfits(key *keys, size_t length, key low) {
     const key bound = (key)((key_bits)low + (2 * positive_normals) - 1);
     size_t i = 0;

@@ -47,9 +47,9 @@ static gs_range_counts filter_range(void *kept, const void *keys, size_t count, 
         const key *next = (const key *)keys + start;
         size_t left = gs_min(count - start, FILTERED_AT_ONCE);
         count_around(&counts, next, left, (key)range.low, (key)range.high);
-        for (; left >= SPAN; left -= SPAN) {
+        for (; left >= MASK_KEYS; left -= MASK_KEYS) {
             GS_UNROLLED_BY(8)
-            for (size_t i = 0; i < SPAN; i += LANES, next += LANES) {
+            for (size_t i = 0; i < MASK_KEYS; i += LANES, next += LANES) {
                 end = keep_inside(end, next, low, high, ~0U);
             }
             for (size_t i = 0; i < sizeof(key); i += 4) {
@@ -57,7 +57,7 @@ static gs_range_counts filter_range(void *kept, const void *keys, size_t count, 
             }
         }
         for (size_t i = 0; i < left; i += LANES) {
-            end = keep_inside(end, next + i, low, high, (unsigned)present(left - i));
+            end = keep_inside(end, next + i, low, high, (unsigned)mask_of_first(left - i));
         }
     }
     counts.inside = (size_t)(end - (key *)kept);

@@ -70,7 +70,8 @@ GS_SPECIALIZED void merge_front(key *target, size_t count, const key *a, size_t 
         if (count <= STEP) {
             return;
         }
-        // Padding precedes a real key of `b` only if that, and so all the rest, is KEY_MAX too.
+        // Padding of `a` can be taken in place of a real key of `b` only if that key is KEY_MAX
+        // too. All that follows is then KEY_MAX, so the output is still right.
         const size_t from_a = gs_min(STEP - from_b, a_length);
         a += from_a;
         a_length -= from_a;
@@ -99,7 +100,9 @@ GS_SPECIALIZED void advance(vec *v, cursor *at, bool backwards) {
                     : (cursor){at->a + STEP - split, at->b + split, at->target + STEP};
 }
 
-// Each end's outputs are sorted while the other end waits for its loads and its split.
+// Merges from the front and from the back at once. Each step waits for the split of the one before
+// it, so two independent chains keep the processor busy: one end's outputs are sorted while the
+// other end waits.
 GS_SPECIALIZED void step_from_both_ends(cursor *front, cursor *back, size_t steps,
                                         gs_lookahead *ahead) {
     vec low[MERGE_VECTORS];
@@ -118,7 +121,7 @@ GS_SPECIALIZED void step_from_both_ends(cursor *front, cursor *back, size_t step
     finish_step(back->target, high, STEP);
 }
 
-// Asks the vectors, whose order need not be that of integers.
+// Compares through the vector operations, because they may order the keys as doubles.
 static inline bool in_order(key first, key second) {
     return !vec_greater(vec_broadcast(first), vec_broadcast(second));
 }
@@ -139,7 +142,8 @@ static void merge(key *target, const key *a, size_t a_length, const key *b, size
         const size_t b_left = b_length - (size_t)(front.b - b);
         const size_t room =
             gs_min(gs_min(a_left, b_left), gs_min((size_t)(back.a - a), (size_t)(back.b - b)));
-        // Steps that cannot run off a run. The ends may overlap, where they write the same keys.
+        // The number of steps for which neither end can read past a run. The two ends may cross, in
+        // which case both write the same keys to the same places.
         const size_t steps = gs_min(room / STEP, (left + STEP - 1) / (2 * (size_t)STEP));
         if (steps == 0) {
             merge_front(front.target, left, front.a, a_left, front.b, b_left);

@@ -1,17 +1,17 @@
-// The order that keys already have.
+// Finds and uses the order that keys already have: descents, ties, reversal and runs of equal keys.
 #pragma once
 
 #include "cpu/kernel/lanes.h"
 
-// The first position from `begin` at which `low` exceeds `high`, or else `count`. The last position
-// of each row of `length` is passed over.
+// The first position i from `begin` at which `low[i] > high[i]`, or else `count`. The last position
+// of each row of `length` is ignored.
 static size_t find_greater(const key *low, const key *high, size_t begin, size_t count,
                            size_t length) {
     size_t row_end = length == count ? count - 1 : begin - (begin % length) + length - 1;
     size_t i = begin;
-    for (; i + SPAN < count; i += SPAN) {
-        uint64_t greater = compare_span(low + i, EXCEEDS, high + i, 1);
-        for (; row_end < i + SPAN; row_end += length) {
+    for (; i + MASK_KEYS < count; i += MASK_KEYS) {
+        uint64_t greater = compare_to_mask(low + i, EXCEEDS, high + i, 1);
+        for (; row_end < i + MASK_KEYS; row_end += length) {
             greater &= ~(UINT64_C(1) << (row_end - i));
         }
         if (greater) {
@@ -92,18 +92,18 @@ static size_t count_turns(const void *keys, size_t count) {
     return gs_min((size_t)descents, (size_t)ascents);
 }
 
-static size_t count_distinct(void *sorted, uint32_t *copies, size_t count) {
+static size_t count_distinct(void *sorted, uint32_t *counts, size_t count) {
     key *keys = sorted;
     size_t distinct = 0;
     size_t first = 0;
-    for (size_t i = 0; i < count; i += SPAN) {
-        // The last key of all ends a stretch too.
-        uint64_t ends = compare_span(keys + i + 1, EXCEEDS, keys + i, 1);
-        ends = (ends | ~present(count - 1 - i)) & present(count - i);
+    for (size_t i = 0; i < count; i += MASK_KEYS) {
+        // The very last key also ends a run of equal keys.
+        uint64_t ends = compare_to_mask(keys + i + 1, EXCEEDS, keys + i, 1);
+        ends = (ends | ~mask_of_first(count - 1 - i)) & mask_of_first(count - i);
         for (; ends; ends &= ends - 1) {
             const size_t last = i + (size_t)GS_TRAILING_ZEROS(ends);
             keys[distinct] = keys[last];
-            copies[distinct++] = (uint32_t)(last + 1 - first);
+            counts[distinct++] = (uint32_t)(last + 1 - first);
             first = last + 1;
         }
     }

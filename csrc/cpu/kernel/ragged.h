@@ -4,7 +4,8 @@
 
 #include "cpu/kernel/sort_rows.h"
 
-// The first `count` lanes of `a`, if any, and the others of `b`. Masked stores are slow on AMD.
+// Blends the first `count` lanes of `a`, if any, with the remaining lanes of `b`. A blend and a
+// whole store are used in place of a masked store, which is slow on AMD.
 static inline vec first_lanes_of(vec a, ptrdiff_t count, vec b) {
     static const key masks[2 * GS_MAX_LANES] = {-1, -1, -1, -1, -1, -1, -1, -1,
                                                 -1, -1, -1, -1, -1, -1, -1, -1};
@@ -49,7 +50,8 @@ static void sort_segments(void *keys, void *spare, const gs_segment *segments, s
                           gs_lookahead *ahead) {
     for (const gs_segment *end = segments + count; end > segments;) {
         const gs_segment longest = end[-1];
-        // Padding costs as much as keys do.
+        // Padding takes as long to sort as keys do, so segments go side by side only if the middle
+        // one is nearly as long as the longest, or all are very short.
         const size_t middle = end[-1 - (LANES / 2)].length;
         if (longest.length <= MAX_HEIGHT &&
             (4 * middle > 3 * (size_t)longest.length || longest.length <= 2 * LANES)) {

@@ -1,4 +1,5 @@
-// The ways into the sorting networks: as integers, unless the set is faster with doubles.
+// Defines sort_keys, sort_key_columns and merge_key_runs. They order keys as integers, unless the
+// instruction set is faster with doubles.
 #pragma once
 
 #ifdef DOUBLE_KERNELS

@@ -1,20 +1,23 @@
-// The two ways in: sorting the rows of a block, and merging a slice of many runs.
+// The entry points of the sort's kernels: sorting the rows of a block, and merging a slice of many
+// runs.
 #pragma once
 
 #include "cpu/kernel/order.h"
 #include "cpu/kernel/sort_keys.h"
 
-// At most LANES rows.
+// Sorts at most LANES rows, one to a lane. Transposing them back may overwrite a vector's worth of
+// the keys that follow, so those are saved and restored.
 static void sort_short_rows(key *keys, size_t count, size_t length, gs_lookahead *ahead) {
     _Alignas(vec) key tile[MAX_HEIGHT * LANES];
-    const vec spilled_on = vec_load(keys + (count * length));
+    const vec after_rows = vec_load(keys + (count * length));
     transpose(tile, LANES, keys, (ptrdiff_t)length, count, length, false);
     sort_key_columns(tile, length, LANES, ahead);
     transpose(keys, (ptrdiff_t)length, tile, LANES, length, count, false);
-    vec_store(keys + (count * length), spilled_on);
+    vec_store(keys + (count * length), after_rows);
 }
 
-// Idle lanes cost as much as busy ones, and a tile has at least two vectors.
+// Whether to sort rows one to a lane. Idle lanes cost as much as busy ones, so most must be busy,
+// unless the rows are so short that a tile, of at least two vectors, would be emptier still.
 static bool suits_lanes(size_t rows, size_t length) {
     return length <= MAX_HEIGHT && (4 * rows > 3 * LANES || length <= 2 * rows);
 }
@@ -40,8 +43,8 @@ static void sort_rows(void *keys, void *spare, size_t rows, size_t length, gs_lo
     }
 }
 
-// Nearly sorted input gives a slice one run that outweighs all the others. That one then goes
-// through a single merge.
+// In nearly sorted input, one run often supplies most of a slice. The other runs are then merged
+// first, so that the long one passes through a single merge.
 static gs_run merge_slice(void *target, void *spare, gs_run *runs, size_t count,
                           gs_lookahead *ahead) {
     gs_run *longest = runs;

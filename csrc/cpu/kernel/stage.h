@@ -1,4 +1,5 @@
-// Makes swapped or masked elements plain ones. The compiler vectorizes these loops.
+// Copies elements that are byte-swapped or masked into a dense buffer that the other kernels can
+// read. The compiler vectorizes these loops.
 #pragma once
 
 #include "cpu/kernel/lines.h"
@@ -13,8 +14,8 @@ GS_SPECIALIZED void reverse_bytes(char *restrict target, const char *restrict so
     }
 }
 
-GS_SPECIALIZED void hide(char *target, const char *source, const char *restrict mask, size_t count,
-                         key_bits filler, size_t size) {
+GS_SPECIALIZED void fill_masked(char *target, const char *source, const char *restrict mask,
+                                size_t count, key_bits filler, size_t size) {
     for (size_t i = 0; i < count; i++) {
         const key_bits bits = (key_bits)gs_load_bits(source + (i * size), size);
         gs_store_bits(target + (i * size), size, mask[i] ? filler : bits);
@@ -26,12 +27,13 @@ GS_SPECIALIZED void stage_sized(char *restrict target, gs_lines source, bool swa
     for (size_t line = 0; size <= sizeof(key) && line < source.count;
          line++, target += source.length * size) {
         if (!swapped) {
-            hide(target, line_at(source, line), line_at(mask, line), source.length, filler, size);
+            fill_masked(target, line_at(source, line), line_at(mask, line), source.length, filler,
+                        size);
             continue;
         }
         reverse_bytes(target, line_at(source, line), source.length, size);
         if (mask.data) {
-            hide(target, target, line_at(mask, line), source.length, filler, size);
+            fill_masked(target, target, line_at(mask, line), source.length, filler, size);
         }
     }
 }

@@ -12,8 +12,10 @@ enum {
     TILE = TILE_HEIGHT * LANES
 };
 
-// The stages between lanes of a merge that joins columns `distance` apart. `a` and `b` are equally
-// far from the top and the bottom. Each exchange brings the next pairs to compare into one lane.
+// The stages of a merge that compare different lanes, where the merge joins columns `distance`
+// apart. `a` is as far from the top of the columns as `b` is from the bottom, because a bitonic
+// merge starts with a mirrored stage. Each exchange brings the next pairs to compare into the same
+// lane of `a` and `b`.
 GS_SPECIALIZED void merge_across_lanes(vec *a, vec *b, size_t distance) {
     *b = vec_flip(*b, LANES - distance);
     order(a, b);
@@ -27,7 +29,8 @@ GS_SPECIALIZED void merge_across_lanes(vec *a, vec *b, size_t distance) {
     vec_exchange(a, b, distance);
 }
 
-// The first pass holds `count` such pairs, and so also does the first stages within the columns.
+// Merges columns that are `distance` apart. The first pass keeps `count` pairs of vectors in
+// registers, so it also does the first stages within the columns.
 GS_SPECIALIZED void merge_columns(columns c, size_t distance, size_t count) {
     const size_t spacing = c.height / count;
     for (size_t i = 0; i < spacing / 2; i++) {
@@ -53,7 +56,8 @@ GS_SPECIALIZED void merge_columns(columns c, size_t distance, size_t count) {
     finish_merge(c, log2_of(spacing));
 }
 
-// Lays the columns end to end, up to `length` keys. A short column's vector spills onto the next.
+// Writes the columns one after another, up to `length` keys. If a column is shorter than a vector,
+// its store runs into the next column's place, which is written afterwards.
 static void write_columns(key *target, size_t length, columns c) {
     for (size_t position = 0; position < c.height; position += LANES) {
         vec v[LANES];

@@ -3,15 +3,16 @@
 
 #include "cpu/kernel/sort_keys.h"
 
-// Deals the keys into piles. The `keep` smallest of the piles' minima are `keep` different keys,
-// and with twice as many piles, about 1.4 * `keep` random keys are as small.
+// Returns a key that at least `keep` keys do not exceed. The keys are dealt into piles, and the
+// bound is the `keep`-th smallest of the piles' minima. With twice as many piles as `keep`, only
+// about 1.4 * `keep` random keys lie within it.
 static key find_bound(const key *keys, size_t count, size_t keep, key *minima) {
     const size_t piles = gs_round_up(2 * keep, LANES);
     if (count < 2 * piles) {
         return KEY_MAX;
     }
     for (size_t pile = 0; pile < piles; pile += LANES) {
-        // The last keys count too, since a row that keeps improving has its best there.
+        // The piles include the very last keys, because those are the smallest of a falling row.
         const size_t last = count - piles + pile;
         vec least = vec_load(keys + last);
         for (size_t i = pile; i + piles <= last; i += piles) {
@@ -27,16 +28,17 @@ static size_t find_candidates(uint64_t *positions, const void *keys, size_t coun
     const key bound = find_bound(keys, count, keep, (key *)positions);
     size_t found = 0;
     size_t start = 0;
-    for (; start < count && found < keep; start += SPAN) {
-        uint64_t bits = ~compare_span((const key *)keys + start, EXCEEDS, &bound, 0);
-        for (bits &= present(count - start); bits && found < keep; bits &= bits - 1) {
+    for (; start < count && found < keep; start += MASK_KEYS) {
+        uint64_t bits = ~compare_to_mask((const key *)keys + start, EXCEEDS, &bound, 0);
+        for (bits &= mask_of_first(count - start); bits && found < keep; bits &= bits - 1) {
             positions[found++] = start + (size_t)GS_TRAILING_ZEROS(bits);
         }
     }
-    // With enough found, a later key must beat the bound, not just equal it.
-    for (start = positions[keep - 1] + 1; start < count && bound != KEY_MIN; start += SPAN) {
-        uint64_t bits = ~compare_span((const key *)keys + start, EXCEEDS, &(key){bound - 1}, 0);
-        for (bits &= present(count - start); bits; bits &= bits - 1) {
+    // Ties go to the earlier key. So once `keep` keys are found, a later one must be below the
+    // bound.
+    for (start = positions[keep - 1] + 1; start < count && bound != KEY_MIN; start += MASK_KEYS) {
+        uint64_t bits = ~compare_to_mask((const key *)keys + start, EXCEEDS, &(key){bound - 1}, 0);
+        for (bits &= mask_of_first(count - start); bits; bits &= bits - 1) {
             positions[found++] = start + (size_t)GS_TRAILING_ZEROS(bits);
         }
     }

@@ -38,8 +38,8 @@ GS_SPECIALIZED void transpose_square(key *target, ptrdiff_t target_pitch, const 
     }
 }
 
-// The last square of a side steps back over its neighbour, so only a side shorter than LANES has
-// partial vectors. Unless `exact`, those are moved whole, and each spills onto the next.
+// The last square of a side overlaps its neighbour, so partial vectors occur only where a side is
+// shorter than LANES. Unless `exact`, those are loaded and stored whole.
 static inline void transpose(void *target, ptrdiff_t target_pitch, const void *source,
                              ptrdiff_t source_pitch, size_t rows, size_t columns, bool exact) {
     const size_t height = gs_min(rows, LANES);

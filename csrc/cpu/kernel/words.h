@@ -32,7 +32,8 @@ GS_SPECIALIZED void store_word(char *word, size_t word_size, key value, uint64_t
 
 GS_SPECIALIZED void pack_sized(char *restrict words, const key *restrict keys, size_t rows,
                                size_t length, size_t first_index, gs_packing packing, size_t size) {
-    // Whole vectors spare short rows a scalar tail. The next row overwrites the spill.
+    // Rounding up to whole vectors saves short rows a scalar tail. The next row overwrites the
+    // excess.
     const size_t padded = gs_round_up(length, LANES);
     for (size_t row = 0; row < rows; row++, keys += length, words += length * size) {
         key_bits index = (key_bits)first_index;
@@ -61,11 +62,12 @@ static void repack(void *words, const void *keys, size_t count, const gs_packing
     FOR_WIDTH(packing->word_size, repack_sized, words, keys, count, *packing);
 }
 
-static void number(void *words, const uint16_t *offsets, size_t count, int64_t first, int step) {
+static void number(void *words, const uint16_t *offsets, size_t count, int64_t first,
+                   int increment) {
     key *restrict next = words;
     key_bits word = (key_bits)first;
     GS_UNROLLED_BY(2)
-    for (size_t i = 0; i < count; i++, word += (key_bits)step) {
+    for (size_t i = 0; i < count; i++, word += (key_bits)increment) {
         next[i] = (key)(offsets ? (key_bits)first + offsets[i] : word);
     }
 }
@@ -87,14 +89,14 @@ static void unpack_indices(const gs_lines *target, const void *words, unsigned i
 }
 
 GS_SPECIALIZED void gather_sized(gs_lines target, gs_matrix source, const key *restrict words,
-                                 key_bits index_mask, ptrdiff_t step, size_t size) {
+                                 key_bits index_mask, ptrdiff_t stride, size_t size) {
     for (size_t line = 0; line < target.count; line++, words += target.length) {
         char *restrict elements = target.data + ((ptrdiff_t)line * target.row_stride);
         const char *restrict row = source.data + ((ptrdiff_t)line * source.row_stride);
         GS_UNROLLED_BY(4)
         for (size_t i = 0; i < target.length; i++) {
             const ptrdiff_t index = (ptrdiff_t)((key_bits)words[i] & index_mask);
-            memcpy(elements + (i * size), row + (index * step), size);
+            memcpy(elements + (i * size), row + (index * stride), size);
         }
     }
 }

@@ -24,7 +24,8 @@ static gs_codec make_codec(const gs_rows *rows, gs_form form, size_t key_size, s
     return codec;
 }
 
-// Only among floats do equal elements differ, so that stability shows in the values.
+// A stable sort of values needs words only for floats, because only there can equal elements have
+// different bits, as 0.0 and -0.0 do.
 static bool needs_words(const gs_rows *rows) {
     return rows->indices.data || rows->carried_count ||
            (rows->order.stable && gs_is_float(rows->input.dtype));

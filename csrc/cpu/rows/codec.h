@@ -11,6 +11,7 @@ typedef enum gs_form {
     GS_PREFIX_WORDS, // Perhaps only its start does, and ties must then be broken.
 } gs_form;
 
+// How the rows of one call become items, which are keys or words, and how items become outputs.
 typedef struct gs_codec {
     const gs_rows *rows;
     gs_form form;
@@ -25,14 +26,15 @@ typedef struct gs_codec {
 
 gs_codec gs_codec_for(const gs_rows *rows);
 
-// For `length` keys in short ragged rows, whose words are narrow and count through them all.
+// For a batch of short ragged rows with `length` keys in all. Its words have 32 bits, and their
+// indices count from the start of the batch.
 gs_codec gs_codec_for_batch(const gs_rows *rows, size_t length);
 
 // Words of 64 bits, where gs_codec_for might choose 32.
 gs_codec gs_wide_codec_for(const gs_rows *rows);
 
-// For methods that find positions rather than sort words: keys as narrow as they can be, and any
-// words of 64 bits.
+// For counting and top-k, which find positions without sorting words. Keys are as narrow as the
+// dtype allows, and words, if the call needs any, have 64 bits.
 gs_codec gs_codec_for_positions(const gs_rows *rows);
 
 // For keys within `range`, or for the given ones. Whole words have one packing for all keys.

@@ -134,7 +134,8 @@ void gs_read_keys(const gs_codec *codec, char *keys, gs_matrix source, char *spa
     if (has_lines(source)) {
         encode(codec, keys, source);
     } else if (has_lines_across(source)) {
-        // The last strip goes first, since it spills onto the start of the next row.
+        // The last strip goes first, because its whole-vector stores may run into the start of the
+        // next row, which the first strip then overwrites.
         const size_t strip = strip_length(source);
         const size_t last = (source.length - 1) / strip * strip;
         read_strip(codec, keys, source, last, source.length, spare);
@@ -230,7 +231,8 @@ static void gather_values(const gs_codec *codec, gs_matrix target, gs_matrix inp
     }
 }
 
-// Rewrites the values whose words hold `folded`, a key that stands for several patterns of bits.
+// Folding gave both zeros one key, and all NaNs another, so decoding cannot restore their bits.
+// This finds the words that hold the key `folded`, and fetches their elements from the input.
 static void unfold(const gs_codec *codec, gs_matrix target, gs_matrix input, const char *words,
                    uint64_t folded, char *spare) {
     const size_t size = codec->sorter->key_size;
@@ -247,7 +249,8 @@ static void unfold(const gs_codec *codec, gs_matrix target, gs_matrix input, con
 static void write_values(const gs_codec *codec, gs_matrix target, gs_matrix input,
                          const char *words, char *spare) {
     const bool is_float = gs_is_float(input.dtype);
-    // Unfolding searches each row, which only long ones repay, and looks up an intact input.
+    // Decoding values from whole words is faster than gathering them. But floats must then be
+    // unfolded, which takes a search of each row and an input that is still intact.
     const bool can_unfold = codec->sorter->key_size == 8 && input.length > GS_MAX_SHORT_ROW &&
                             target.data != input.data;
     if (codec->form != GS_WHOLE_WORDS || (is_float && !can_unfold)) {

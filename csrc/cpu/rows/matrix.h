@@ -43,10 +43,13 @@ void gs_block_at(gs_operands *block, const gs_rows *rows, gs_blocks blocks, size
 // Makes the operands `count` rows, from the one that comes `skipped` after their first.
 void gs_move_to_rows(gs_operands *operands, size_t skipped, size_t count);
 
+// Whether the rows lie side by side, like the columns of a C-ordered matrix: the next row is nearer
+// in memory than the next element of the same row.
 static inline bool gs_lies_across(gs_matrix matrix) {
     return matrix.rows > 1 && gs_magnitude(matrix.row_stride) < gs_magnitude(matrix.element_stride);
 }
 
+// Positions `begin` to `begin + length` of every row.
 static inline gs_matrix gs_stretch(gs_matrix matrix, size_t begin, size_t length) {
     matrix.data += (ptrdiff_t)begin * matrix.element_stride;
     matrix.length = length;
@@ -63,13 +66,13 @@ static inline gs_matrix gs_transposed(gs_matrix m) {
     return (gs_matrix){m.data, m.dtype, m.length, m.rows, m.element_stride, m.row_stride};
 }
 
-// Back to back, in the host's byte order.
+// A matrix of the same shape and dtype at `data`, with no gaps and in the host's byte order.
 gs_matrix gs_dense_like(gs_matrix shape, char *data);
 
 void gs_copy_matrix(gs_matrix target, gs_matrix source);
 bool gs_copy_row(gs_matrix target, gs_matrix source, const gs_team *team); // False if cancelled.
 
-// Adds one item to the list, or none if the matrix is absent or scattered.
+// Lists the matrix for prefetching, unless it is absent or has no adjacent elements.
 void gs_lookahead_add_matrix(gs_lookahead *ahead, gs_matrix matrix);
 
 void gs_read_keys(const gs_codec *codec, char *keys, gs_matrix source, char *spare);
@@ -91,7 +94,8 @@ void gs_read_items(const gs_codec *codec, char *items, gs_matrix row, size_t beg
 
 void gs_write_keys(const gs_codec *codec, gs_matrix target, const char *keys, char *spare);
 
-// The last step of every route: writes `count` positions of each output, from `begin`, given their
-// sorted keys or words. Words may replace the input only if they are written all at once.
+// Every route ends here. Writes `count` positions of each output, from `begin`, given their sorted
+// keys or words. Words refer to the input, so a sort in place must write all of a row's words in
+// one call.
 void gs_write_sorted(const gs_codec *codec, const gs_operands *operands, size_t begin, size_t count,
                      const char *items, char *spare);

@@ -12,7 +12,7 @@ enum {
     MAX_TASK_LENGTH = 1 << 20,
     MAX_KEPT_SIZE = 128 << 20,
     MAX_SMALL_SIZE = 3 << 20,
-    SMALL_SHELVES = 64,
+    SMALL_CACHES = 64,
 };
 
 typedef struct scratch {
@@ -20,19 +20,21 @@ typedef struct scratch {
     _Alignas(GS_PAGES_ALIGNMENT) char data[];
 } scratch;
 
-// Kept between calls, since fresh pages cost as much as the sort. A fork can catch no lock held.
-static scratch *_Atomic shelves[SMALL_SHELVES + 1];
+// Scratch memory is kept between calls, because faulting in fresh pages costs as much as the sort.
+// Each cache holds one allocation and is exchanged atomically, so a fork never finds a lock held.
+static scratch *_Atomic caches[SMALL_CACHES + 1];
 
-// Large memory has one shelf. For small memory, threads that sort side by side each have their own.
-static scratch *_Atomic *shelf_for(size_t size) {
+// All large allocations share cache 0. For small ones each calling thread has a cache of its own,
+// so that concurrent small sorts do not compete.
+static scratch *_Atomic *cache_for(size_t size) {
     static atomic_uint threads_seen;
     static _Thread_local unsigned own;
-    own = own ? own : 1 + (atomic_fetch_add(&threads_seen, 1) % SMALL_SHELVES);
-    return &shelves[size <= MAX_SMALL_SIZE ? own : 0];
+    own = own ? own : 1 + (atomic_fetch_add(&threads_seen, 1) % SMALL_CACHES);
+    return &caches[size <= MAX_SMALL_SIZE ? own : 0];
 }
 
 static char *acquire(size_t size) {
-    scratch *found = atomic_exchange(shelf_for(size), NULL);
+    scratch *found = atomic_exchange(cache_for(size), NULL);
     if (!found || found->size < size) {
         gs_free_pages(found);
         found = size > PTRDIFF_MAX ? NULL : gs_allocate_pages(sizeof *found + size);
@@ -45,8 +47,8 @@ static char *acquire(size_t size) {
 }
 
 void gs_cpu_release_memory(void) {
-    for (size_t i = 0; i <= SMALL_SHELVES; i++) {
-        gs_free_pages(atomic_exchange(&shelves[i], NULL));
+    for (size_t i = 0; i <= SMALL_CACHES; i++) {
+        gs_free_pages(atomic_exchange(&caches[i], NULL));
     }
 }
 
@@ -63,13 +65,13 @@ gs_status gs_team_open(gs_team *team, unsigned size, gs_scratch_sizes needs, gs_
                                     sharing == GS_SHARE_NOTHING ? needs.panel_size : 0};
     const size_t front =
         (size * pitch.buffer_size) + needs.panel_size + ((size - 1) * pitch.panel_size);
-    size_t stores = 0;
+    size_t workspaces = 0;
     const bool overflows =
-        GS_PRODUCT_OVERFLOWS(needs.workspace_size, pitch.workspace_size ? size : 1, &stores);
-    char *memory = overflows ? NULL : acquire(front + stores);
+        GS_PRODUCT_OVERFLOWS(needs.workspace_size, pitch.workspace_size ? size : 1, &workspaces);
+    char *memory = overflows ? NULL : acquire(front + workspaces);
     if (!memory) {
         return gs_fail(GS_OUT_OF_MEMORY, "unable to allocate %zu bytes of scratch memory",
-                       front + stores);
+                       front + workspaces);
     }
     *team = (gs_team){
         .size = size,
@@ -86,7 +88,7 @@ gs_status gs_team_open(gs_team *team, unsigned size, gs_scratch_sizes needs, gs_
 
 gs_status gs_team_close(const gs_team *team) {
     scratch *done = (scratch *)(team->keys - offsetof(scratch, data));
-    gs_free_pages(done->size <= MAX_KEPT_SIZE ? atomic_exchange(shelf_for(done->size), done)
+    gs_free_pages(done->size <= MAX_KEPT_SIZE ? atomic_exchange(cache_for(done->size), done)
                                               : done);
     return gs_team_was_cancelled(team) ? GS_CANCELLED : GS_OK;
 }
@@ -130,7 +132,8 @@ bool gs_team_run(const gs_team *team, size_t count, size_t share, gs_team_task *
         return gs_parallel_for(gs_ceil_div(count, share), team->size, run_share, &job,
                                team->cancel);
     }
-    // The pool would mistake a helper for the calling thread, which alone may poll.
+    // A team of one may be running on a helper thread. It must not enter the pool, which would take
+    // it for the calling thread, the only one that may poll for an interrupt.
     for (size_t i = 0; i * share < count && !gs_team_should_stop(team); i++) {
         run_share(&job, i, 0);
     }

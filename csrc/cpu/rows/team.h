@@ -14,6 +14,7 @@ typedef enum gs_sharing {
     GS_SHARE_ROW,   // One panel and one workspace.
 } gs_sharing;
 
+// In bytes. Each thread has two buffers, and a workspace and a panel unless those are shared.
 typedef struct gs_scratch_sizes {
     size_t buffer_size;
     size_t workspace_size;
@@ -25,8 +26,8 @@ typedef struct gs_team {
     gs_sharing sharing;
     unsigned worker; // The pool's number for the thread that leads this team.
     gs_cancel *cancel;
-    // The leader's memory: two buffers meant to stay in cache, and a workspace and a panel of any
-    // size.
+    // The leading thread's memory. `keys` and `spare` are its two buffers, which are meant to stay
+    // in cache. The workspace is for whatever grows with the row, and the panel is sort/panel.c's.
     char *keys;
     char *spare;
     char *workspace;
@@ -41,7 +42,7 @@ gs_status gs_team_open(gs_team *team, unsigned size, gs_scratch_sizes needs, gs_
 // Returns GS_CANCELLED if any work may have been skipped.
 gs_status gs_team_close(const gs_team *team);
 
-// Needs no closing.
+// A team for tasks that use no scratch memory. It needs no closing.
 gs_team gs_team_without_scratch(unsigned size, gs_cancel *cancel);
 
 typedef void gs_team_task(void *context, size_t begin, size_t end, const gs_team *self);
@@ -50,7 +51,8 @@ typedef void gs_team_task(void *context, size_t begin, size_t end, const gs_team
 bool gs_team_run(const gs_team *team, size_t count, size_t share, gs_team_task *task,
                  void *context);
 
-// A share that balances the load, for items of `item_length` elements each.
+// The number of items that a task should have to balance the load, if an item has `item_length`
+// elements.
 size_t gs_team_share(const gs_team *team, size_t count, size_t item_length);
 
 static inline bool gs_team_should_stop(const gs_team *team) {

@@ -19,12 +19,13 @@ typedef struct batch {
     size_t count;
 } batch;
 
-gs_scratch_sizes gs_batch_needs(void) {
+gs_scratch_sizes gs_batch_scratch(void) {
     return (gs_scratch_sizes){.buffer_size = (BATCH_KEYS + GS_MAX_SHORT_ROW) * sizeof(int64_t),
                               .workspace_size =
                                   (GS_MAX_LANES + (BATCH_KEYS / 2) + 1) * sizeof(gs_segment)};
 }
 
+// Takes as many rows from `first` as fit a batch, and lists those of two or more keys by length.
 static batch take_rows(const gs_ragged *ragged, size_t first, size_t end, const gs_team *self) {
     memset(self->workspace, 0, GS_MAX_LANES * sizeof(gs_segment));
     batch b = {0, ragged->offsets + first, ragged->kept_offsets + first,
@@ -57,21 +58,23 @@ static void break_ties(const gs_codec *codec, const gs_matrix *input, batch b, c
     }
 }
 
-// Copies the first few of each row together. What spills is overwritten by the next row.
-static void keep_heads(batch b, char *heads, const char *sorted, size_t size) {
+// For top-k: packs the kept items of each row together. It copies COPIED_SIZE bytes at a time, and
+// the next row overwrites the excess.
+static void keep_first_of_rows(batch b, char *kept, const char *sorted, size_t size) {
     for (size_t row = 0; row < b.rows; row++) {
         const char *from = sorted + ((size_t)(b.offsets[row] - b.offsets[0]) * size);
-        char *end = heads + ((size_t)(b.kept_offsets[row + 1] - b.kept_offsets[row]) * size);
+        char *end = kept + ((size_t)(b.kept_offsets[row + 1] - b.kept_offsets[row]) * size);
         do {
-            memcpy(heads, from, COPIED_SIZE);
-            heads += COPIED_SIZE;
+            memcpy(kept, from, COPIED_SIZE);
+            kept += COPIED_SIZE;
             from += COPIED_SIZE;
-        } while (heads < end);
-        heads = end;
+        } while (kept < end);
+        kept = end;
     }
 }
 
-// Narrows the operands to the batch. Meanwhile its outputs and the next inputs are to be fetched.
+// Narrows the operands to the batch, and lists its outputs and the next batch's inputs for
+// prefetching.
 static void narrow_to_batch(gs_operands *operands, batch b, gs_lookahead *ahead) {
     for (size_t i = 0; i < operands->count; i++) {
         const gs_matrix all = operands->all[i];
@@ -114,7 +117,7 @@ size_t gs_sort_batch(const gs_ragged *ragged, const gs_rows *whole, size_t first
     if (kept == length) {
         gs_write_sorted(&codec, &operands, 0, kept, self->keys, self->spare);
     } else {
-        keep_heads(b, self->spare, self->keys, codec.sorter->key_size);
+        keep_first_of_rows(b, self->spare, self->keys, codec.sorter->key_size);
         gs_write_sorted(&codec, &operands, 0, kept, self->spare, self->keys);
     }
     return first + b.rows;

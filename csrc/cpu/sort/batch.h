@@ -5,7 +5,7 @@
 #include "common/ragged.h"
 #include "cpu/rows/team.h"
 
-gs_scratch_sizes gs_batch_needs(void);
+gs_scratch_sizes gs_batch_scratch(void);
 
 // Sorts one batch from row `first`, which is short, and returns where it ended: at `end` at the
 // latest. `whole` has all the elements as one row.

@@ -11,7 +11,9 @@ static void drop_tails(const gs_codec *codec, char *sorted, size_t rows) {
     }
 }
 
-// If rows lie across, or are very short, it is no harder to read them one to a lane.
+// Rows that lie side by side are already columns, one to a lane, and very short rows are as cheap
+// to read that way as any other. Sorting them so saves two transpositions. Returns false if the
+// block does not suit that.
 static bool sort_as_columns(const gs_codec *codec, const gs_operands *block, const gs_team *self,
                             gs_lookahead *ahead) {
     const gs_matrix input = block->input;
@@ -28,7 +30,8 @@ static bool sort_as_columns(const gs_codec *codec, const gs_operands *block, con
     return true;
 }
 
-// False if the words are narrow, and too many keys differ only below their prefixes.
+// Returns false, with the order unfinished, if the words are narrow and too many of them tie on
+// their prefixes. The block is then better sorted with wide words.
 static bool sort_words(const gs_codec *codec, gs_matrix input, const gs_team *self,
                        gs_lookahead *ahead) {
     const size_t count = input.rows * input.length;

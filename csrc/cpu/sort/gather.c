@@ -1,9 +1,10 @@
 // Reorders a carried array by indices that were sorted elsewhere, which are the block's input.
 #include "cpu/sort/methods.h"
 
-// The matrices may be transposed. `leap` is the source's step along the sorted axis.
+// The matrices may have been transposed, so the source's stride along the sorted axis is passed
+// separately.
 GS_SPECIALIZED void gather_sized(gs_matrix target, gs_matrix source, gs_matrix indices,
-                                 ptrdiff_t leap, size_t last, bool is_dense, size_t size) {
+                                 ptrdiff_t sorted_stride, size_t last, bool is_dense, size_t size) {
     const gs_dtype change = {.size = (uint8_t)size,
                              .swapped = !is_dense && target.dtype.swapped != source.dtype.swapped};
     if (is_dense) {
@@ -20,7 +21,8 @@ GS_SPECIALIZED void gather_sized(gs_matrix target, gs_matrix source, gs_matrix i
             const uint64_t bits =
                 gs_load_bits(order + (i * indices.element_stride), indices.dtype.size);
             const size_t index = gs_min(gs_reorder_bytes(bits, indices.dtype), last);
-            const char *element = from + (i * source.element_stride) + ((ptrdiff_t)index * leap);
+            const char *element =
+                from + (i * source.element_stride) + ((ptrdiff_t)index * sorted_stride);
             gs_store_bits(to + (i * target.element_stride), size,
                           gs_reorder_bytes(gs_load_bits(element, size), change));
         }

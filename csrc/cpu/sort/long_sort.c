@@ -20,7 +20,8 @@ typedef struct sorting {
     unsigned leader;
 } sorting;
 
-// The length of chunks and slices: short ones leave room in the cache for what comes next.
+// The length of chunks and slices. Short ones leave room in the cache for the next to be
+// prefetched, but a longer row needs longer ones, or each run would give too little to a slice.
 static size_t chunk_length(size_t length) {
     size_t chunk = GS_CHUNK / 4;
     while (chunk < GS_CHUNK && chunk * chunk < GOOD_WINDOW * length) {
@@ -35,14 +36,15 @@ static size_t run_length(size_t length, unsigned team_size) {
     return gs_round_up(gs_ceil_div(length, gs_min(runs, GS_MAX_RUNS)), RUN_ALIGNMENT);
 }
 
-// Runs longer than a chunk need a longer spare buffer. Each member's follows the runs.
+// The workspace holds the runs. Runs longer than a chunk also need longer spare buffers, one for
+// each thread, which follow them.
 size_t gs_long_sort_workspace_size(size_t length, size_t key_size, unsigned team_size) {
     const size_t run = run_length(gs_max(length, 1), 1);
     return gs_items_size(length, key_size) +
            (run > GS_CHUNK ? team_size * gs_items_size(run, key_size) : 0);
 }
 
-static char *stored_at(const sorting *job, size_t position) {
+static char *run_item_at(const sorting *job, size_t position) {
     return job->sort->workspace + (position * job->sorter->key_size);
 }
 
@@ -55,13 +57,13 @@ static void look_ahead_to(gs_lookahead *ahead, gs_matrix row, size_t begin, size
 static void read_chunk(const sorting *job, size_t first, size_t count, const gs_team *self) {
     const gs_long_sort *sort = job->sort;
     const size_t size = job->sorter->key_size;
-    char *items = stored_at(job, first);
-    if (!sort->reads_held) {
+    char *items = run_item_at(job, first);
+    if (!sort->reads_pending) {
         gs_read_items(sort->codec, items, sort->row->input, job->begin + first, count,
                       &sort->packing, self);
         return;
     }
-    memcpy(items, sort->held + ((job->begin + first) * size), count * size);
+    memcpy(items, sort->pending + ((job->begin + first) * size), count * size);
     gs_repack(sort->codec, &sort->row->input, items, count, &sort->packing);
 }
 
@@ -71,7 +73,7 @@ void gs_long_sort_write(const gs_long_sort *sort, size_t begin, gs_run items, bo
     if (is_final && sort->row->count != 0) {
         gs_write_sorted(sort->codec, sort->row, begin, items.length, items.keys, spare);
     } else {
-        memcpy(sort->held + (begin * size), items.keys, items.length * size);
+        memcpy(sort->pending + (begin * size), items.keys, items.length * size);
     }
 }
 
@@ -89,12 +91,12 @@ static void sort_runs(void *context, size_t begin, size_t end, const gs_team *se
         const size_t next_count = gs_min(gs_min(job->run_length, GS_CHUNK), end - next);
         gs_lines list[2];
         gs_lookahead ahead = {.list = list};
-        gs_lookahead_add(&ahead, stored_at(job, next), next_count * size);
+        gs_lookahead_add(&ahead, run_item_at(job, next), next_count * size);
         look_ahead_to(&ahead, sort->row->input, job->begin + next, next_count);
         for (size_t at = begin; at < next; at += GS_CHUNK) {
             read_chunk(job, at, gs_min(next - at, GS_CHUNK), self);
         }
-        job->sorter->sort_rows(stored_at(job, begin), spare, 1, next - begin, &ahead);
+        job->sorter->sort_rows(run_item_at(job, begin), spare, 1, next - begin, &ahead);
     }
 }
 
@@ -118,7 +120,7 @@ static void merge_share(void *context, size_t begin, size_t end, const gs_team *
     gs_runs runs = {.key_size = job->sorter->key_size};
     for (size_t start = 0; start < job->length; start += job->run_length) {
         runs.runs[runs.count++] =
-            (gs_run){stored_at(job, start), gs_min(job->run_length, job->length - start)};
+            (gs_run){run_item_at(job, start), gs_min(job->run_length, job->length - start)};
     }
     gs_runs_cut(&runs, begin, end);
     while (begin < end && !gs_team_should_stop(self)) {
@@ -132,8 +134,8 @@ static void merge_share(void *context, size_t begin, size_t end, const gs_team *
 
 static void write_unmerged(void *context, size_t begin, size_t end, const gs_team *self) {
     const sorting *job = context;
-    gs_long_sort_write(job->sort, job->begin + begin, (gs_run){stored_at(job, begin), end - begin},
-                       true, self->spare);
+    gs_long_sort_write(job->sort, job->begin + begin,
+                       (gs_run){run_item_at(job, begin), end - begin}, true, self->spare);
 }
 
 bool gs_long_sort_run(const gs_long_sort *sort, size_t begin, size_t end, const gs_team *team) {
@@ -146,7 +148,7 @@ bool gs_long_sort_run(const gs_long_sort *sort, size_t begin, size_t end, const 
     if (!gs_team_run(team, length, share, sort_runs, &job)) {
         return false;
     }
-    // Smaller shares balance the load better, but each starts with a cut.
+    // Smaller shares balance the load better, but each must first search the runs for its start.
     const size_t count = (is_final ? gs_min(end, sort->keep) : end) - begin;
     const size_t even = gs_ceil_div(count, team->size);
     const size_t shares_each = team->size == 1 ? 1 : gs_min(1 + (even / (8 * runs * CUT_COST)), 6);

@@ -12,7 +12,7 @@ size_t gs_runs_length(const gs_runs *runs) {
     return length;
 }
 
-// Removes from each run its start, the matching run of `starts`.
+// Removes from the front of each run as many keys as the matching run of `starts` has.
 static void drop(gs_runs *runs, const gs_runs *starts) {
     for (size_t i = 0; i < runs->count; i++) {
         runs->runs[i].keys += starts->runs[i].length * runs->key_size;
@@ -66,7 +66,7 @@ static gs_runs first_keys(const gs_runs *runs, size_t rank) {
     }
     gs_runs first = *runs;
     for (size_t i = 0; i < runs->count; i++) {
-        // Whatever is still owed is owed from equal keys.
+        // If keys are still missing, all those left open are equal, so any of them will do.
         const size_t equal = gs_min(rank, open.runs[i].length);
         const size_t lower = (size_t)(open.runs[i].keys - runs->runs[i].keys) / runs->key_size;
         first.runs[i].length = lower + equal;
@@ -83,8 +83,9 @@ void gs_runs_cut(gs_runs *runs, size_t begin, size_t end) {
     }
 }
 
-// Each run offers an equal window. No key beyond a window is smaller than the window's last, so
-// all keys up to the least of those can go. With random keys that nearly fills the slice.
+// Returns a bound such that no run has a smaller key beyond its first `window`: the least of the
+// windows' last keys. The windows' keys up to it are thus the next keys of the merge. With random
+// keys, they are nearly all of each window.
 static int64_t window_bound(const gs_runs *runs, size_t window) {
     int64_t bound = INT64_MAX;
     for (size_t i = 0; i < runs->count; i++) {
@@ -108,7 +109,8 @@ static gs_runs slice_within(const gs_runs *runs, size_t window) {
 void gs_runs_take_slice(gs_runs *runs, size_t limit, gs_runs *slice) {
     const size_t window = limit / runs->count;
     *slice = slice_within(runs, window);
-    // Where the runs hardly overlap, few of them contribute, and those can offer more.
+    // Where the runs hardly overlap, few of them contribute and the slice is short. Wider windows
+    // then fill it better.
     const size_t growth = limit / 2 / gs_max(gs_runs_length(slice), 1);
     if (growth >= 2) {
         const gs_runs wider = slice_within(runs, window * growth);

@@ -10,7 +10,8 @@ static bool needs_copy(gs_matrix matrix) {
     return matrix.data && gs_lies_across(matrix);
 }
 
-// An odd number of lines, so that the rows of a strip fall into different sets of a cache.
+// The distance between a panel's rows is an odd number of cache lines, so that they fall into
+// different sets of the cache.
 static size_t pitch_of(gs_matrix matrix) {
     return (gs_ceil_div(matrix.length * matrix.dtype.size, GS_CACHE_LINE) | 1) * GS_CACHE_LINE;
 }
@@ -118,7 +119,7 @@ void gs_run_in_panel(gs_method *method, gs_codec *codec, const gs_operands *bloc
     } else if (!gs_team_was_cancelled(team)) {
         method(codec, &p.dense, team, ahead);
     }
-    // To stop in place would lose values.
+    // In place, a cancelled copy would leave some values twice and lose others.
     const gs_team writers = gs_is_in_place(block) ? gs_uncancellable(team) : *team;
     for (size_t i = 0; i < block->count && !gs_team_was_cancelled(team); i += 2) {
         if (needs_copy(block->all[i])) {

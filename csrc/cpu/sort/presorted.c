@@ -1,5 +1,5 @@
 // Merges the runs that a row already has, straight from the input. A run may rise or fall.
-// Stretches with no long run are first sorted into runs in the store.
+// Stretches with no long run are first sorted into runs in the workspace.
 #include "cpu/sort/long_sort.h"
 #include "cpu/sort/methods.h"
 #include "cpu/sort/ties.h"
@@ -40,7 +40,8 @@ static void scan_share(void *context, size_t begin, size_t end, const gs_team *s
     scan *s = context;
     const gs_codec *codec = s->codec;
     const gs_cpu_kernels *kernels = codec->encoder;
-    // Batches overlap by one key, so that no pair of neighbours goes unseen.
+    // Consecutive reads overlap by one key, so that every pair of neighbours is compared. The first
+    // read is short, because most runs of an unsorted row end at once.
     size_t batch = GS_L1_KEYS / 8;
     for (begin += s->start, end += s->start; begin < end; begin += batch, batch = GS_L1_KEYS) {
         const size_t run_end = (size_t)atomic_load(&s->end);
@@ -59,10 +60,12 @@ static void scan_share(void *context, size_t begin, size_t end, const gs_team *s
     }
 }
 
+// The natural run that starts at `first`. Runs shorter than `least` are of no interest.
 static natural_run run_from(const presorted *job, size_t first, size_t least, const gs_team *team) {
     const gs_matrix *input = &job->row->input;
     const size_t left = input->length - first;
-    // If the run is long enough to keep, a key that far on shows which way it goes.
+    // If the run is long enough to matter, the key `least` positions on shows its direction. If
+    // that key is equal, one further on does.
     const int64_t key = gs_read_key(job->codec, input, first);
     int64_t later = key;
     for (size_t distance = least; distance <= left && later == key; distance *= 2) {
@@ -75,22 +78,23 @@ static natural_run run_from(const presorted *job, size_t first, size_t least, co
                          atomic_load(&s.has_ties), NULL};
 }
 
-// Returns how many keys are in no long run, or SIZE_MAX if the row has too many of either.
+// Cuts the row into natural runs and unsorted stretches. Returns the number of keys in the latter,
+// or SIZE_MAX if they are too many or there are too many runs.
 static size_t find_runs(presorted *job, const gs_team *team) {
     const size_t length = job->row->input.length;
     const size_t least = 2 + (length / RUNS_PER_LENGTH);
-    size_t strays = 0;
+    size_t unsorted = 0;
     for (size_t first = 0; first < length;) {
         natural_run run = run_from(job, first, least, team);
-        const bool is_stray = run.length < least;
-        if (is_stray) {
-            run =
-                (natural_run){first, gs_min(least, length - first),
-                              .sorted = team->workspace + (strays * job->codec->sorter->key_size)};
-            strays += run.length;
+        const bool is_unsorted = run.length < least;
+        if (is_unsorted) {
+            run = (natural_run){first, gs_min(least, length - first),
+                                .sorted =
+                                    team->workspace + (unsorted * job->codec->sorter->key_size)};
+            unsorted += run.length;
         }
-        const bool continues = is_stray && job->count != 0 && job->runs[job->count - 1].sorted;
-        if (strays > length / 4 || (!continues && job->count == GS_MAX_NATURAL_RUNS)) {
+        const bool continues = is_unsorted && job->count != 0 && job->runs[job->count - 1].sorted;
+        if (unsorted > length / 4 || (!continues && job->count == GS_MAX_NATURAL_RUNS)) {
             return SIZE_MAX;
         }
         if (continues) {
@@ -100,11 +104,11 @@ static size_t find_runs(presorted *job, const gs_team *team) {
         }
         first += run.length;
     }
-    return strays;
+    return unsorted;
 }
 
-static bool sort_strays(const presorted *job, const natural_run *run, char *store,
-                        const gs_team *team) {
+static bool sort_into_run(const presorted *job, const natural_run *run, char *workspace,
+                          const gs_team *team) {
     const gs_codec *codec = job->codec;
     for (size_t done = 0; done < run->length; done += GS_CHUNK) {
         const size_t count = gs_min(run->length - done, GS_CHUNK);
@@ -116,7 +120,7 @@ static bool sort_strays(const presorted *job, const natural_run *run, char *stor
             codec->sorter->number(items, NULL, count, (int64_t)(run->first + done), 1);
         }
     }
-    return gs_sort_leftovers(codec, &job->row->input, (gs_run){run->sorted, run->length}, store,
+    return gs_sort_remainder(codec, &job->row->input, (gs_run){run->sorted, run->length}, workspace,
                              team);
 }
 
@@ -147,7 +151,7 @@ typedef struct ranks {
     size_t in[GS_MAX_NATURAL_RUNS];
 } ranks;
 
-static size_t widest_between(const presorted *job, const ranks *low, const ranks *high) {
+static size_t largest_difference(const presorted *job, const ranks *low, const ranks *high) {
     size_t widest = 0;
     for (size_t i = 1; i < job->count; i++) {
         widest = high->in[i] - low->in[i] > high->in[widest] - low->in[widest] ? i : widest;
@@ -155,15 +159,19 @@ static size_t widest_between(const presorted *job, const ranks *low, const ranks
     return widest;
 }
 
-// Where the merge stands in each run, `distance` keys after `low`. Every round halves the widest
-// doubt, so this ends, and adds up, even if the input changes meanwhile.
+// Finds the rank that the merge has reached in each run, `distance` keys after `low`. The answer
+// lies between `low` and `high`. Each round takes the middle of the widest of those intervals as a
+// pivot, and narrows them all by where it falls.
+//
+// The widest interval always halves. So even if another thread changes the input meanwhile, the
+// search ends, and the ranks advance by `distance` in total.
 static ranks cut(const presorted *job, ranks low, size_t distance) {
     ranks high = low;
     for (size_t i = 0; i < job->count; i++) {
         high.in[i] = gs_min(low.in[i] + distance, job->runs[i].length);
     }
     while (distance != 0) {
-        const size_t widest = widest_between(job, &low, &high);
+        const size_t widest = largest_difference(job, &low, &high);
         const size_t middle = (low.in[widest] + high.in[widest]) / 2;
         const int64_t pivot = key_at(job, &job->runs[widest], middle);
         ranks at = low;
@@ -186,7 +194,7 @@ static ranks cut(const presorted *job, ranks low, size_t distance) {
 }
 
 // How many of the next `most` keys come from run `leader` before any other has its turn.
-static size_t lead(const presorted *job, ranks from, size_t leader, size_t most) {
+static size_t gallop(const presorted *job, ranks from, size_t leader, size_t most) {
     size_t end = gs_min(from.in[leader] + most, job->runs[leader].length);
     for (size_t i = 0; i < job->count; i++) {
         if (i != leader && from.in[i] < job->runs[i].length) {
@@ -199,8 +207,10 @@ static size_t lead(const presorted *job, ranks from, size_t leader, size_t most)
 
 // Merging
 
-// Equal keys of a falling run come out in the input's order, so a window that divides some of them
-// holds the wrong ones. Corrects the group at rank `begin`, and returns where it ends.
+// A falling run is read backwards, but a stable sort must keep its equal keys in the input's order.
+// So a window that covers only part of a group of equal keys has read the wrong part of it. This
+// corrects the indices of the group at rank `begin`, and returns where the group ends within the
+// window.
 static size_t renumber_group(const presorted *job, const natural_run *run, size_t floor,
                              size_t begin, size_t end, char *words) {
     const size_t size = job->codec->sorter->key_size;
@@ -240,7 +250,8 @@ static void read_window(const presorted *job, const natural_run *run, size_t beg
         sorter->reverse(items, count,
                         run->has_ties || gs_may_tie(codec, packing) ? packing->index_bits : 0);
     }
-    // This finds nothing to do, unless the input has changed or strays share a prefix.
+    // The items are normally in order by now, which this confirms in one pass. They are not if the
+    // input has changed meanwhile, or if words of a sorted stretch share a prefix.
     sorter->sort_rows(items, self->spare, 1, count, &(gs_lookahead){0});
 }
 
@@ -252,7 +263,7 @@ static const char *merge_slice(const presorted *job, ranks from, ranks to, size_
     char *next = self->keys + (2 * SLICE_LENGTH * codec->item_size);
     // Words from one run need only their indices, unless values are decoded from them.
     const bool needs_keys = codec->form != GS_PREFIX_WORDS && job->row->values.data;
-    const size_t widest = widest_between(job, &from, &to);
+    const size_t widest = largest_difference(job, &from, &to);
     const natural_run *only = to.in[widest] - from.in[widest] == length ? &job->runs[widest] : NULL;
     if (only && only->sorted) {
         return only->sorted + (from.in[widest] * size);
@@ -292,13 +303,14 @@ static void merge_share(void *context, size_t begin, size_t end, const gs_team *
     for (ranks from = cut(job, (ranks){0}, begin); begin < end;) {
         const size_t stop = gs_min(end, begin + SLICE_LENGTH);
         ranks to = cut(job, from, stop - begin);
-        // If one run gives nearly all of a slice, it is passed on in stretches between the others.
-        const size_t leader = widest_between(job, &from, &to);
+        // If one run gives nearly all of a slice, it is faster to gallop: to search for where the
+        // other runs' few keys fall, and copy the stretches between them.
+        const size_t leader = largest_difference(job, &from, &to);
         const size_t others = stop - begin - (to.in[leader] - from.in[leader]);
         const bool gallops = others != 0 && others * LENGTH_PER_SEARCH < stop - begin;
         for (size_t length = stop - begin; begin < stop; begin += length, from = to) {
             if (gallops) {
-                length = lead(job, from, leader, stop - begin);
+                length = gallop(job, from, leader, stop - begin);
                 to = length ? from : cut(job, from, 1);
                 to.in[leader] += length;
                 length += length == 0;
@@ -311,14 +323,14 @@ static void merge_share(void *context, size_t begin, size_t end, const gs_team *
 
 bool gs_sort_presorted(const gs_codec *codec, const gs_operands *row, const gs_team *team) {
     presorted job = {.codec = codec, .row = row};
-    const size_t strays = find_runs(&job, team);
-    if (strays == SIZE_MAX) {
+    const size_t unsorted = find_runs(&job, team);
+    if (unsorted == SIZE_MAX) {
         return false;
     }
-    char *store = team->workspace + gs_items_size(strays, codec->sorter->key_size);
+    char *workspace = team->workspace + gs_items_size(unsorted, codec->sorter->key_size);
     bool going = !gs_team_was_cancelled(team);
     for (const natural_run *run = job.runs; going && run < job.runs + job.count; run++) {
-        going = !run->sorted || sort_strays(&job, run, store, team);
+        going = !run->sorted || sort_into_run(&job, run, workspace, team);
     }
     const size_t keep = codec->rows->keep;
     if (going) {

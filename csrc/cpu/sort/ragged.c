@@ -14,7 +14,8 @@ enum {
 typedef struct ragged_job {
     gs_ragged ragged;
     gs_rows whole; // All the elements, as one row.
-    // Share i has the rows that end within the i-th `weight`. Only its first can outweigh it.
+    // Share i has the rows that end between weights `i * weight` and `(i + 1) * weight`. So only
+    // its first row can be heavier than `weight`.
     size_t weight;
     size_t shares;
     size_t most_alone; // All threads share a longer row.
@@ -58,8 +59,8 @@ static void sort_alone(ragged_job *job, size_t row, size_t end, const gs_team *s
     }
 }
 
-// Each share is two tasks. Its heavy row, if it has one, comes before the light rows of any, so
-// that no thread starts a long task while the others are finishing.
+// Each share is two tasks: its heavy first row, if it has one, and its other rows. The heavy rows
+// of all shares come first, so that no thread starts a long task while the others are finishing.
 static void run_task(void *context, size_t task, size_t next, const gs_team *self) {
     (void)next;
     ragged_job *job = context;
@@ -97,13 +98,13 @@ gs_status gs_cpu_sort_ragged(const gs_request *request, gs_cancel *cancel) {
     const size_t total = job.whole.length + (ROW_WEIGHT * job.ragged.rows);
     const unsigned threads = gs_workers_for(total, GS_MIN_SHARE);
     gs_team team;
-    GS_TRY(gs_team_open(&team, threads, gs_batch_needs(), GS_SHARE_NOTHING, cancel));
+    GS_TRY(gs_team_open(&team, threads, gs_batch_scratch(), GS_SHARE_NOTHING, cancel));
     job.weight = gs_team_share(&team, total, 1);
     job.shares = gs_ceil_div(total, job.weight);
     job.most_alone = gs_max(job.weight, total / threads / 2);
     gs_team_run(&team, 2 * job.shares, 1, run_task, &job);
     GS_TRY(gs_team_close(&team));
-    // A helper's message stays with its thread.
+    // An error message is local to the thread that failed, so the calling thread writes its own.
     return atomic_load(&job.lacks_memory)
                ? gs_fail(GS_OUT_OF_MEMORY, "unable to allocate scratch memory for a long row")
                : share_longest_rows(&job);

@@ -7,51 +7,55 @@
 
 // By content
 
-// Sorts a row by what its survey found, or returns false. Neighbours are usually alike, so
-// `frequent` keeps keys that covered this row, and the next is counted by them without a survey.
-static bool take_shortcut(const gs_codec *codec, const gs_codec *counter, const gs_operands *row,
-                          gs_frequent *frequent, const gs_team *team) {
-    const size_t few = row->input.length / GS_LENGTH_PER_STRAY;
-    if (frequent->count != 0 && gs_sort_by_counting(counter, row, *frequent, few, team) <= few) {
+// Tries to sort a row by counting or by merging its natural runs, and returns false if neither
+// suits it. Neighbouring rows are usually alike. So if a list of frequent keys covered nearly all
+// of this row, it is left in `frequent`, and the next row tries that before a survey of its own.
+static bool take_shortcut(const gs_codec *codec, const gs_codec *position_codec,
+                          const gs_operands *row, gs_frequent *frequent, const gs_team *team) {
+    const size_t few = row->input.length / GS_LENGTH_PER_MISS;
+    if (frequent->count != 0 &&
+        gs_sort_by_counting(position_codec, row, *frequent, few, team) <= few) {
         return true;
     }
     *frequent = (gs_frequent){0};
-    const gs_survey survey = gs_survey_row(counter, row->input, team);
+    const gs_survey survey = gs_survey_row(position_codec, row->input, team);
     const bool can_count =
         survey.frequent.count != 0 && (codec->form == GS_KEYS || !gs_is_in_place(row));
-    // Values are sooner counted than merged, whatever their order.
+    // Without indices, counting beats merging even for a presorted row.
     const bool merge_pays = survey.looks_presorted && !(can_count && codec->form == GS_KEYS);
     if (gs_route_is_wanted(GS_ROUTE_PRESORTED, merge_pays) && !gs_is_in_place(row) &&
         gs_sort_presorted(codec, row, team)) {
         gs_note_route(GS_ROUTE_PRESORTED);
         return true;
     }
-    const size_t others =
-        can_count ? gs_sort_by_counting(counter, row, survey.frequent, SIZE_MAX, team) : SIZE_MAX;
-    if (others != SIZE_MAX) {
+    const size_t infrequent =
+        can_count ? gs_sort_by_counting(position_codec, row, survey.frequent, SIZE_MAX, team)
+                  : SIZE_MAX;
+    if (infrequent != SIZE_MAX) {
         gs_note_route(survey.frequent.lookup);
-        *frequent = others <= few / 2 ? survey.frequent : *frequent;
+        *frequent = infrequent <= few / 2 ? survey.frequent : *frequent;
     }
-    return others != SIZE_MAX;
+    return infrequent != SIZE_MAX;
 }
 
 static void sort_long_rows(gs_codec *codec, const gs_operands *block, const gs_team *team,
                            gs_lookahead *ahead) {
     const size_t length = block->input.length;
-    const gs_codec counter = gs_codec_for_positions(codec->rows);
+    const gs_codec position_codec = gs_codec_for_positions(codec->rows);
     gs_frequent frequent = {0};
     gs_operands rows = *block;
     size_t done = 0;
     for (size_t left = block->input.rows; left != 0 && !gs_team_was_cancelled(team); left -= done) {
         gs_move_to_rows(&rows, done, 1);
         done = 1;
-        if (take_shortcut(codec, &counter, &rows, &frequent, team)) {
+        if (take_shortcut(codec, &position_codec, &rows, &frequent, team)) {
             continue;
         }
         if (length > GS_MAX_BLOCK_ROW || team->size > 1) {
             gs_sort_by_merging(codec, &rows, team);
         } else {
-            // This row's neighbours go unsurveyed too.
+            // The next few rows probably have no shortcut either, so they join the block without a
+            // survey.
             done = gs_min(left, gs_ceil_div(gs_min(GS_BLOCK, GS_MAX_BLOCK_ROW), length));
             gs_move_to_rows(&rows, 0, done);
             gs_sort_block(codec, &rows, team, ahead);
@@ -68,10 +72,11 @@ typedef struct schedule {
     unsigned worker;
     gs_blocks blocks;
     gs_sharing sharing;
-    gs_scratch_sizes needs; // With a panel, the method sees the block's copy there.
+    gs_scratch_sizes scratch; // With a panel, the method sees the block's copy there.
 } schedule;
 
-// Whether `count` rows end sooner if threads share each than if each thread takes its own.
+// Whether `count` rows are finished sooner if all threads work on each than if each thread takes
+// rows of its own.
 static bool should_share(size_t count, size_t length, unsigned threads) {
     const size_t sharers = gs_min(gs_workers_for(length, GS_MIN_SHARE), threads);
     const size_t percent = 100 + (GS_SHARING_COST * (gs_bit_width(sharers) - 1));
@@ -91,7 +96,7 @@ static void schedule_short_rows(schedule *s, const gs_rows *rows) {
     }
     s->blocks =
         gs_blocks_of(rows, axis, gs_round_up(gs_ceil_div(GS_BLOCK, rows->length), GS_MAX_LANES));
-    s->needs.buffer_size = s->blocks.rows * rows->length * s->codec.item_size;
+    s->scratch.buffer_size = s->blocks.rows * rows->length * s->codec.item_size;
 }
 
 // Each thread has a panel of its own if that is small, and there are enough of them.
@@ -106,7 +111,7 @@ static void schedule_panels(schedule *s, const gs_rows *rows, size_t row_size) {
         s->blocks = gs_blocks_of(rows, rows->ndim - 1, width);
         s->sharing = GS_SHARE_BLOCK;
     }
-    s->needs.panel_size = s->blocks.rows * row_size;
+    s->scratch.panel_size = s->blocks.rows * row_size;
 }
 
 static void schedule_long_rows(schedule *s, const gs_rows *rows) {
@@ -122,17 +127,17 @@ static void schedule_long_rows(schedule *s, const gs_rows *rows) {
         s->sharing = GS_SHARE_ROW;
         s->threads = gs_workers_for(rows->length, GS_MIN_SHARE);
     }
-    s->needs.buffer_size = GS_CHUNK * s->codec.item_size;
+    s->scratch.buffer_size = GS_CHUNK * s->codec.item_size;
 }
 
-static void schedule_selection(schedule *s, const gs_rows *rows) {
-    const size_t row_size = gs_selection_needs(&s->codec, 1).workspace_size;
-    const size_t abreast = gs_min(2 * GS_PANEL_WIDTH / s->codec.encoder->key_size,
-                                  gs_ceil_div(GS_MAX_OWN_PANEL, row_size));
+static void schedule_top_k(schedule *s, const gs_rows *rows) {
+    const size_t row_size = gs_top_k_scratch(&s->codec, 1).workspace_size;
+    const size_t side_by_side = gs_min(2 * GS_PANEL_WIDTH / s->codec.encoder->key_size,
+                                       gs_ceil_div(GS_MAX_OWN_PANEL, row_size));
     const bool lie_across = gs_lies_across(all_neighbours(rows).input);
     s->blocks = gs_blocks_of(rows, rows->ndim - 1,
-                             lie_across ? abreast : gs_ceil_div(GS_L1_KEYS, rows->length));
-    s->needs = gs_selection_needs(&s->codec, s->blocks.rows);
+                             lie_across ? side_by_side : gs_ceil_div(GS_L1_KEYS, rows->length));
+    s->scratch = gs_top_k_scratch(&s->codec, s->blocks.rows);
     if (should_share(s->blocks.count, s->blocks.rows * rows->length, s->threads)) {
         s->sharing = GS_SHARE_ROW;
     }
@@ -162,7 +167,7 @@ static void run_blocks(void *context, size_t begin, size_t end, const gs_team *t
                 gs_lookahead_add_matrix(&ahead, gs_is_input(i) ? next->all[i] : block->all[i]);
             }
         }
-        if (s->needs.panel_size != 0) {
+        if (s->scratch.panel_size != 0) {
             gs_run_in_panel(s->method, &codec, block, team, &ahead);
         } else {
             s->method(&codec, block, team, &ahead);
@@ -175,8 +180,8 @@ static gs_status run(schedule *s) {
     const size_t count = s->blocks.count;
     const bool shares = s->sharing != GS_SHARE_NOTHING;
     gs_team team;
-    GS_TRY(gs_team_open(&team, shares ? s->threads : (unsigned)gs_min(s->threads, count), s->needs,
-                        s->sharing, rows->cancel));
+    GS_TRY(gs_team_open(&team, shares ? s->threads : (unsigned)gs_min(s->threads, count),
+                        s->scratch, s->sharing, rows->cancel));
     team.worker = s->worker;
     if (shares && team.size > 1) {
         gs_note_route(GS_ROUTE_SHARED);
@@ -190,25 +195,25 @@ static gs_status run(schedule *s) {
 
 static gs_status sort(const gs_rows *rows, unsigned threads, unsigned worker) {
     schedule s = {.threads = threads, .worker = worker};
-    const bool selection_pays =
+    const bool top_k_pays =
         rows->keep <= GS_MAX_KEPT &&
-        rows->length >= GS_MIN_SELECTED_ROW + (GS_MIN_LENGTH_PER_KEPT * rows->keep);
+        rows->length >= GS_MIN_TOP_K_ROW + (GS_MIN_LENGTH_PER_KEPT * rows->keep);
     const bool selects = rows->indices.data && rows->keep < rows->length &&
-                         gs_route_is_wanted(GS_ROUTE_TOP_K, selection_pays);
+                         gs_route_is_wanted(GS_ROUTE_TOP_K, top_k_pays);
     s.codec = selects ? gs_codec_for_positions(rows) : gs_codec_for(rows);
     if (selects) {
-        s.method = gs_select;
-        schedule_selection(&s, rows);
+        s.method = gs_top_k;
+        schedule_top_k(&s, rows);
     } else if (rows->length <= GS_MAX_SHORT_ROW) {
         s.method = gs_sort_block;
         schedule_short_rows(&s, rows);
     } else {
         s.method = sort_long_rows;
         schedule_long_rows(&s, rows);
-        const gs_codec counter = gs_codec_for_positions(rows);
+        const gs_codec position_codec = gs_codec_for_positions(rows);
         const unsigned sharers = s.sharing == GS_SHARE_ROW ? s.threads : 1;
-        s.needs.workspace_size = gs_max(gs_counting_workspace_size(&counter, sharers),
-                                        gs_merging_workspace_size(&s.codec, sharers));
+        s.scratch.workspace_size = gs_max(gs_counting_workspace_size(&position_codec, sharers),
+                                          gs_merging_workspace_size(&s.codec, sharers));
     }
     return run(&s);
 }
@@ -238,6 +243,6 @@ gs_status gs_cpu_gather(const gs_carried *carried, const gs_array *indices, int 
         s.blocks = gs_blocks_of(&rows, rows.ndim - 1, lie_across ? GS_BLOCK : 1);
         s.sharing = s.blocks.count < 4 * (size_t)s.threads ? GS_SHARE_ROW : GS_SHARE_NOTHING;
     }
-    s.needs = (gs_scratch_sizes){0};
+    s.scratch = (gs_scratch_sizes){0};
     return run(&s);
 }

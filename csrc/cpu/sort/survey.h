@@ -8,13 +8,13 @@ typedef struct gs_survey {
     gs_frequent frequent; // Empty unless counting these keys should beat sorting them.
 } gs_survey;
 
-// What follows from the codec alone.
+// Bounds on what a survey may find, which depend only on the codec. They size the workspace.
 typedef struct gs_survey_limits {
-    size_t sampled_keys; // The most that are listed from a sample.
-    size_t patterns;     // That a histogram lists, or 0 if it is of no use.
-    size_t other_keys;   // The most that counting can leave over, to be sorted.
-    size_t slots_offset; // The list and its hash table lie at the start of the team's store,
-    size_t size;         // and take this many bytes.
+    size_t sampled_keys;    // The most frequent keys that a sample may list.
+    size_t bins;            // Of a histogram, or 0 if the dtype is too wide or the row too short.
+    size_t infrequent_keys; // The most that counting may leave to be sorted.
+    size_t slots_offset;    // Of the hash table in the workspace, which starts with the list.
+    size_t size;            // The bytes of the list and the hash table together.
 } gs_survey_limits;
 
 gs_survey_limits gs_survey_limits_for(const gs_codec *codec);

@@ -3,23 +3,24 @@
 #include "cpu/rows/matrix.h"
 
 enum {
-    BATCH = 512,
+    FETCHED_KEYS = 512,
     DENSE_GAP = 48, // Looking up this many words costs as much as starting another window.
     LEAP = 16,
-    MAX_INSERTED = 6,
+    MAX_RANKED = 6,
 };
 
-// Reads the keys that words name: `count` for each of several rows, which then must fit a batch.
+// Reads the keys of the elements that words name, `count` for each row of `input`. If there are
+// several rows, they have at most FETCHED_KEYS words in all.
 static void fetch_keys(const gs_codec *codec, gs_matrix input, const char *words, size_t count,
                        char *keys) {
-    char elements[BATCH * sizeof(int64_t)];
+    char elements[FETCHED_KEYS * sizeof(int64_t)];
     const uint8_t size = input.dtype.size;
-    for (size_t done = 0; done < count; done += BATCH) {
-        const size_t length = gs_min(count - done, BATCH);
+    for (size_t done = 0; done < count; done += FETCHED_KEYS) {
+        const size_t length = gs_min(count - done, FETCHED_KEYS);
         const gs_lines lines = {elements, input.rows, length, (ptrdiff_t)(length * size), size};
         codec->sorter->gather(&lines, &input, words + (done * codec->sorter->key_size),
                               codec->index_bits);
-        // Swapped elements are put right where they lie.
+        // `elements` serves as the spare buffer too, so byte-swapped ones are converted in place.
         gs_read_keys(codec, keys + (done * codec->encoder->key_size),
                      (gs_matrix){elements, input.dtype, 1, input.rows * length, 0, size}, elements);
     }
@@ -27,19 +28,20 @@ static void fetch_keys(const gs_codec *codec, gs_matrix input, const char *words
 
 void gs_repack(const gs_codec *codec, const gs_matrix *row, char *words, size_t count,
                const gs_packing *packing) {
-    int64_t keys[BATCH];
-    for (size_t done = 0; codec->form != GS_KEYS && done < count; done += BATCH) {
-        char *batch = words + (done * packing->word_size);
-        fetch_keys(codec, *row, batch, gs_min(count - done, BATCH), (char *)keys);
-        codec->encoder->repack(batch, keys, gs_min(count - done, BATCH), packing);
+    int64_t keys[FETCHED_KEYS];
+    for (size_t done = 0; codec->form != GS_KEYS && done < count; done += FETCHED_KEYS) {
+        char *next = words + (done * packing->word_size);
+        fetch_keys(codec, *row, next, gs_min(count - done, FETCHED_KEYS), (char *)keys);
+        codec->encoder->repack(next, keys, gs_min(count - done, FETCHED_KEYS), packing);
     }
 }
 
-// `keys` are the words' own, and may lie in `spare`. Equal ones must be in the order of indices.
+// Sorts words by `keys`, which has the key of each and may lie in `spare`. Words with equal keys
+// must already be in the order of their indices.
 static void order_by_keys(const gs_codec *codec, const gs_matrix *row, char *words,
                           const char *keys, size_t count, char *spare) {
     const size_t size = codec->sorter->key_size;
-    if (count > MAX_INSERTED || codec->form == GS_WHOLE_WORDS) {
+    if (count > MAX_RANKED || codec->form == GS_WHOLE_WORDS) {
         const gs_packing packing = gs_packing_of_keys(codec, keys, count);
         codec->encoder->repack(words, keys, count, &packing);
         codec->sorter->sort_rows(words, spare, 1, count, &(gs_lookahead){0});
@@ -47,7 +49,7 @@ static void order_by_keys(const gs_codec *codec, const gs_matrix *row, char *wor
         return;
     }
     // Each word's place is the number of keys before its own, which takes no branch to count.
-    char before[MAX_INSERTED * sizeof(int64_t)];
+    char before[MAX_RANKED * sizeof(int64_t)];
     memcpy(before, words, sizeof before);
     for (size_t i = 0; i < count; i++) {
         const int64_t own = gs_key_at(keys, codec->encoder->key_size, i);
@@ -82,14 +84,15 @@ static size_t group_end(const char *words, size_t position, size_t limit,
     return end;
 }
 
-// Looks up a window of whole groups, `count` words in each row, and orders those that need it.
-// Returns how many words they had.
+// Fetches the keys of a window of whole groups, `count` words in each row, and sorts the groups
+// that are out of order. Returns the number of words in those groups.
 static size_t order_window(const gs_codec *codec, gs_matrix input, char *words, size_t count,
                            const gs_packing *packing, char *spare) {
     const size_t total = input.rows * count;
     size_t reordered = 0;
     fetch_keys(codec, input, words, count, spare);
-    // Ordering a group overwrites no more of the keys than the group is long.
+    // Sorting a group uses the start of `spare`, but overwrites only keys that have been dealt
+    // with.
     for (size_t at = 0, done = 0;
          (at = codec->encoder->find_descent(spare, done, total, count)) < total;) {
         const size_t row = input.rows == 1 ? 0 : at / count;
@@ -115,7 +118,7 @@ bool gs_break_ties(const gs_codec *codec, const gs_matrix *input, char *words, s
          reordered <= limit &&
          (begin = codec->sorter->find_tie(words, done, total, packing->index_bits)) < total;) {
         // While ties are dense the window grows, since one pass beats a visit to each group.
-        reach = begin - done <= DENSE_GAP ? gs_min(4 * reach, BATCH) : 1 + (reach / 16);
+        reach = begin - done <= DENSE_GAP ? gs_min(4 * reach, FETCHED_KEYS) : 1 + (reach / 16);
         const size_t row = begin / count;
         gs_matrix window = gs_one_row(*input, row);
         size_t length = count;

@@ -11,20 +11,21 @@ enum {
     MAX_CELL = 2048,
     MIN_CELLS_PER_KEPT = 12,
     MIN_LENGTH_FOR_CELLS = 3 * GS_L1_KEYS,
-    MIN_STRIP =
-        544, // Keys read from each row at a time. A power of two would crowd a cache's sets.
+    // Keys read from each row at a time. With a power of two, the rows would share cache sets.
+    MIN_STRIP = 544,
 };
 
-typedef struct selection {
+typedef struct top_k {
     const gs_codec *codec;
     gs_matrix input;
     size_t cell; // 1 if a row is so short that its keys stand for themselves.
     size_t cells;
     char *minima; // Row after row.
     const gs_operands *block;
-    _Atomic int64_t needed_cells; // No later one can hold a winner.
-} selection;
+} top_k;
 
+// The work is about `length / cell + keep * cell`, which is least near the square root of `length /
+// keep`.
 static size_t cell_length(const gs_rows *rows) {
     size_t cell = MIN_CELL;
     while (cell < MAX_CELL && 4 * cell * cell * rows->keep <= rows->length) {
@@ -34,35 +35,25 @@ static size_t cell_length(const gs_rows *rows) {
     return rows->length >= least ? cell : 1;
 }
 
-gs_scratch_sizes gs_selection_needs(const gs_codec *codec, size_t block_rows) {
+gs_scratch_sizes gs_top_k_scratch(const gs_codec *codec, size_t block_rows) {
     const size_t cell = cell_length(codec->rows);
     const size_t cells = gs_ceil_div(codec->rows->length, cell);
     const size_t finalists = cell * codec->rows->keep;
     const size_t strip = cell == 1 ? cells : gs_max(GS_L1_KEYS, MIN_STRIP) + cell;
-    // A buffer holds strips, or candidate cells, or the best cells, their keys and the candidates.
+    // At different times a buffer holds a strip of each row; or the candidates among the cells; or
+    // the best cells, their keys and the candidates among those.
     return (gs_scratch_sizes){
         .buffer_size = gs_max(gs_max(block_rows * strip, cells), 3 * finalists) * sizeof(uint64_t),
         .workspace_size = block_rows * cells * codec->encoder->key_size,
     };
 }
 
-// Elements of 8 or 16 bits often reach the limit of their type, which nothing later can beat.
-static size_t count_unbeatable(const selection *job, size_t begin, size_t end) {
-    const size_t bits = 8 * (size_t)job->input.dtype.size;
-    size_t count = 0;
-    for (size_t i = begin; bits < 32 && job->input.rows == 1 && i < end; i++) {
-        count += ((const int32_t *)job->minima)[i] < INT32_MIN + (1 << (32 - bits));
-    }
-    return count;
-}
-
 static void note_minima(void *context, size_t begin, size_t end, const gs_team *self) {
-    selection *job = context;
+    const top_k *job = context;
     const gs_cpu_kernels *kernels = job->codec->encoder;
     const size_t size = kernels->key_size;
     const size_t strip = gs_round_up(gs_max(GS_L1_KEYS / job->input.rows, MIN_STRIP), job->cell);
-    size_t unbeatable = 0;
-    while (begin < gs_min(end, (size_t)atomic_load(&job->needed_cells))) {
+    while (begin < end) {
         const size_t first = begin * job->cell;
         const size_t length = gs_min(gs_min(end * job->cell, job->input.length) - first, strip);
         gs_read_keys(job->codec, self->keys, gs_stretch(job->input, first, length), self->spare);
@@ -70,17 +61,12 @@ static void note_minima(void *context, size_t begin, size_t end, const gs_team *
             kernels->find_minima(job->minima + (((row * job->cells) + begin) * size),
                                  self->keys + (row * length * size), length, job->cell);
         }
-        const size_t next = begin + gs_ceil_div(length, job->cell);
-        unbeatable += count_unbeatable(job, begin, next);
-        if (unbeatable >= job->codec->rows->keep) {
-            gs_lower_to(&job->needed_cells, (int64_t)next);
-        }
-        begin = next;
+        begin += gs_ceil_div(length, job->cell);
     }
 }
 
 // Lists the positions of the first `keep` keys, in their stable order.
-static void find_first(const selection *job, uint64_t *positions, const char *keys, size_t count,
+static void find_first(const top_k *job, uint64_t *positions, const char *keys, size_t count,
                        char *spare) {
     gs_codec plain = *job->codec;
     plain.map = (gs_key_map){0};
@@ -94,8 +80,9 @@ static void find_first(const selection *job, uint64_t *positions, const char *ke
     }
 }
 
-// Given the best cells, in rising order, finds the best keys in them.
-static uint64_t *look_into_cells(const selection *job, gs_matrix row, uint64_t *cells,
+// Given the `keep` best cells, returns the positions in the row of the best keys. The cells are
+// first put in the row's order, so that ties go to the earlier key.
+static uint64_t *look_into_cells(const top_k *job, gs_matrix row, uint64_t *cells,
                                  const gs_team *self) {
     const gs_codec *codec = job->codec;
     const size_t keep = codec->rows->keep;
@@ -118,27 +105,26 @@ static uint64_t *look_into_cells(const selection *job, gs_matrix row, uint64_t *
 }
 
 static void finish_rows(void *context, size_t begin, size_t end, const gs_team *self) {
-    const selection *job = context;
+    const top_k *job = context;
     const gs_codec *codec = job->codec;
     gs_operands row = *job->block;
     gs_move_to_rows(&row, begin, 1);
     for (size_t i = begin; i < end; i++, gs_move_to_rows(&row, i < end, 1)) {
         uint64_t *best = (uint64_t *)self->keys;
-        find_first(job, best, job->minima + (i * job->cells * codec->encoder->key_size),
-                   (size_t)atomic_load(&job->needed_cells), self->spare);
+        find_first(job, best, job->minima + (i * job->cells * codec->encoder->key_size), job->cells,
+                   self->spare);
         best = job->cell == 1 ? best : look_into_cells(job, row.input, best, self);
         gs_write_sorted(codec, &row, 0, codec->rows->keep, (char *)best, self->spare);
     }
 }
 
-void gs_select(gs_codec *codec, const gs_operands *block, const gs_team *team,
-               gs_lookahead *ahead) {
+void gs_top_k(gs_codec *codec, const gs_operands *block, const gs_team *team, gs_lookahead *ahead) {
     (void)ahead;
     gs_note_route(GS_ROUTE_TOP_K);
     const size_t rows = block->input.rows;
     const size_t cell = cell_length(codec->rows);
     const size_t cells = gs_ceil_div(block->input.length, cell);
-    selection job = {codec, block->input, cell, cells, team->workspace, block, (int64_t)cells};
+    top_k job = {codec, block->input, cell, cells, team->workspace, block};
     if (cell == 1) {
         gs_read_keys(codec, job.minima, job.input, team->spare);
     } else if (!gs_team_run(team, cells,
