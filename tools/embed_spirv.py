@@ -9,7 +9,8 @@ SPIRV = Path(__file__).resolve().parent.parent / "shaders" / "spv"
 
 def definition(kernel: str) -> str:
     text = modules = sizes = ""
-    for module in sorted(SPIRV.glob(f"{kernel}_*.spv")):
+    variants = [SPIRV / f"{kernel}_{variant}.spv" for variant in ("baseline", "fast")]
+    for module in filter(Path.exists, variants):
         name, place = module.stem, f"[{int(module.stem.endswith('_fast'))}]"
         body = "".join(f"{word:#x},\n" for (word,) in struct.iter_unpack("<I", module.read_bytes()))
         text += f"static const uint32_t {name}[] = {{\n{body}}};\n"
