@@ -1,1 +1,46 @@
-"""Turns any library's array into keys, a mask of what is missing, and a way back."""
+"""Turns any library's array into keys, a mask of what is missing, and a way to give values back.
+
+Each library has one module here, with a function `unpack`. A module is imported when an array of
+its library is first met, so gpusort imports no library that the program has not.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from importlib import import_module
+from typing import Any
+
+from .container import Container
+from .table import Table
+
+__all__ = ["Container", "Table", "unpack"]
+
+# The start of the name of a module that defines a class, and the module here that unpacks it.
+# The first match counts, since astropy's classes derive from NumPy's.
+_LIBRARIES = {
+    "astropy.units.": "astropy",
+    "astropy.utils.masked.": "astropy",
+    "numpy.ma.": "masked",
+    "pandas.": "pandas",
+    "polars.": "polars",
+    "pyarrow.": "arrow",
+    "xarray.": "xarray",
+    "scipy.sparse.": "sparse",
+}
+
+
+def unpack(x: Any) -> Container | Table | None:
+    """What `x` holds, or None if NumPy's own conversion of it loses nothing."""
+    cls: type = type(x)
+    unpacker = _unpacker_of(cls)
+    return unpacker(x) if unpacker else None
+
+
+@lru_cache(256)
+def _unpacker_of(cls: type) -> Callable[[Any], Container | Table | None] | None:
+    if issubclass(cls, list | tuple):
+        return import_module(".lists", __name__).unpack  # type: ignore[no-any-return]
+    homes = [f"{base.__module__}." for base in cls.__mro__]
+    for start, name in _LIBRARIES.items():
+        if any(home.startswith(start) for home in homes):
+            return import_module(f".{name}", __name__).unpack  # type: ignore[no-any-return]
+    return None

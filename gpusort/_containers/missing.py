@@ -1,0 +1,127 @@
+"""Folds a mask into the keys, so that kernels which know no masks treat what is missing rightly."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._extension import core
+
+
+def nan_of(dtype: np.dtype[Any]) -> Any:
+    """The NaN or the NaT of a dtype, or None if it has neither."""
+    if dtype.kind in "mM":
+        return np.array("NaT", dtype)
+    return np.array(np.nan, dtype) if dtype.kind in "fc" or dtype.name == "bfloat16" else None
+
+
+def replace_missing(keys: NDArray[Any], mask: NDArray[np.bool_], key: Any) -> NDArray[Any]:
+    """A copy of the keys with `key` in each masked place."""
+    key = np.asarray(key, keys.dtype)
+    if not core.has_kernel(keys.dtype):
+        return np.where(mask, key, keys)
+    # np.where branches on each element. Blending the bits is 2 to 20 times as fast.
+    bits = key.view(f"u{keys.itemsize}")
+    blend = np.bitwise_xor(keys.view(bits.dtype), bits, out=np.empty_like(keys, bits.dtype))
+    blend *= ~mask
+    blend ^= bits
+    return blend.view(keys.dtype)
+
+
+def last_key(keys: NDArray[Any], descending: bool) -> Any:
+    """A key of the same dtype that none of these follows in a sort. It may tie with some.
+
+    An integer stays next to the others, as keys of a narrow range sort faster.
+    """
+    if keys.dtype.kind == "b":
+        return not descending
+    if keys.dtype.kind not in "iu":
+        return nan_of(keys.dtype)
+    limits = np.iinfo(keys.dtype)
+    if descending:
+        return max(int(keys.min()) - 1, limits.min)
+    return min(int(keys.max()) + 1, limits.max)
+
+
+def ties_with(keys: NDArray[Any], mask: NDArray[np.bool_], last: Any) -> NDArray[np.bool_] | None:
+    """Where keys that are present tie with the `last_key`, or None if none does."""
+    with np.errstate(invalid="ignore"):  # A signalling NaN would warn.
+        ties = keys == last if keys.dtype.kind in "biu" else keys != keys
+    ties = np.greater(ties, mask)
+    return ties if ties.any() else None
+
+
+def missing_last(keys: NDArray[Any], mask: NDArray[np.bool_], descending: bool) -> NDArray[Any]:
+    """Keys with a kernel, whose sort in this direction ends with NaN and then what is masked."""
+    if core.has_kernel(keys.dtype):
+        last = last_key(keys, descending)
+        if ties_with(keys, mask, last) is None:
+            return replace_missing(keys, mask, last)
+    integers = _as_integers(keys, mask)
+    step = -1 if descending else 1
+    end = int(integers.min() if descending else integers.max())
+    lateness = np.where(mask, np.int8(4), nan_class(keys))
+    if keys.dtype.kind == "c":  # Those with a NaN still have an order among themselves.
+        integers += lateness * np.int64(step * keys.size)
+        return replace_missing(integers, mask, step * 5 * keys.size)
+    if keys.dtype.kind not in "biu":
+        integers = replace_missing(integers, lateness == 1, end + step)
+    return replace_missing(integers, mask, end + 2 * step)
+
+
+def missing_as_nan(keys: NDArray[Any], mask: NDArray[np.bool_]) -> NDArray[Any]:
+    """Keys with a kernel and in the same order, with NaN or NaT in the masked places."""
+    if not core.has_kernel(keys.dtype):
+        mask, keys = mask | (nan_class(keys) != 0), _ranks(keys, mask)
+    if keys.dtype.kind in "biu":
+        keys = _with_room_for_nan(keys, mask)
+    return replace_missing(keys, mask, nan_of(keys.dtype))
+
+
+def nan_class(a: NDArray[Any]) -> Any:
+    """0 for a number and 1 for a NaN. As in NumPy, one in a complex real part counts for more."""
+    if a.dtype.kind == "c":
+        return np.int8(2) * np.isnan(a.real) + np.isnan(a.imag)
+    if a.dtype.kind in "OSU" or a.dtype.names:
+        return False
+    with np.errstate(invalid="ignore"):
+        return np.isnan(a) if a.dtype.kind == "T" else a != a
+
+
+def _with_room_for_nan(integers: NDArray[Any], mask: NDArray[np.bool_]) -> NDArray[Any]:
+    if integers.itemsize < 8:
+        return integers.astype(np.promote_types(integers.dtype, np.float32))
+    # No float holds all 64-bit integers, but a timedelta holds all except the least.
+    signed = integers.astype(np.int64, copy=False)
+    if signed.min() < (0 if integers.dtype.kind == "u" else 1 - 2**63):
+        signed = _ranks(integers, mask)
+    return signed.view("m8[s]")
+
+
+def _as_integers(keys: NDArray[Any], mask: NDArray[np.bool_]) -> NDArray[Any]:
+    """Signed integers in the order of the keys that are numbers, with room for two at each end."""
+    kind = keys.dtype.kind
+    if kind in "biu" and keys.itemsize < 8:
+        return keys.astype(f"i{2 * keys.itemsize}")
+    if kind in "iu" or not core.has_kernel(keys.dtype):
+        return _ranks(keys, mask)
+    bits = keys.astype(keys.dtype.newbyteorder("="), copy=False).view(f"i{keys.itemsize}")
+    late = mask | nan_class(keys)
+    if kind in "mM":
+        bits = replace_missing(bits, late, 0)
+        return bits if np.abs(bits).max() < 2**63 - 2 else _ranks(keys, mask)
+    # A float is a sign and a magnitude, and the magnitudes of NaNs lie beyond those of numbers.
+    magnitudes = replace_missing(bits & np.iinfo(bits.dtype).max, late, 0)
+    return np.asarray(magnitudes * np.sign(bits))
+
+
+def _ranks(keys: NDArray[Any], mask: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """For each key, the number of smaller ones. Masked keys are never compared, and get 0."""
+    present = keys[~mask]
+    order = np.argsort(present, kind="stable")
+    in_order = present[order]
+    found = np.empty(present.size, np.int64)
+    found[order] = np.searchsorted(in_order, in_order)
+    ranks = np.zeros(keys.shape, np.int64)
+    ranks[~mask] = found
+    return ranks

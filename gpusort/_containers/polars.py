@@ -1,0 +1,106 @@
+"""polars' Series and DataFrame."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from .columns import Coded, Ranked, Zoned, column_of_numbers
+from .container import Container, Mask
+from .table import Table, unpack_table
+
+_WIDER_THAN_NUMPYS = ("Int128", "UInt128")
+
+
+class ZonedSeries(Zoned):
+    """Its scalars are Python's datetimes, which have no nanoseconds."""
+
+    def scalar(self, column: Any, position: int, is_element: bool) -> Any:
+        """A datetime, unless that would round an element."""
+        if is_element and (column.dt.nanosecond()[position] or 0) % 1000:
+            raise ValueError(
+                "a datetime would round the nanoseconds; pass q as a list, for a Series"
+            )
+        return column[position]
+
+
+def unpack(x: Any) -> Container | Table | None:
+    """The container of a Series or a DataFrame."""
+    if isinstance(x, pl.DataFrame):
+        return unpack_table(x, [_unpack_series(it) for it in x.get_columns()], names=x.columns)
+    if not isinstance(x, pl.Series):
+        return None
+    if x.dtype in (pl.Array, pl.Struct):  # NumPy sees a table in it.
+        fields = (x.arr.to_struct() if x.dtype == pl.Array else x).struct.unnest()
+        return unpack_table(x, [_unpack_series(it) for it in fields.get_columns()])
+    return _unpack_series(x)
+
+
+def _unpack_series(series: Any) -> Container:
+    dtype = series.dtype
+    mask = series.is_null().to_numpy() if series.null_count() else None
+    if dtype in (pl.Categorical, pl.Enum):
+        return _unpack_categories(series, mask)
+    if dtype in (pl.Datetime, pl.Duration, pl.Date):
+        unit = "D" if dtype == pl.Date else dtype.time_unit
+        keys = _physical(series).astype(np.int64, copy=False)
+        keys = keys.view(f"{'m' if dtype == pl.Duration else 'M'}8[{unit}]")
+        if getattr(dtype, "time_zone", None):
+            return ZonedSeries(keys, mask, partial(_build, series))
+        return Container(keys, mask)
+    is_number = dtype.is_integer() or dtype.is_float() or dtype == pl.Boolean
+    if is_number and str(dtype) not in _WIDER_THAN_NUMPYS:
+        return column_of_numbers(_physical(series), mask, partial(_build, series))
+    return Container(np.asarray(series)) if dtype == pl.Object else _unpack_by_rank(series)
+
+
+def _physical(series: Any) -> Any:
+    """The numbers that the series stores, with 0 for a null."""
+    stored = series.to_physical()
+    return (stored.fill_null(strategy="zero") if stored.null_count() else stored).to_numpy()
+
+
+def _with_nulls(name: str, keys: NDArray[Any], mask: Mask) -> Any:
+    series = pl.Series(name, keys.view(np.int64) if keys.dtype.kind == "M" else keys)
+    return series if mask is None else series.set(pl.Series(mask), None)
+
+
+def _build(like: Any, keys: NDArray[Any], mask: Mask) -> Any:
+    return _with_nulls(like.name, keys, mask).cast(like.dtype)
+
+
+def _unpack_categories(series: Any, mask: Mask) -> Container:
+    codes = _physical(series)
+    if series.dtype == pl.Enum:
+        labels, keys = pl.Series(series.name, series.dtype.categories, series.dtype), codes
+    else:  # Its codes follow the order in which the process first met each label.
+        labels = series.unique().drop_nulls()
+        labels = labels.gather(labels.cast(pl.String).arg_sort())
+        key_of_code = np.zeros(int(codes.max(initial=0)) + 1, np.min_scalar_type(len(labels)))
+        key_of_code[_physical(labels)] = np.arange(len(labels))
+        keys = key_of_code.take(codes)
+
+    def build(keys: NDArray[Any], mask: Mask) -> Any:
+        return labels.gather(_with_nulls("", keys.astype(np.uint32, copy=False), mask))
+
+    return Coded(keys, mask, build, lambda: None, "categories")
+
+
+def _unpack_by_rank(series: Any) -> Container:
+    mask = series.is_null().to_numpy()
+    is_text = series.dtype in (pl.String, pl.Binary)
+    keeps_dtype = (is_text and mask.any()) or str(series.dtype) in _WIDER_THAN_NUMPYS
+
+    def rank() -> Any:
+        return np.zeros(mask.size, np.uint32) if mask.all() else _physical(series.rank("dense"))
+
+    def gather(positions: NDArray[Any], nulls: Mask) -> Any:
+        taken = series.gather(_with_nulls("", positions, nulls))
+        return taken if keeps_dtype else np.asarray(taken)
+
+    def decode() -> Container | None:
+        return None if is_text or keeps_dtype else Container(np.asarray(series), mask)
+
+    return Ranked(mask, rank, gather, decode, series.dtype)
