@@ -119,6 +119,11 @@ static inline unsigned vec_greater(vec a, vec b) {
     return (unsigned)(KEY_BITS == 32 ? _mm256_movemask_ps((__m256)_mm256_cmpgt_epi32(a, b))
                                      : _mm256_movemask_pd((__m256d)_mm256_cmpgt_epi64(a, b)));
 }
+
+static inline vec vec_count_greater(vec counts, vec a, vec b) {
+    return KEY_BITS == 32 ? _mm256_sub_epi32(counts, _mm256_cmpgt_epi32(a, b))
+                          : _mm256_sub_epi64(counts, _mm256_cmpgt_epi64(a, b));
+}
 #endif
 
 SIMD_END

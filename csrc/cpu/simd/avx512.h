@@ -94,6 +94,12 @@ static inline unsigned vec_greater(vec a, vec b) {
     return KEY_BITS == 32 ? _mm512_cmpgt_epi32_mask(a, b) : _mm512_cmpgt_epi64_mask(a, b);
 }
 
+static inline vec vec_count_greater(vec counts, vec a, vec b) {
+    const vec one = vec_broadcast(1);
+    return KEY_BITS == 32 ? _mm512_mask_add_epi32(counts, (__mmask16)vec_greater(a, b), counts, one)
+                          : _mm512_mask_add_epi64(counts, (__mmask8)vec_greater(a, b), counts, one);
+}
+
 static inline unsigned vec_equal(vec a, vec b) {
     return KEY_BITS == 32 ? _mm512_cmpeq_epi32_mask(a, b) : _mm512_cmpeq_epi64_mask(a, b);
 }

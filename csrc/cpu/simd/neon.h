@@ -89,6 +89,10 @@ static inline unsigned vec_greater(vec a, vec b) {
     return (unsigned)NEON(vaddv)((vec)NEON(vcgt)(a, b) & LANE_BITS);
 }
 
+static inline vec vec_count_greater(vec counts, vec a, vec b) {
+    return counts - (vec)NEON(vcgt)(a, b);
+}
+
 static inline unsigned vec_equal(vec a, vec b) {
     return (unsigned)NEON(vaddv)((vec)NEON(vceq)(a, b) & LANE_BITS);
 }

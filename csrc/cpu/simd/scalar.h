@@ -18,6 +18,7 @@ enum {
 #define vec_load_first(keys, count) ((count) ? *(keys) : KEY_MAX)
 #define vec_store_first(keys, v, count) (void)((count) ? *(keys) = (v) : 0)
 #define vec_greater(a, b) ((unsigned)((a) > (b)))
+#define vec_count_greater(counts, a, b) ((counts) + ((a) > (b)))
 #define vec_equal(a, b) ((unsigned)((a) == (b)))
 
 static inline vec vec_min(vec a, vec b) {

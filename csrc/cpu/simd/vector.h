@@ -12,6 +12,7 @@
 //   vec_load_first, vec_store_first     Only the first `count` lanes; the others load as KEY_MAX.
 //   vec_broadcast, vec_min, vec_max
 //   vec_greater, vec_equal              One bit for each lane.
+//   vec_count_greater(counts, a, b)     Adds 1 to each lane of `counts` in which a > b.
 //   vec_compress(v, bits)               Moves the lanes whose bit is set to the front, in order.
 //   vec_flip(v, bits)                   Lane i takes lane i ^ bits, for the top bits of a lane.
 //   vec_exchange(&a, &b, distance)      Swaps a[i + distance] and b[i], where i lacks that bit.
