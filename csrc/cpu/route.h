@@ -19,6 +19,16 @@ typedef enum gs_route {
     GS_ROUTE_SHARED,
     GS_ROUTE_WIDENED,
     GS_ROUTE_BATCH,
+    // The methods for sliding windows; see windows/plan.h. If one is forced but cannot serve, the
+    // cursor does, or for ranks the counting tree.
+    GS_ROUTE_WINDOW_NETWORK,
+    GS_ROUTE_WINDOW_SORTED_LANES,
+    GS_ROUTE_WINDOW_BITSETS,
+    GS_ROUTE_WINDOW_CURSOR,
+    GS_ROUTE_WINDOW_COMPARISONS,
+    GS_ROUTE_WINDOW_COUNTING_TREE,
+    GS_ROUTE_WINDOW_BANDS,     // Noted when the bitsets take a tile in several bands,
+    GS_ROUTE_WINDOW_FULL_SORT, // and when a tile's prefixes do not suffice to sort it.
 } gs_route;
 
 // A forced route is taken wherever it can give the result. Other rows are merged.

@@ -17,6 +17,7 @@ _Static_assert(sizeof(void *) == 8, "gpusort can only be built for 64-bit target
 #define GS_PRODUCT_OVERFLOWS __builtin_mul_overflow
 #define GS_SWAP_BYTES __builtin_bswap64
 #define GS_POPCOUNT __builtin_popcount
+#define GS_POPCOUNT_64 __builtin_popcountll
 #define GS_LEADING_ZEROS __builtin_clzll
 #define GS_TRAILING_ZEROS __builtin_ctzll
 
@@ -29,7 +30,7 @@ _Static_assert(sizeof(void *) == 8, "gpusort can only be built for 64-bit target
     GS_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #define GS_END_TARGET GS_PRAGMA(clang attribute pop)
 #else
-#define GS_UNROLLED GS_UNROLLED_BY(16)
+#define GS_UNROLLED GS_UNROLLED_BY(32)
 #define GS_BEGIN_TARGET(features) GS_PRAGMA(GCC push_options) GS_PRAGMA(GCC target(features))
 #define GS_END_TARGET GS_PRAGMA(GCC pop_options)
 #endif

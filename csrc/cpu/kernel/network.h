@@ -36,10 +36,11 @@ GS_SPECIALIZED void merge_column_halves(vec *v, size_t count) {
     sort_bitonic_columns(v, count, count / 2);
 }
 
-// Odd-even merge sort, which needs fewer comparisons than the bitonic one.
+// Odd-even merge sort, which needs fewer comparisons than the bitonic one. Here alone, `count` may
+// be any number up to 32.
 GS_SPECIALIZED void sort_short_columns(vec *v, size_t count) {
     GS_UNROLLED
-    for (size_t level = 0; level < log2_of(count); level++) {
+    for (size_t level = 0; level < gs_ceil_log2(count); level++) {
         const size_t run = (size_t)1 << level;
         GS_UNROLLED
         for (size_t stage = 0; stage <= level; stage++) {
@@ -47,7 +48,7 @@ GS_SPECIALIZED void sort_short_columns(vec *v, size_t count) {
             GS_UNROLLED
             for (size_t i = 0; i < count; i++) {
                 const bool same_merge = i / (2 * run) == (i + distance) / (2 * run);
-                if (same_merge && (stage == 0 || (i & distance))) {
+                if (i + distance < count && same_merge && (stage == 0 || (i & distance))) {
                     order(&v[i], &v[i + distance]);
                 }
             }

@@ -67,6 +67,13 @@ gs_codec gs_codec_for_positions(const gs_rows *rows) {
                : gs_codec_for(rows);
 }
 
+gs_codec gs_codec_for_keys(gs_dtype dtype, bool descending) {
+    const gs_rows rows = {.length = 1, .input.dtype = dtype, .order.descending = descending};
+    gs_codec codec = gs_codec_for(&rows);
+    codec.rows = NULL;
+    return codec;
+}
+
 gs_packing gs_packing_for(const gs_codec *codec, gs_range range) {
     range = codec->form == GS_PREFIX_WORDS ? range : gs_full_range(codec->encoder->key_size);
     const size_t word_size = codec->sorter->key_size;

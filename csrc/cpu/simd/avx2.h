@@ -120,9 +120,40 @@ static inline unsigned vec_greater(vec a, vec b) {
                                      : _mm256_movemask_pd((__m256d)_mm256_cmpgt_epi64(a, b)));
 }
 
+static inline vec vec_add(vec a, vec b) {
+    return KEY_BITS == 32 ? _mm256_add_epi32(a, b) : _mm256_add_epi64(a, b);
+}
+
+static inline vec vec_subtract(vec a, vec b) {
+    return KEY_BITS == 32 ? _mm256_sub_epi32(a, b) : _mm256_sub_epi64(a, b);
+}
+
+static inline vec greater_lanes(vec a, vec b) {
+    return KEY_BITS == 32 ? _mm256_cmpgt_epi32(a, b) : _mm256_cmpgt_epi64(a, b);
+}
+
+static inline vec vec_if_greater(vec a, vec b, vec yes, vec no) {
+    return (vec)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)greater_lanes(a, b));
+}
+
 static inline vec vec_count_greater(vec counts, vec a, vec b) {
-    return KEY_BITS == 32 ? _mm256_sub_epi32(counts, _mm256_cmpgt_epi32(a, b))
-                          : _mm256_sub_epi64(counts, _mm256_cmpgt_epi64(a, b));
+    return vec_subtract(counts, greater_lanes(a, b));
+}
+
+static inline vec vec_shift_right(vec v, int distance) {
+    return _mm256_srli_epi32(v, distance);
+}
+
+static inline vec vec_byte_popcounts(vec v) {
+    const vec table =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    const vec nibble = _mm256_set1_epi8(0x0F);
+    return _mm256_add_epi8(_mm256_shuffle_epi8(table, v & nibble),
+                           _mm256_shuffle_epi8(table, vec_shift_right(v, 4) & nibble));
+}
+
+static inline vec vec_sum_bytes(vec v) {
+    return _mm256_madd_epi16(_mm256_maddubs_epi16(v, _mm256_set1_epi8(1)), _mm256_set1_epi16(1));
 }
 #endif
 

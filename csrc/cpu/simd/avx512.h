@@ -104,4 +104,34 @@ static inline unsigned vec_equal(vec a, vec b) {
     return KEY_BITS == 32 ? _mm512_cmpeq_epi32_mask(a, b) : _mm512_cmpeq_epi64_mask(a, b);
 }
 
+static inline vec vec_add(vec a, vec b) {
+    return KEY_BITS == 32 ? _mm512_add_epi32(a, b) : _mm512_add_epi64(a, b);
+}
+
+static inline vec vec_subtract(vec a, vec b) {
+    return KEY_BITS == 32 ? _mm512_sub_epi32(a, b) : _mm512_sub_epi64(a, b);
+}
+
+static inline vec vec_if_greater(vec a, vec b, vec yes, vec no) {
+    return KEY_BITS == 32 ? _mm512_mask_mov_epi32(no, _mm512_cmpgt_epi32_mask(a, b), yes)
+                          : _mm512_mask_mov_epi64(no, _mm512_cmpgt_epi64_mask(a, b), yes);
+}
+
+static inline vec vec_shift_right(vec v, int distance) {
+    return _mm512_srli_epi32(v, (unsigned)distance);
+}
+
+// By a table of nibbles, since Skylake has no instruction that counts bits in vectors.
+static inline vec vec_byte_popcounts(vec v) {
+    const vec table =
+        _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    const vec nibble = _mm512_set1_epi8(0x0F);
+    return _mm512_add_epi8(_mm512_shuffle_epi8(table, v & nibble),
+                           _mm512_shuffle_epi8(table, vec_shift_right(v, 4) & nibble));
+}
+
+static inline vec vec_sum_bytes(vec v) {
+    return _mm512_madd_epi16(_mm512_maddubs_epi16(v, _mm512_set1_epi8(1)), _mm512_set1_epi16(1));
+}
+
 SIMD_END

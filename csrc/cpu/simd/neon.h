@@ -97,6 +97,32 @@ static inline unsigned vec_equal(vec a, vec b) {
     return (unsigned)NEON(vaddv)((vec)NEON(vceq)(a, b) & LANE_BITS);
 }
 
+static inline vec vec_add(vec a, vec b) {
+    return KEY_BITS == 32 ? (vec)vaddq_u32((uint32x4_t)a, (uint32x4_t)b)
+                          : (vec)vaddq_u64((uint64x2_t)a, (uint64x2_t)b);
+}
+
+static inline vec vec_subtract(vec a, vec b) {
+    return KEY_BITS == 32 ? (vec)vsubq_u32((uint32x4_t)a, (uint32x4_t)b)
+                          : (vec)vsubq_u64((uint64x2_t)a, (uint64x2_t)b);
+}
+
+static inline vec vec_if_greater(vec a, vec b, vec yes, vec no) {
+    return NEON(vbsl)(NEON(vcgt)(a, b), yes, no);
+}
+
+static inline vec vec_shift_right(vec v, int distance) {
+    return (vec)((uint32x4_t)v >> distance);
+}
+
+static inline vec vec_byte_popcounts(vec v) {
+    return (vec)vcntq_u8((uint8x16_t)v);
+}
+
+static inline vec vec_sum_bytes(vec v) {
+    return (vec)vpaddlq_u16(vpaddlq_u8((uint8x16_t)v));
+}
+
 // The baseline of the build has these instructions.
 #define SIMD_BEGIN
 #define SIMD_END

@@ -29,6 +29,32 @@ static inline vec vec_max(vec a, vec b) {
     return a > b ? a : b;
 }
 
+static inline vec vec_add(vec a, vec b) {
+    return (vec)((key_bits)a + (key_bits)b);
+}
+
+static inline vec vec_subtract(vec a, vec b) {
+    return (vec)((key_bits)a - (key_bits)b);
+}
+
+static inline vec vec_if_greater(vec a, vec b, vec yes, vec no) {
+    return a > b ? yes : no;
+}
+
+static inline vec vec_shift_right(vec v, int distance) {
+    return (vec)((key_bits)v >> distance);
+}
+
+static inline vec vec_byte_popcounts(vec v) {
+    const uint32_t pairs = (uint32_t)v - (((uint32_t)v >> 1) & 0x55555555);
+    const uint32_t nibbles = (pairs & 0x33333333) + ((pairs >> 2) & 0x33333333);
+    return (vec)((nibbles + (nibbles >> 4)) & 0x0F0F0F0F);
+}
+
+static inline vec vec_sum_bytes(vec v) {
+    return (vec)(((uint32_t)v * 0x01010101) >> 24);
+}
+
 // With one lane these have nothing to move.
 #define vec_broadcast(value) ((vec)(value))
 #define vec_compress(v, bits) (v)

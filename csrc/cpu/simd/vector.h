@@ -17,6 +17,14 @@
 //   vec_flip(v, bits)                   Lane i takes lane i ^ bits, for the top bits of a lane.
 //   vec_exchange(&a, &b, distance)      Swaps a[i + distance] and b[i], where i lacks that bit.
 //   vec_zip(&a, &b)                     Interleaves a and b: the first half in a, the rest in b.
+//   vec_add, vec_subtract               These wrap. The operators &, | and ^ work on vectors too.
+//   vec_if_greater(a, b, yes, no)       In each lane, a > b ? yes : no.
+//
+// And for lanes of 32 bits that hold sets of bits:
+//
+//   vec_shift_right(v, distance)        Zeros come in from the left.
+//   vec_byte_popcounts(v)               Replaces each byte by the number of its set bits.
+//   vec_sum_bytes(v)                    The sum of each lane's bytes, which must be below 256.
 //
 // A set with no 64-bit minimum may also name DOUBLE_KERNELS; see kernel/doubles.h.
 #pragma once
