@@ -232,6 +232,28 @@ def test_an_address_space_cap_is_a_memory_error(run_python):
 
 
 @linux_only
+def test_threads_that_first_need_memory_when_none_is_left(run_python):
+    """The pool's threads start in a call that gives them no scratch of their own to find."""
+    code = """
+        import resource
+        gpusort.set_num_threads(4)
+        a = np.random.default_rng(0).random(4_000_000)
+        out = np.empty_like(a)
+        short, long = np.arange(0, a.size + 1, 100), np.arange(0, a.size + 1, 20_000)
+        gpusort.sort(a, offsets=short, out=out, device="cpu")
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used, resource.RLIM_INFINITY))
+        for _ in range(5):
+            try:
+                gpusort.sort(a, offsets=long, out=out, device="cpu")
+            except MemoryError as error:
+                assert str(error)
+        print("alive")
+    """
+    assert run_python(code) == "alive"
+
+
+@linux_only
 def test_nothing_grows_over_thousands_of_calls(where):
     a = make((3, 40))
 

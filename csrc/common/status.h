@@ -3,10 +3,7 @@
 
 #include "gpusort.h"
 #include "system/compiler.h"
-
-enum {
-    GS_MESSAGE_SIZE = 512
-};
+#include "system/os.h"
 
 // Records the reason for this thread's failure and returns `status`. The arguments may include
 // gs_last_error().

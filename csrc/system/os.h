@@ -38,6 +38,21 @@ void gs_wake_all(gs_condition *condition);
 // Starts a thread that nothing joins, and that takes none of the application's signals.
 bool gs_start_thread(void *(*run)(void *), void *argument);
 
+enum {
+    GS_MESSAGE_SIZE = 512
+};
+
+// All that the core keeps for each thread. It starts zeroed.
+typedef struct gs_thread_data {
+    unsigned scratch_cache; // Where the CPU backend keeps this thread's scratch between calls.
+    char last_error[GS_MESSAGE_SIZE];
+} gs_thread_data;
+
+// The calling thread's, or null if there is no memory for it. Use this in place of _Thread_local:
+// in a shared library, glibc and macOS allocate such a variable when a thread first touches it,
+// and end the process if they cannot.
+gs_thread_data *gs_this_thread(void);
+
 // Has `handler` run in every child that this process forks from now on. False if it cannot.
 bool gs_on_fork(void (*handler)(void));
 

@@ -71,6 +71,39 @@ bool gs_start_thread(void *(*run)(void *), void *argument) {
     return started && pthread_detach(thread) == 0;
 }
 
+static pthread_key_t thread_data_key;
+static bool has_thread_data_key;
+
+static void free_thread_data(void *data) {
+    (void)munmap(data, sizeof(gs_thread_data));
+}
+
+static void create_thread_data_key(void) {
+    has_thread_data_key = pthread_key_create(&thread_data_key, free_thread_data) == 0;
+}
+
+gs_thread_data *gs_this_thread(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (pthread_once(&once, create_thread_data_key) != 0 || !has_thread_data_key) {
+        return NULL;
+    }
+    void *data = pthread_getspecific(thread_data_key);
+    if (data) {
+        return data;
+    }
+    // A thread's first malloc would reserve 64 MiB of address space for an arena of its own.
+    data = mmap(NULL, sizeof(gs_thread_data), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+                -1, 0);
+    if (data == MAP_FAILED) {
+        return NULL;
+    }
+    if (pthread_setspecific(thread_data_key, data) != 0) {
+        free_thread_data(data);
+        return NULL;
+    }
+    return data;
+}
+
 bool gs_on_fork(void (*handler)(void)) {
     return pthread_atfork(NULL, NULL, handler) == 0;
 }

@@ -101,6 +101,12 @@ bool gs_start_thread(void *(*run)(void *), void *argument) {
     return true;
 }
 
+// Windows allocates thread-local variables as it creates the thread, so using one cannot fail.
+gs_thread_data *gs_this_thread(void) {
+    static _Thread_local gs_thread_data data;
+    return &data;
+}
+
 // Nothing forks here.
 bool gs_on_fork(void (*handler)(void)) {
     (void)handler;

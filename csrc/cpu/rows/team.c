@@ -28,9 +28,14 @@ static scratch *_Atomic caches[SMALL_CACHES + 1];
 // so that concurrent small sorts do not compete.
 static scratch *_Atomic *cache_for(size_t size) {
     static atomic_uint threads_seen;
-    static _Thread_local unsigned own;
-    own = own ? own : 1 + (atomic_fetch_add(&threads_seen, 1) % SMALL_CACHES);
-    return &caches[size <= MAX_SMALL_SIZE ? own : 0];
+    gs_thread_data *thread = gs_this_thread();
+    if (!thread || size > MAX_SMALL_SIZE) {
+        return &caches[0];
+    }
+    if (!thread->scratch_cache) {
+        thread->scratch_cache = 1 + (atomic_fetch_add(&threads_seen, 1) % SMALL_CACHES);
+    }
+    return &caches[thread->scratch_cache];
 }
 
 static char *acquire(size_t size) {
