@@ -4,12 +4,14 @@ import os
 import subprocess
 import sys
 import textwrap
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import gpusort
+from gpusort._devices.listing import find_device
 from gpusort._extension import core
 from gpusort._testing.oracle import Resident
 
@@ -36,20 +38,22 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "vulkan: needs a usable Vulkan device")
 
 
-@pytest.fixture(scope="session")
-def vulkan_problem():
-    """Why no Vulkan device is usable, or None."""
-    found = gpusort.devices()[1:]
-    return None if any(device.usable for device in found) else found[0].reason
+@cache
+def _vulkan_problem():
+    """Why device="vulkan" cannot be used, or None."""
+    try:
+        find_device("vulkan")
+    except gpusort.DeviceError as error:
+        return str(error)
+    return None
 
 
-@pytest.fixture(autouse=True)
-def _skip_without_vulkan(request):
-    if request.node.get_closest_marker("vulkan"):
-        problem = request.getfixturevalue("vulkan_problem")
-        if problem:
-            stop = pytest.fail if request.config.getoption("--require-vulkan") else pytest.skip
-            stop(f"no usable Vulkan device: {problem}")
+# This is a hook, because a fixture would run only after those of wider scope had opened a device.
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("vulkan") and (problem := _vulkan_problem()):
+        stop = pytest.fail if item.config.getoption("--require-vulkan") else pytest.skip
+        stop(f"no usable Vulkan device: {problem}")
 
 
 @pytest.fixture(scope="session", autouse=True)
