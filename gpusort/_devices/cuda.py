@@ -1,9 +1,13 @@
 """Which of CUDA's devices and which Vulkan device are the same GPU."""
 
+import os
+import sys
 from functools import cache
 
 from .._extension import DeviceError, core
 from .vulkan import DeviceInfo, list_devices
+
+_NVIDIA = 0x10DE  # Its PCI vendor id.
 
 
 @cache
@@ -27,3 +31,29 @@ def vulkan_twin(ordinal: int) -> DeviceInfo:
         f"CUDA device {ordinal} is none of Vulkan's ({', '.join(it.name for it in found)}); "
         "sharing its memory needs NVIDIA's Vulkan driver for Linux"
     )
+
+
+def visible_devices(found: list[DeviceInfo]) -> list[DeviceInfo]:
+    """`found` without the GPUs that CUDA_VISIBLE_DEVICES hides, or a DeviceError if none is left.
+
+    Schedulers confine a job by that variable, and Vulkan ignores it. NVIDIA's GPUs come first, in
+    the variable's order, since each worker of a cluster is often given its own GPU first.
+    """
+    setting = os.environ.get("CUDA_VISIBLE_DEVICES")
+    nvidia = [info for info in found if setting is not None and info.vendor_id == _NVIDIA]
+    if not nvidia:
+        return found
+    if setting in ("", "-1"):  # There is no need to start CUDA to learn that it sees nothing.
+        visible = []
+    elif sys.platform == "linux":
+        ordinals = {info: it for info in nvidia if (it := cuda_ordinal(info.index)) is not None}
+        visible = sorted(ordinals, key=ordinals.__getitem__)
+    else:  # gpusort cannot ask CUDA here, so only a lone GPU's number is certain.
+        visible = nvidia if len(nvidia) == 1 and setting.partition(",")[0] == "0" else []
+    visible += [info for info in found if info not in nvidia]
+    if not visible:
+        raise DeviceError(
+            f"CUDA_VISIBLE_DEVICES={setting!r} hides every GPU; "
+            f"name one, such as {nvidia[0].id!r}, to use it all the same"
+        )
+    return visible

@@ -6,6 +6,7 @@ from typing import TypeAlias
 from .._extension import DeviceError
 from .._support import environment
 from .._support.processors import processor_name
+from .cuda import visible_devices
 from .vulkan import DeviceInfo, OpenDevice, list_devices
 
 _KINDS_BEST_FIRST = ("discrete", "integrated", "virtual", "other", "software")
@@ -74,10 +75,11 @@ def device_name(device: DeviceLike) -> str:
 
 
 def find_device(name: str) -> DeviceInfo:
-    """The usable device that "vulkan" or "vulkan:N" means."""
+    """The usable device that "vulkan:N" names, or for "vulkan" the best that the job may use."""
     found = list_devices()
-    matches = [info for info in found if name in ("vulkan", info.id)]
-    if not matches:
+    if name == "vulkan":
+        matches = visible_devices(found)
+    elif not (matches := [info for info in found if info.id == name]):
         raise DeviceError(f"there is no {name}, only {', '.join(info.id for info in found)}")
     best = min(matches, key=lambda it: (bool(it.unusable_reason), _KINDS_BEST_FIRST.index(it.kind)))
     if best.unusable_reason:

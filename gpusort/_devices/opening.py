@@ -1,5 +1,6 @@
 """The process's one open instance of each Vulkan device."""
 
+import contextlib
 import os
 import sys
 import threading
@@ -11,7 +12,7 @@ from .tuning.lookup import apply_tuning
 from .vulkan import DeviceInfo, OpenDevice
 
 _instances: dict[str, OpenDevice] = {}  # By id.
-_opened: dict[str, OpenDevice] = {}  # Those opened for work, and by "vulkan" the best of all.
+_opened: dict[str, OpenDevice] = {}  # Those opened for work, by id. The best is "vulkan" too.
 _opening = threading.RLock()
 
 
@@ -25,7 +26,8 @@ def release_memory() -> None:
 def open_device(device: DeviceLike = "vulkan", for_work: bool = True) -> OpenDevice:
     """The process's tuned instance of a Vulkan device; "auto" means the best one.
 
-    Unless it is `for_work`, "auto" goes on as if it were closed.
+    "auto" uses a GPU sooner once it is open. With ``for_work=False``, as for `explain`, opening the
+    device does not count for that.
     """
     if isinstance(device, OpenDevice):
         return device
@@ -55,8 +57,9 @@ def _open(name: str, for_work: bool) -> OpenDevice:
         device = _instances[info.id]
         if for_work:
             _opened[info.id] = device
-            if info == find_device("vulkan"):
-                _opened["vulkan"] = device
+            with contextlib.suppress(DeviceError):  # Every GPU may be hidden from "vulkan".
+                if info == find_device("vulkan"):
+                    _opened["vulkan"] = device
         return device
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import gpusort
-from gpusort._devices import listing
-from gpusort._devices.vulkan import OpenDevice
+from gpusort._devices import cuda, listing
+from gpusort._devices.vulkan import DeviceInfo, OpenDevice
 from gpusort._testing.oracle import check
 
 NO_DRIVER = {"VK_DRIVER_FILES": "/nonexistent.json", "VK_ICD_FILENAMES": "/nonexistent.json"}
@@ -41,9 +41,38 @@ def test_the_best_device_is_usable_and_not_software(monkeypatch):
         )
     ]
     monkeypatch.setattr(listing, "list_devices", lambda: found)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     assert listing.find_device("vulkan").id == "vulkan:2"
     with pytest.raises(gpusort.DeviceError, match=r"vulkan:1 .* too old"):
         listing.find_device("vulkan:1")
+
+
+@pytest.mark.parametrize(
+    ("setting", "ordinals", "expected"),
+    [
+        (None, None, "vulkan:0"),
+        ("1", {1: 0}, "vulkan:1"),
+        ("2,0,1", {2: 0, 0: 1, 1: 2}, "vulkan:2"),
+        ("7", {}, "vulkan:3"),
+        ("", None, "vulkan:3"),
+        ("-1", None, "vulkan:3"),
+    ],
+)
+def test_the_best_device_is_one_that_cuda_may_see(monkeypatch, setting, ordinals, expected):
+    """Three GPUs of NVIDIA's, and an integrated one. Without `ordinals`, CUDA must not be asked."""
+    kinds = [("discrete", 0x10DE)] * 3 + [("integrated", 0x8086)]
+    found = [
+        DeviceInfo(index, "GPU", "", kind, "", vendor, 0, b"", 32, 2**30)
+        for index, (kind, vendor) in enumerate(kinds)
+    ]
+    monkeypatch.setattr(listing, "list_devices", lambda: found)
+    monkeypatch.setattr(cuda, "sys", SimpleNamespace(platform="linux"))
+    monkeypatch.setattr(cuda, "cuda_ordinal", None if ordinals is None else ordinals.get)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    if setting is not None:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", setting)
+    assert listing.find_device("vulkan").id == expected
+    assert listing.find_device("vulkan:0").id == "vulkan:0"
 
 
 def test_without_a_driver_the_cpu_works_and_vulkan_says_what_to_install(run_python):
