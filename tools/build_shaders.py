@@ -4,13 +4,12 @@ The SPIR-V is committed so that installing gpusort needs no shader compiler.
 """
 
 import argparse
-import re
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 SHADERS = Path(__file__).resolve().parent.parent / "shaders"
@@ -31,31 +30,37 @@ def compile_module(folder: Path, source: Path, variant: str) -> None:
 
 
 def exists(source: Path, variant: str) -> bool:
-    """Kernels that deal in samples, scans or quantiles have no baseline."""
-    needs_fast = r"/(sampling|scan|gather_pieces|quantile_table|radix)\.glsl"
-    return variant == "fast" or not re.search(needs_fast, source.read_text("utf-8"))
+    """Whether the kernel has that variant."""
+    return variant == "fast" or "#pragma no_baseline" not in source.read_text("utf-8")
 
 
-def modules_in(folder: Path) -> dict[str, bytes]:
-    return {module.name: module.read_bytes() for module in folder.glob("*.spv")}
+def modules_in(folder: Path, kernels: list[str]) -> dict[str, bytes]:
+    """The variants of the kernels that match those patterns, by file name."""
+    modules = (folder.glob(f"{kernel}_{name}.spv") for kernel, name in product(kernels, VARIANTS))
+    return {module.name: module.read_bytes() for module in chain.from_iterable(modules)}
 
 
-def compile_all() -> dict[str, bytes]:
-    """The variants of every kernel, by file name."""
+def compile_kernels(kernels: list[str]) -> dict[str, bytes]:
+    """Like `modules_in`, but compiled afresh."""
+    matches = {source for kernel in kernels for source in SHADERS.glob(f"*/{kernel}.comp")}
+    if not matches:
+        sys.exit(f"No shader is called {' or '.join(kernels)}")
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        modules = [it for it in product(SHADERS.glob("*/*.comp"), VARIANTS) if exists(*it)]
+        modules = [it for it in product(matches, VARIANTS) if exists(*it)]
         sources, variants = zip(*modules, strict=True)
         list(pool.map(partial(compile_module, Path(folder)), sources, variants))
-        return modules_in(Path(folder))
+        return modules_in(Path(folder), kernels)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="fail if the SPIR-V is stale")
-    only_checks = parser.parse_args().check
-    fresh = compile_all()
-    stale = sorted({name for name, _ in fresh.items() ^ modules_in(SHADERS / "spv").items()})
-    if stale and only_checks:
+    parser.add_argument("kernels", nargs="*", default=["*"], help="only these, such as tile")
+    arguments = parser.parse_args()
+    fresh = compile_kernels(arguments.kernels)
+    committed = modules_in(SHADERS / "spv", arguments.kernels)
+    stale = sorted({name for name, _ in fresh.items() ^ committed.items()})
+    if stale and arguments.check:
         sys.exit(f"The SPIR-V is stale; run tools/build_shaders.py. Changed: {', '.join(stale)}")
     for name in stale:
         if name in fresh:

@@ -20,9 +20,6 @@ gs_status gs_resident_gather(const gs_gpu *gpu, const gs_carried *carried, const
                              int axis);
 gs_status gs_resident_fill(const gs_gpu *gpu, gs_buffer *target, const void *value, size_t size);
 
-// Records a fill with zeros.
-gs_status gs_record_clearing(const gs_gpu *gpu, gs_stream *stream, const gs_buffer *target);
-
 // Between the two.
 gs_status gs_vulkan_copy(const gs_gpu *gpu, const gs_array *source, const gs_array *target,
                          gs_cancel *cancel);

@@ -1,8 +1,9 @@
 // What every kernel starts with: its extensions, its constants and index arithmetic. The kernel
-// defines CONSTANTS as one of the structs of constants.h.
+// first includes the header of its push constants, and defines CONSTANTS as their struct.
 //
 // Each kernel is compiled twice. The baseline needs nothing beyond Vulkan 1.2 with buffer device
-// addresses. With FAST defined it also uses subgroup shuffles and 8-, 16- and 64-bit integers.
+// addresses. With FAST defined it also uses subgroup shuffles and 8-, 16- and 64-bit integers. A kernel
+// that cannot do without those says "#pragma no_baseline".
 
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require
@@ -24,7 +25,7 @@ layout(push_constant) uniform Arguments {
 
 uint group_id() { return first_group + gl_WorkGroupID.x; }
 
-// In the order of gs_compute_kernel's fields, in csrc/vulkan/driver/pipelines.h.
+// In the order of gs_compute_kernel's fields, in csrc/vulkan/driver/compile.h.
 layout(local_size_x_id = 0) in;
 layout(constant_id = 0) const uint THREADS = 1;
 layout(constant_id = 1) const uint ITEMS = 1;        // Per thread.

@@ -6,6 +6,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#include "vulkan/sort/merge_constants.h"
 #define CONSTANTS gs_merge_constants
 #include "lib/thread_items.glsl"
 #include "merge/slices.glsl"

@@ -4,6 +4,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#include "vulkan/sort/merge_constants.h"
 #define CONSTANTS gs_merge_by_counting_constants
 #include "lib/thread_items.glsl"
 #include "merge/pass.glsl"

@@ -4,6 +4,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#include "vulkan/sort/merge_constants.h"
 #define CONSTANTS gs_transpose_constants
 #include "lib/prelude.glsl"
 #include "lib/memory.glsl"

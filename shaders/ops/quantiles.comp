@@ -1,7 +1,9 @@
 // Reads quantiles off sorted rows. One thread serves one quantile of one row.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#pragma no_baseline
 
+#include "vulkan/ops/quantiles_constants.h"
 #define CONSTANTS gs_quantiles_constants
 #include "lib/prelude.glsl"
 #include "lib/memory.glsl"

@@ -2,6 +2,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#include "vulkan/ops/ranks_constants.h"
 #define CONSTANTS gs_ranks_constants
 #include "ops/ties.glsl"
 

@@ -3,6 +3,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#include "vulkan/ops/ranks_constants.h"
 #define CONSTANTS gs_tie_tree_constants
 #include "ops/ties.glsl"
 

@@ -2,6 +2,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#include "vulkan/ops/copy_constants.h"
 #define CONSTANTS gs_view_constants
 #include "lib/prelude.glsl"
 #include "lib/memory.glsl"

@@ -2,7 +2,9 @@
 // second level.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#pragma no_baseline
 
+#include "vulkan/sort/sample_constants.h"
 #define CONSTANTS gs_bucket_spans_constants
 #include "lib/prelude.glsl"
 #include "lib/memory.glsl"

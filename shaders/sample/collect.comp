@@ -1,7 +1,9 @@
 // Joins the pieces of a bucket that was too large for the finish, so that it becomes a segment.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#pragma no_baseline
 
+#include "vulkan/sort/sample_constants.h"
 #define CONSTANTS gs_bucket_constants
 #include "lib/thread_items.glsl"
 

@@ -6,7 +6,9 @@
 // is too large is left to the kernels for segments.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#pragma no_baseline
 
+#include "vulkan/sort/sample_constants.h"
 #define CONSTANTS gs_bucket_constants
 #include "lib/thread_items.glsl"
 #include "lib/team_sort.glsl"

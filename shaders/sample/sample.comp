@@ -1,7 +1,9 @@
 // Draws a random sample from each row. One thread serves one element of it.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#pragma no_baseline
 
+#include "vulkan/sort/sample_constants.h"
 #define CONSTANTS gs_sample_constants
 #include "lib/prelude.glsl"
 #include "lib/memory.glsl"

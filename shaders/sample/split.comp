@@ -1,7 +1,9 @@
 // One level of a sample sort: groups a tile's items by bucket, in any order within each.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#pragma no_baseline
 
+#include "vulkan/sort/sample_constants.h"
 #define CONSTANTS gs_split_constants
 #include "lib/thread_items.glsl"
 

@@ -2,7 +2,9 @@
 // key is frequent. One thread serves one splitter.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#pragma no_baseline
 
+#include "vulkan/sort/sample_constants.h"
 #define CONSTANTS gs_splitters_constants
 #include "lib/prelude.glsl"
 #include "lib/memory.glsl"

@@ -3,6 +3,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#include "vulkan/sort/segments_constants.h"
 #define CONSTANTS gs_segments_constants
 #include "lib/thread_items.glsl"
 #include "lib/team_sort.glsl"

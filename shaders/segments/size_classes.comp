@@ -3,6 +3,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
+#include "vulkan/sort/segments_constants.h"
 #define CONSTANTS gs_size_classes_constants
 #include "lib/prelude.glsl"
 #include "lib/memory.glsl"

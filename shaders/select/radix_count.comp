@@ -1,7 +1,9 @@
 // Adds one stretch of a row to the counts of a search's round.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#pragma no_baseline
 
+#include "vulkan/ops/quantiles_constants.h"
 #define CONSTANTS gs_search_constants
 #include "select/radix.glsl"
 #include "select/histogram.glsl"

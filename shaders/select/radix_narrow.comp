@@ -1,7 +1,9 @@
 // Ends the round of a search that radix_count.comp has counted. One workgroup serves one search.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#pragma no_baseline
 
+#include "vulkan/ops/quantiles_constants.h"
 #define CONSTANTS gs_search_constants
 #include "select/radix.glsl"
 #include "select/narrowing.glsl"

@@ -1,7 +1,9 @@
 // Runs a whole search in one workgroup, whose later rounds may find the row in a cache.
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#pragma no_baseline
 
+#include "vulkan/ops/quantiles_constants.h"
 #define CONSTANTS gs_search_constants
 #include "select/radix.glsl"
 #include "select/histogram.glsl"

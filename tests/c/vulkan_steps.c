@@ -1,7 +1,7 @@
 // The last steps, views and gathers on a device. Rows count down, so each result has a formula.
 #include "vulkan_scenario.h"
 
-#include "vulkan/plan/constants.h"
+#include "vulkan/ops/quantiles_constants.h"
 
 enum {
     COUNT = 120,

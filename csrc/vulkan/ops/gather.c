@@ -1,7 +1,9 @@
 // Reorders the rows of one resident array by the indices that sort another.
 #include "vulkan/backend.h"
-#include "vulkan/plan/constants.h"
+#include "vulkan/ops/copy_constants.h"
 #include "vulkan/plan/shaders.h"
+
+extern const gs_shader gs_gather_shader;
 
 gs_status gs_resident_gather(const gs_gpu *gpu, const gs_carried *carried, const gs_array *indices,
                              int axis) {

@@ -44,20 +44,18 @@ static gs_status run(gs_running_step *step) {
         return gs_stream_submit(step->running.stream);
     }
     uint32_t tally = 0;
-    GS_TRY(gs_read_back(&step->running, step->table, &tally, sizeof tally));
+    GS_TRY(gs_runner_read(&step->running, step->table, &tally, sizeof tally));
     *wanted = tally;
     return GS_OK;
 }
 
 gs_status gs_resident_last_step(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel) {
     gs_running_step step = {.request = request};
-    gs_status status = gs_runner_open(gpu, cancel, &step.running);
+    gs_status status = gs_runner_open(gpu, cancel, NULL, &step.running);
     status = status ? status : run(&step);
-    const gs_status finished = gs_runner_finish(&step.running);
+    const gs_status finished = gs_runner_finish(&step.running, status);
     gs_buffer_release(step.values);
     gs_buffer_release(step.indices);
-    gs_buffer_release(step.table);
     gs_buffer_release(step.upload);
-    gs_buffer_release(step.scratch);
     return status ? status : finished;
 }

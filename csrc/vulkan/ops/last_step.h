@@ -1,6 +1,8 @@
 // What the last steps of resident sorts share.
 #pragma once
 
+#include "vulkan/backend.h"
+#include "vulkan/ops/sorted_rows_constants.h"
 #include "vulkan/plan/runner.h"
 
 // A step on its way, and all that it holds.

@@ -2,7 +2,10 @@
 // rows.
 #include "ops/quantiles.h"
 #include "vulkan/ops/last_step.h"
-#include "vulkan/plan/shaders.h"
+#include "vulkan/ops/quantiles_constants.h"
+
+extern const gs_shader gs_quantiles_shader, gs_radix_count_shader, gs_radix_narrow_shader,
+    gs_radix_select_shader;
 
 enum {
     THREADS = 128,
@@ -26,7 +29,7 @@ static gs_status record_table(gs_running_step *step) {
     gs_device *device = step->running.gpu->device;
     const size_t size = sizeof(table) + (gs_quantile_count(step->request) * sizeof(gs_probability));
     GS_TRY(gs_memory_acquire(&device->pinned, size, &step->upload));
-    GS_TRY(gs_buffer_acquire(device, size, &step->table));
+    GS_TRY(gs_runner_scratch(&step->running, size, &step->table));
     table *own = (table *)step->upload->mapped;
     own->tally = 0;
     own->recipe = gs_recipe_for(step->request);
@@ -53,8 +56,7 @@ static gs_status record_rounds(gs_running_step *step, gs_search_constants *const
     const gs_gpu *gpu = step->running.gpu;
     const size_t size = step->request->input.dtype.size;
     const size_t searches = (size_t)constants->rows * constants->quantiles;
-    GS_TRY(gs_buffer_acquire(gpu->device, searches * GS_SEARCH_SIZE, &step->scratch));
-    GS_TRY(gs_record_clearing(gpu, step->running.stream, step->scratch));
+    GS_TRY(gs_runner_zeros(&step->running, searches * GS_SEARCH_SIZE, &step->scratch));
     constants->searches = step->scratch->address;
 
     gs_dispatch counting =

@@ -1,7 +1,9 @@
 // Ranks of resident rows.
 #include "ops/ranks.h"
 #include "vulkan/ops/last_step.h"
-#include "vulkan/plan/shaders.h"
+#include "vulkan/ops/ranks_constants.h"
+
+extern const gs_shader gs_tie_tree_shader, gs_ranks_shader;
 
 enum {
     TREE_WAYS = 32
@@ -19,7 +21,7 @@ static gs_status record(gs_running_step *step, const gs_shader *shader, size_t t
 static gs_status record_tree(gs_running_step *step, gs_ranks_constants *ranks) {
     const size_t words = gs_ceil_div(ranks->count, TREE_WAYS);
     const size_t size = ((3 * words) + TREE_WAYS) * sizeof(uint32_t);
-    GS_TRY(gs_buffer_acquire(step->running.gpu->device, size, &step->scratch));
+    GS_TRY(gs_runner_scratch(&step->running, size, &step->scratch));
     ranks->tree = step->scratch->address;
     gs_tie_tree_constants runs = {ranks->sorted, ranks->tree, ranks->target, ranks->count,
                                   .level_size = ranks->count};
@@ -48,8 +50,7 @@ gs_status gs_record_ranks(gs_running_step *step) {
     constants.indices = step->indices->address;
     GS_TRY(gs_sort_for_step(step, &constants.sorted));
     if (wanted->tally) {
-        GS_TRY(gs_buffer_acquire(gpu->device, sizeof(uint32_t), &step->table));
-        GS_TRY(gs_record_clearing(gpu, step->running.stream, step->table));
+        GS_TRY(gs_runner_zeros(&step->running, sizeof(uint32_t), &step->table));
         constants.tally = step->table->address;
     }
     GS_TRY(wanted->ranks.method == GS_DENSE_RANK ? record_tree(step, &constants) : GS_OK);

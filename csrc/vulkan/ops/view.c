@@ -1,7 +1,9 @@
 // Copies a slice or a transposition of a resident array.
 #include "vulkan/backend.h"
-#include "vulkan/plan/constants.h"
+#include "vulkan/ops/copy_constants.h"
 #include "vulkan/plan/shaders.h"
+
+extern const gs_shader gs_view_shader;
 
 gs_status gs_resident_copy_view(const gs_gpu *gpu, const gs_request *request) {
     const gs_array *target = &request->values;

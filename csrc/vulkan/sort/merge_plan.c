@@ -1,5 +1,10 @@
 // Plans merge sorts: a first pass sorts tiles, and each later one joins several runs.
+#include "vulkan/sort/merge_constants.h"
+#include "vulkan/sort/segments_constants.h"
 #include "vulkan/sort/tiling.h"
+
+extern const gs_shader gs_transpose_shader, gs_tile_shader, gs_partition_shader, gs_merge_shader,
+    gs_merge_by_counting_shader, gs_segments_shader;
 
 enum {
     RANK_THREADS = 128,
@@ -29,7 +34,7 @@ static void add_transpose(const gs_planner *p, gs_block block, gs_items target, 
     planned->dispatch.kernel.element_size = source_size;
     planned->bytes = count * (source_size + target_size);
 
-    gs_transpose_constants *transpose = &planned->constants.transpose;
+    gs_transpose_constants *transpose = gs_constants_of(planned);
     *transpose = (gs_transpose_constants){.lines = block.length,
                                           .columns = block.inner,
                                           .tile_width = width,
@@ -49,7 +54,7 @@ static gs_row_runs add_tile(gs_planner *p, const gs_tiling *t) {
     gs_planned_dispatch *planned =
         gs_add_dispatch(p, &gs_tile_shader, t->shape, t->groups, p->rows * source.length);
     gs_use_subgroups(p);
-    gs_tile_constants *tile = &planned->constants.tile;
+    gs_tile_constants *tile = gs_constants_of(planned);
     *tile = (gs_tile_constants){
         .pass = pass_of(p, source, target, gs_ceil_div(source.length, t->run)),
         .source_inner = t->inner,
@@ -101,7 +106,7 @@ static void add_partition_and_merge(gs_planner *p, gs_row_runs source, gs_row_ru
     gs_planned_dispatch *planned =
         gs_add_dispatch(p, &gs_partition_shader, search, groups, groups * search.threads);
     planned->dispatch.kernel.ways = slices;
-    gs_partition_constants *partition = &planned->constants.partition;
+    gs_partition_constants *partition = gs_constants_of(planned);
     *partition = (gs_partition_constants){.pass = pass_of(p, source, target, ways),
                                           .tile_length = tile,
                                           .original_length = p->input_block.length,
@@ -113,7 +118,7 @@ static void add_partition_and_merge(gs_planner *p, gs_row_runs source, gs_row_ru
 
     planned = gs_add_dispatch(p, &gs_merge_shader, shape, tiles, p->rows * source.length);
     planned->dispatch.kernel.ways = slices;
-    gs_merge_constants *merge = &planned->constants.merge;
+    gs_merge_constants *merge = gs_constants_of(planned);
     gs_attach_items(p, &merge->source, gs_end_stage(p, &merge->target, target, inner));
     gs_attach(p, &merge->splits, splits, 0);
 }
@@ -125,7 +130,7 @@ static void add_rank(gs_planner *p, gs_row_runs source, gs_row_runs target, size
         gs_add_dispatch(p, &gs_merge_by_counting_shader, (gs_shape){RANK_THREADS, 1},
                         gs_ceil_div(items, RANK_THREADS), items);
     planned->dispatch.kernel.ways = gs_ceil_power_of_two(ways);
-    gs_merge_by_counting_constants *rank = &planned->constants.rank;
+    gs_merge_by_counting_constants *rank = gs_constants_of(planned);
     rank->pass = pass_of(p, source, target, ways);
     gs_attach_items(p, &rank->source, gs_end_stage(p, &rank->target, target, inner));
 }
@@ -180,7 +185,7 @@ void gs_plan_segments(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
         gs_add_dispatch(&p, &gs_segments_shader, t.shape, t.groups, p.rows * p.keep);
     planned->dispatch.is_independent = segments.follow_others;
     gs_use_subgroups(&p);
-    gs_segments_constants *constants = &planned->constants.segments;
+    gs_segments_constants *constants = gs_constants_of(planned);
     *constants = (gs_segments_constants){
         .count = p.rows,
         .run = t.run,

@@ -38,9 +38,8 @@ gs_planned_dispatch *gs_add_dispatch(const gs_planner *p, const gs_shader *shade
     *planned = (gs_planned_dispatch){.dispatch = {.kernel = p->kernel,
                                                   .groups = groups,
                                                   .items = items,
-                                                  .constants = &planned->constants,
-                                                  .constants_size = sizeof planned->constants},
-                                     .constants.fields = {0}};
+                                                  .constants = planned->constants,
+                                                  .constants_size = sizeof planned->constants}};
     planned->dispatch.kernel.shader = shader;
     planned->dispatch.kernel.threads = shape.threads;
     planned->dispatch.kernel.items = shape.items;
@@ -59,7 +58,7 @@ void gs_attach(const gs_planner *p, uint64_t *field, gs_location location, size_
     gs_planned_dispatch *planned = latest_dispatch(p);
     *field = location.offset;
     planned->bindings[planned->binding_count++] =
-        (gs_binding){field - planned->constants.fields, location.role};
+        (gs_binding){(unsigned char *)field - planned->constants, location.role};
     planned->writes_output |= location.role == GS_VALUES || location.role == GS_INDICES;
     plan->bytes[location.role] =
         gs_max(plan->bytes[location.role], gs_round_up(location.offset + bytes, 16));

@@ -1,8 +1,8 @@
 // What the files that make plans share: the state of planning, and the means to add a dispatch.
 #pragma once
 
-#include "vulkan/plan/plan.h"
-#include "vulkan/plan/shaders.h"
+#include "vulkan/plan/constants.h"
+#include "vulkan/sort/plans.h"
 
 // Where a stage finds or leaves its keys and its indices.
 typedef struct gs_items {

@@ -1,8 +1,10 @@
 // To keep only the start of each row, it is sorted whole into scratch, and that start copied out.
 #include "vulkan/sort/ragged.h"
 
-#include "vulkan/plan/shaders.h"
 #include "vulkan/sort/segments.h"
+#include "vulkan/sort/segments_constants.h"
+
+extern const gs_shader gs_spans_shader, gs_heads_shader;
 
 static const gs_shape one_each = {128, 1};
 
@@ -14,7 +16,7 @@ typedef struct ragged_sort {
     gs_buffer *whole[2]; // Stand in for outputs that are shorter than the input.
 } ragged_sort;
 
-static gs_status record_spans(const ragged_sort *r) {
+static gs_status record_spans(ragged_sort *r) {
     const gs_array *offsets = &r->request->offsets;
     const gs_spans_constants constants = {
         .offsets = offsets->buffer->address,
@@ -25,10 +27,10 @@ static gs_status record_spans(const ragged_sort *r) {
     };
     const gs_dispatch dispatch = gs_elementwise(r->runner.gpu, &gs_spans_shader, one_each, r->rows,
                                                 offsets->dtype.size, &constants, sizeof constants);
-    return gs_stream_dispatch(r->runner.stream, &dispatch, r->runner.cancel);
+    return gs_runner_dispatch(&r->runner, &dispatch);
 }
 
-static gs_status copy_heads(const ragged_sort *r, const gs_buffer *whole, const gs_array *output) {
+static gs_status copy_heads(ragged_sort *r, const gs_buffer *whole, const gs_array *output) {
     const gs_heads_constants constants = {
         .source = whole->address,
         .target = output->buffer->address,
@@ -40,22 +42,21 @@ static gs_status copy_heads(const ragged_sort *r, const gs_buffer *whole, const 
     const gs_dispatch dispatch =
         gs_elementwise(r->runner.gpu, &gs_heads_shader, one_each, constants.count,
                        output->dtype.size, &constants, sizeof constants);
-    return gs_run_kernel(r->runner.gpu, &dispatch);
+    return gs_runner_dispatch(&r->runner, &dispatch);
 }
 
 static gs_status sort(ragged_sort *r) {
-    gs_device *device = r->runner.gpu->device;
     gs_request whole = *r->request;
     gs_array *outputs[] = {&whole.values, &whole.indices};
     for (size_t i = 0; i < 2; i++) {
         if (outputs[i]->buffer && whole.kept_offsets.buffer) {
-            GS_TRY(gs_buffer_acquire(device, gs_size_of(&whole.input) * outputs[i]->dtype.size,
+            GS_TRY(gs_runner_scratch(&r->runner, gs_size_of(&whole.input) * outputs[i]->dtype.size,
                                      &r->whole[i]));
             outputs[i]->buffer = r->whole[i];
             outputs[i]->shape = whole.input.shape;
         }
     }
-    GS_TRY(gs_buffer_acquire(device, r->rows * GS_SPAN_SIZE, &r->spans));
+    GS_TRY(gs_runner_scratch(&r->runner, r->rows * GS_SPAN_SIZE, &r->spans));
     GS_TRY(record_spans(r));
     GS_TRY(gs_sort_segments(
         &r->runner, &whole,
@@ -66,11 +67,6 @@ static gs_status sort(ragged_sort *r) {
 
 gs_status gs_sort_ragged(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel) {
     ragged_sort r = {.request = request, .rows = gs_size_of(&request->offsets) - 1};
-    gs_status status = gs_runner_open(gpu, cancel, &r.runner);
-    status = status ? status : sort(&r);
-    const gs_status finished = gs_runner_finish(&r.runner);
-    gs_buffer_release(r.spans);
-    gs_buffer_release(r.whole[0]);
-    gs_buffer_release(r.whole[1]);
-    return status ? status : finished;
+    const gs_status opened = gs_runner_open(gpu, cancel, request->profile, &r.runner);
+    return gs_runner_finish(&r.runner, opened ? opened : sort(&r));
 }

@@ -1,8 +1,10 @@
 // Chooses how to sort a resident array.
+#include "vulkan/backend.h"
+#include "vulkan/sort/equal_rows.h"
 #include "vulkan/sort/ragged.h"
 #include "vulkan/sort/segments.h"
 
-static gs_status sort_equal_rows(gs_runner *runner, const gs_request *request) {
+gs_status gs_record_sort(gs_runner *runner, const gs_request *request) {
     gs_planned_dispatch dispatches[2 * GS_MAX_STEPS];
     gs_plan plan = {.dispatches = dispatches};
     gs_planned_dispatch collecting;
@@ -12,11 +14,12 @@ static gs_status sort_equal_rows(gs_runner *runner, const gs_request *request) {
         gs_plan_merge_sort(&plan, runner->gpu, request);
     }
     GS_TRY(gs_record_plan(runner, request, &plan));
-    if (!is_sampled || (request->profile && request->profile->is_dry_run)) {
-        return gs_stream_submit(runner->stream);
+    if (!is_sampled) {
+        return GS_OK;
     }
     uint32_t has_leftovers = 0;
-    GS_TRY(gs_read_back(runner, runner->scratch[GS_TABLES], &has_leftovers, sizeof has_leftovers));
+    GS_TRY(
+        gs_runner_read(runner, runner->scratch[GS_TABLES], &has_leftovers, sizeof has_leftovers));
     if (!has_leftovers) {
         return GS_OK;
     }
@@ -29,8 +32,6 @@ gs_status gs_resident_sort(const gs_gpu *gpu, const gs_request *request, gs_canc
         return gs_sort_ragged(gpu, request, cancel);
     }
     gs_runner runner;
-    gs_status status = gs_runner_open(gpu, cancel, &runner);
-    status = status ? status : sort_equal_rows(&runner, request);
-    const gs_status finished = gs_runner_finish(&runner);
-    return status ? status : finished;
+    const gs_status opened = gs_runner_open(gpu, cancel, request->profile, &runner);
+    return gs_runner_finish(&runner, opened ? opened : gs_record_sort(&runner, request));
 }

@@ -1,6 +1,10 @@
 // Plans sample sorts. Merging moves a long row through memory once for every few doublings of its
 // runs. A level of splitting moves it once, and divides it hundreds of ways.
 #include "vulkan/sort/planner.h"
+#include "vulkan/sort/sample_constants.h"
+
+extern const gs_shader gs_sample_shader, gs_splitters_shader, gs_split_shader,
+    gs_bucket_spans_shader, gs_finish_shader, gs_collect_shader;
 
 enum {
     TABLE_ALIGNMENT = 128,
@@ -128,7 +132,7 @@ static void add_splitters(sample_planner *s) {
     sorter.output.keys = add_table(s, count * sorter.value_size);
     sorter.output.indices = add_table(s, count * sorter.index_size);
 
-    gs_sample_constants *sample = &add_elementwise(p, &gs_sample_shader, count)->constants.sample;
+    gs_sample_constants *sample = gs_constants_of(add_elementwise(p, &gs_sample_shader, count));
     *sample =
         (gs_sample_constants){.sampling = sampling, .row_length = p->block.length, .count = count};
     gs_attach(p, &sample->target, sorter.input, 0);
@@ -137,7 +141,7 @@ static void add_splitters(sample_planner *s) {
     gs_add_merge_sort(&sorter);
 
     gs_splitters_constants *splitters =
-        &add_elementwise(p, &gs_splitters_shader, s->buckets)->constants.splitters;
+        gs_constants_of(add_elementwise(p, &gs_splitters_shader, s->buckets));
     *splitters = (gs_splitters_constants){.target = gs_key_mapping(p),
                                           .sampling = sampling,
                                           .oversampling = oversampling,
@@ -161,7 +165,7 @@ static void add_split(sample_planner *s, level *l, level before) {
     gs_planned_dispatch *planned = gs_add_dispatch(p, &gs_split_shader, shape, groups, s->total);
     planned->dispatch.kernel.ways = gs_ceil_power_of_two(l->ways);
     gs_use_subgroups(p);
-    gs_split_constants *split = &planned->constants.split;
+    gs_split_constants *split = gs_constants_of(planned);
     *split = (gs_split_constants){.tiles = tiles_of(s, l),
                                   .ways = l->ways,
                                   .stride = s->buckets / l->segments / l->ways,
@@ -181,7 +185,7 @@ static void add_bounds(sample_planner *s, level first, level *second) {
     gs_planned_dispatch *planned = gs_add_dispatch(
         p, &gs_bucket_spans_shader, shape, second->segments, tiles_of(s, &first) * first.ways);
     gs_use_subgroups(p);
-    gs_bucket_spans_constants *bounds = &planned->constants.bounds;
+    gs_bucket_spans_constants *bounds = gs_constants_of(planned);
     *bounds = (gs_bucket_spans_constants){.ways = first.ways,
                                           .row_length = p->block.length,
                                           .tile_length = slots_of(s->split),
@@ -197,7 +201,7 @@ static void add_bounds(sample_planner *s, level first, level *second) {
 static gs_role add_per_bucket(const sample_planner *s, gs_planner p, const gs_shader *shader,
                               level last, size_t run) {
     gs_bucket_constants *bucket =
-        &gs_add_dispatch(&p, shader, p.shapes->finish, s->buckets, s->total)->constants.bucket;
+        gs_constants_of(gs_add_dispatch(&p, shader, p.shapes->finish, s->buckets, s->total));
     gs_use_subgroups(&p);
     *bucket = (gs_bucket_constants){.source_ways = last.ways,
                                     .source_tile_length = slots_of(s->split),

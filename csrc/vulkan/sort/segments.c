@@ -1,6 +1,8 @@
 #include "vulkan/sort/segments.h"
 
-#include "vulkan/plan/shaders.h"
+#include "vulkan/sort/segments_constants.h"
+
+extern const gs_shader gs_size_classes_shader;
 
 static const gs_shape binning_shape = {128, 8};
 
@@ -23,7 +25,7 @@ static gs_status record_binning(const binning *b) {
     const gs_dispatch dispatch =
         gs_elementwise(b->runner->gpu, &gs_size_classes_shader, binning_shape, b->all.count, 4,
                        &constants, sizeof constants);
-    return gs_stream_dispatch(b->runner->stream, &dispatch, b->runner->cancel);
+    return gs_runner_dispatch(b->runner, &dispatch);
 }
 
 // Each merge pass of a class costs two dispatches, so classes that need equally many go together.
@@ -53,11 +55,9 @@ static void plan_classes(const binning *b, const gs_request *sort, gs_plan *plan
 
 static gs_status bin_and_sort(binning *b, const gs_request *sort, gs_plan *plan) {
     gs_runner *runner = b->runner;
-    gs_device *device = runner->gpu->device;
-    GS_TRY(gs_buffer_acquire(device, sizeof b->classes, &b->counters));
-    GS_TRY(gs_record_clearing(runner->gpu, runner->stream, b->counters));
+    GS_TRY(gs_runner_zeros(runner, sizeof b->classes, &b->counters));
     GS_TRY(record_binning(b));
-    GS_TRY(gs_read_back(runner, b->counters, b->classes, sizeof b->classes));
+    GS_TRY(gs_runner_read(runner, b->counters, b->classes, sizeof b->classes));
     if (b->classes[0].count > 0) {
         return gs_fail(GS_INVALID_ARGUMENT,
                        "offsets must start at 0, never fall, and end at the array's length");
@@ -71,24 +71,20 @@ static gs_status bin_and_sort(binning *b, const gs_request *sort, gs_plan *plan)
     if (spans == 0) {
         return GS_OK;
     }
-    GS_TRY(gs_buffer_acquire(device, spans * GS_SPAN_SIZE, &b->list));
+    GS_TRY(gs_runner_scratch(runner, spans * GS_SPAN_SIZE, &b->list));
     GS_TRY(record_binning(b));
     plan->dispatches = malloc(classes * GS_MAX_STEPS * sizeof *plan->dispatches);
     if (!plan->dispatches) {
         return gs_out_of_host_memory("plan a sort");
     }
     plan_classes(b, sort, plan);
-    GS_TRY(gs_record_plan(runner, sort, plan));
-    return gs_stream_submit(runner->stream);
+    return gs_record_plan(runner, sort, plan);
 }
 
 gs_status gs_sort_segments(gs_runner *runner, const gs_request *sort, gs_segments segments) {
     binning b = {.runner = runner, .all = segments};
     gs_plan plan = {0};
     const gs_status status = bin_and_sort(&b, sort, &plan);
-    const gs_status waited = gs_stream_wait(runner->stream);
     free(plan.dispatches);
-    gs_buffer_release(b.counters);
-    gs_buffer_release(b.list);
-    return status ? status : waited;
+    return status;
 }

@@ -5,7 +5,8 @@
 #pragma once
 
 #include "vulkan/plan/runner.h"
+#include "vulkan/sort/plans.h"
 
-// Runs after what is recorded, and to its end. `segments.longest` is ignored.
+// Records the sort, after waiting for the counts. `segments.longest` is ignored.
 // A span of GS_BAD_LENGTH gives GS_INVALID_ARGUMENT, before anything is written.
 gs_status gs_sort_segments(gs_runner *runner, const gs_request *sort, gs_segments segments);

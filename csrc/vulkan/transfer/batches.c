@@ -3,6 +3,7 @@
 #include "vulkan/transfer/batches.h"
 
 #include "vulkan/plan/runner.h"
+#include "vulkan/sort/plans.h"
 #include "vulkan/transfer/transfer.h"
 
 enum {
@@ -93,6 +94,17 @@ static gs_status transfer_batch(const batching *b, const batch *part, const gs_o
     return gs_run_transfer(b->gpu, &transfer);
 }
 
+// Submits the sort without waiting for it. That rules out the sample sort, which would gain little
+// beside the time that the copies take.
+static gs_status start_sort(const batching *b, const gs_request *sort, gs_runner *runner) {
+    gs_planned_dispatch dispatches[GS_MAX_STEPS];
+    gs_plan plan = {.dispatches = dispatches};
+    gs_plan_merge_sort(&plan, b->gpu, sort);
+    GS_TRY(gs_runner_open(b->gpu, b->rows->cancel, NULL, runner));
+    GS_TRY(gs_record_plan(runner, sort, &plan));
+    return gs_stream_submit(runner->stream);
+}
+
 static gs_status start_batch(const batching *b, batch *part) {
     const gs_rows *rows = b->rows;
     const size_t row_count = part->steps * b->rows_per_step;
@@ -117,11 +129,11 @@ static gs_status start_batch(const batching *b, batch *part) {
         .values = {NULL, part->values, rows->input.dtype, 3, kept, NULL},
         .indices = {NULL, part->indices, {GS_SIGNED, GS_BATCH_INDEX_SIZE, false}, 3, kept, NULL},
     };
-    return gs_sort_start(b->gpu, &sort, rows->cancel, &part->runner);
+    return start_sort(b, &sort, &part->runner);
 }
 
 static void release_batch(batch *part) {
-    (void)gs_runner_finish(&part->runner);
+    (void)gs_runner_finish(&part->runner, GS_CANCELLED);
     gs_buffer_release(part->input);
     gs_buffer_release(part->values);
     gs_buffer_release(part->indices);
@@ -133,7 +145,7 @@ static gs_status finish_batch(const batching *b, batch *part) {
     if (!part->input) {
         return GS_OK;
     }
-    GS_TRY(gs_runner_finish(&part->runner));
+    GS_TRY(gs_runner_finish(&part->runner, GS_OK));
     if (part->indices) {
         GS_TRY(transfer_batch(b, part, &rows->indices, part->indices));
     }

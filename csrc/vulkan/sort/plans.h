@@ -1,0 +1,50 @@
+// The ways to sort, each as a function that adds its dispatches to a plan.
+#pragma once
+
+#include "common/keys.h"
+#include "vulkan/plan/plan.h"
+
+// Whether indices travel with the keys: they are wanted, or they keep zeros and NaNs in order.
+static inline bool gs_is_indexed(gs_dtype dtype, gs_order order, bool wants_indices) {
+    return wants_indices || (order.stable && gs_is_float(dtype));
+}
+
+static inline size_t gs_key_size(gs_dtype dtype) {
+    return dtype.size == 8 ? 8 : 4;
+}
+
+// Equal rows, by merging:
+//
+//     [transpose]  tile  (partition merge | rank)...  [transpose]
+void gs_plan_merge_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort);
+
+// Stretches of a sort's input, each to be sorted by itself into the same stretch of the outputs.
+typedef struct gs_segments {
+    gs_location spans;
+    size_t count;
+    size_t longest;
+    gs_role source;     // GS_INPUT, or the keys of the pair that holds them as items.
+    bool follow_others; // Those planned just before, for which they need not wait.
+} gs_segments;
+
+// Adds segments of like lengths, by merging:
+//
+//     segments  (partition merge)...
+void gs_plan_segments(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
+                      gs_segments segments);
+
+// What a sample sort does about buckets that were too large, which the first word of GS_TABLES will
+// tell: a plan that joins their pieces, and the segments that this leaves to be sorted.
+typedef struct gs_leftovers {
+    gs_plan collecting;
+    gs_segments segments;
+} gs_leftovers;
+
+// Equal, contiguous and long rows, by splitting them into buckets around splitters from a sample:
+//
+//     sample  (a merge sort)  splitters  split  [bounds split]  finish
+//
+// False, having planned nothing, where the tuning or the free memory speaks against it.
+// `leftovers->collecting` needs room for one dispatch.
+bool gs_plan_sample_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
+                         gs_leftovers *leftovers);
