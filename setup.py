@@ -61,7 +61,7 @@ class ParallelBuild(build_ext):
                 *objects,
                 str(Path(sys.base_prefix, "libs", python)),
             ]
-        return [*self.compiler.linker_so, *objects, "-pthread", "-ldl", "-o", target]
+        return [*self.compiler.linker_so, *objects, "-pthread", "-ldl", "-lm", "-o", target]
 
     def _compile(self, command: list[str], depends: list[str], source: str) -> str:
         target = Path(self.build_temp, source).with_suffix(".o")

@@ -1,16 +1,16 @@
-// Checks a request, and hands it to a backend.
+// Checks a request or the call of an operation, and hands it to a backend.
 #include "gpusort.h"
 
 #include "cpu/cpu.h"
-#include "cpu/ops/steps.h"
 #include "cpu/sort/ragged.h"
+#include "ops/operation.h"
 #include "vulkan/backend.h"
 
-// One request on its way.
-typedef struct call {
+// Where a request runs, and how it is cancelled.
+typedef struct backend {
     const gs_gpu *gpu; // Null for the CPU.
     gs_cancel *cancel;
-} call;
+} backend;
 
 // Whether `array` is absent or has the shape of `whole`, but for being shorter along `short_axis`.
 static bool fits(const gs_array *array, const gs_array *whole, int short_axis) {
@@ -22,65 +22,27 @@ static bool fits(const gs_array *array, const gs_array *whole, int short_axis) {
     return agrees || !gs_is_present(array);
 }
 
-static bool ends_at(const gs_array *offsets, const gs_array *array) {
-    return offsets->ndim == 1 && offsets->shape[0] > 0 &&
-           (offsets->buffer ||
-            ((const ptrdiff_t *)offsets->data)[offsets->shape[0] - 1] == array->shape[0]);
-}
-
-static bool quantiles_fit(const gs_request *request) {
-    const gs_array *input = &request->input;
-    const gs_array *result = &request->step.result;
-    if (gs_size_of(input) == 0 || !fits(&request->step.quantiles.mask, input, -1)) {
-        return false;
-    }
-    if (gs_is_present(&request->offsets)) {
-        return result->ndim == 2 && result->shape[1] == request->offsets.shape[0] - 1;
-    }
-    bool agrees = result->ndim == input->ndim;
-    for (int i = 1; agrees && i < input->ndim; i++) {
-        agrees = result->shape[i] == input->shape[i - (i <= request->axis)];
-    }
-    return agrees;
-}
-
-static bool step_fits(const gs_request *request) {
-    const gs_array *input = &request->input;
-    if (gs_is_present(&request->offsets) &&
-        (input->ndim != 1 || !ends_at(&request->offsets, input))) {
-        return false;
-    }
-    if (request->step.kind == GS_DISTINCT &&
-        (input->ndim != 1 || input->buffer || gs_is_present(&request->offsets))) {
-        return false;
-    }
-    return request->step.kind == GS_QUANTILES ? quantiles_fit(request)
-                                              : fits(&request->step.result, input, -1);
-}
-
 static bool shapes_agree(const gs_request *request) {
     const gs_array *input = &request->input;
-    if (request->operation == GS_FILL || request->operation == GS_COPY_VIEW) {
+    if (request->action == GS_FILL || request->action == GS_COPY_VIEW) {
         return true;
     }
-    if (request->operation == GS_COPY) {
+    if (request->action == GS_COPY) {
         return fits(&request->values, input, -1);
     }
-    if (request->operation != GS_PACK && (request->axis < 0 || request->axis >= input->ndim)) {
+    if (request->action != GS_PACK && (request->axis < 0 || request->axis >= input->ndim)) {
         return false;
     }
-    if (request->step.kind != GS_NO_STEP) {
-        return step_fits(request);
-    }
     const gs_array *output = gs_output_of(request);
-    const bool may_shorten = request->operation == GS_SORT && request->carried_count == 0;
+    const bool may_shorten = request->action == GS_SORT && request->carried_count == 0;
     bool agree = fits(output, input, may_shorten ? request->axis : -1) &&
                  fits(&request->indices, output, -1);
     if (gs_is_present(&request->offsets)) {
         const gs_array *kept =
             gs_is_present(&request->kept_offsets) ? &request->kept_offsets : &request->offsets;
-        agree =
-            agree && input->ndim == 1 && ends_at(&request->offsets, input) && ends_at(kept, output);
+        agree = agree && input->ndim == 1 &&
+                gs_offsets_end_at(&request->offsets, input->shape[0]) &&
+                gs_offsets_end_at(kept, output->shape[0]);
     }
     for (size_t i = 0; i < request->carried_count; i++) {
         const gs_carried *carried = &request->carried[i];
@@ -90,17 +52,17 @@ static bool shapes_agree(const gs_request *request) {
 }
 
 // Otherwise the carried arrays are gathered afterwards, by the indices.
-static bool carries_while_sorting(call c, const gs_request *request) {
+static bool carries_while_sorting(backend c, const gs_request *request) {
     return !c.gpu && request->carried_count <= GS_MAX_CARRIED;
 }
 
-static gs_status gather(call c, const gs_carried *carried, const gs_request *request) {
+static gs_status gather(backend c, const gs_carried *carried, const gs_request *request) {
     return carried->input.buffer
                ? gs_resident_gather(c.gpu, carried, &request->indices, request->axis)
                : gs_cpu_gather(carried, &request->indices, request->axis, c.cancel);
 }
 
-static gs_status sort(call c, const gs_request *request) {
+static gs_status sort(backend c, const gs_request *request) {
     const bool is_resident = request->input.buffer;
     if (is_resident) {
         GS_TRY(gs_resident_sort(c.gpu, request, c.cancel));
@@ -121,7 +83,7 @@ static gs_status sort(call c, const gs_request *request) {
 }
 
 // Carried arrays follow the indices, so a request that wants none is lent some.
-static gs_status sort_with_own_indices(call c, gs_request request) {
+static gs_status sort_with_own_indices(backend c, gs_request request) {
     const bool is_resident = request.input.buffer;
     ptrdiff_t strides[GS_MAX_DIMS];
     gs_array *indices = &request.indices;
@@ -144,17 +106,7 @@ static gs_status sort_with_own_indices(call c, gs_request request) {
     return status;
 }
 
-static gs_status sort_on(const void *gpu, const gs_request *request, gs_cancel *cancel) {
-    return sort((call){gpu, cancel}, request);
-}
-
-static gs_status sort_with_last_step(call c, const gs_request *request) {
-    const gs_sorter device = {sort_on, c.gpu};
-    return request->input.buffer ? gs_resident_last_step(c.gpu, request, c.cancel)
-                                 : gs_host_last_step(request, c.gpu ? &device : NULL, c.cancel);
-}
-
-static gs_status fill(call c, const gs_array *target, const void *value) {
+static gs_status fill(backend c, const gs_array *target, const void *value) {
     if (target->buffer) {
         return gs_resident_fill(c.gpu, target->buffer, value, target->dtype.size);
     }
@@ -171,15 +123,14 @@ gs_status gs_execute(gs_device *device, const gs_request *request) {
     if (!device && (request->input.buffer || request->values.buffer)) {
         return gs_fail(GS_INVALID_ARGUMENT, "a resident array needs its device");
     }
-    const bool has_step = request->step.kind != GS_NO_STEP;
-    if (gs_size_of(has_step ? &request->step.result : gs_output_of(request)) == 0) {
+    if (gs_size_of(gs_output_of(request)) == 0) {
         return GS_OK;
     }
     gs_gpu gpu;
     GS_TRY(device ? gs_gpu_for_call(device, &gpu) : GS_OK);
     gs_cancel cancel = {.interrupt = request->interrupt};
-    const call c = {device ? &gpu : NULL, cancel.interrupt.is_requested ? &cancel : NULL};
-    switch (request->operation) {
+    const backend c = {device ? &gpu : NULL, cancel.interrupt.is_requested ? &cancel : NULL};
+    switch (request->action) {
     case GS_FILL:
         return fill(c, &request->values, request->input.data);
     case GS_COPY:
@@ -191,12 +142,52 @@ gs_status gs_execute(gs_device *device, const gs_request *request) {
     case GS_PACK:
         return gs_cpu_pack(request, c.cancel);
     default:
-        if (has_step) {
-            return sort_with_last_step(c, request);
-        }
         return request->carried_count && !carries_while_sorting(c, request) &&
                        !gs_is_present(&request->indices)
                    ? sort_with_own_indices(c, *request)
                    : sort(c, request);
     }
+}
+
+// Operations --------------------------------------------------------------------------------------
+
+static gs_status sort_on_gpu(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel) {
+    return sort((backend){gpu, cancel}, request);
+}
+
+static bool has_anything_to_write(const gs_call *call) {
+    bool found = false;
+    for (size_t i = 0; i < GS_MAX_OUTPUTS; i++) {
+        found |= gs_is_present(&call->outputs[i]) && gs_size_of(&call->outputs[i]) != 0;
+    }
+    return found;
+}
+
+gs_status gs_operate(gs_device *device, const gs_call *call) {
+    const gs_operation *operation = gs_find_operation(call->operation);
+    if (!operation) {
+        return gs_fail(GS_INVALID_ARGUMENT, "there is no operation named '%s'",
+                       call->operation ? call->operation : "");
+    }
+    GS_TRY(gs_check_call(call, operation));
+    const bool is_resident = call->inputs->buffer;
+    GS_TRY(gs_require(call, device || !is_resident, "the device of its resident arrays"));
+
+    gs_cancel cancel = {.interrupt = call->interrupt};
+    gs_job job = {call, operation, .cancel = cancel.interrupt.is_requested ? &cancel : NULL};
+    gs_report(&job, 0);
+    if (!has_anything_to_write(call)) {
+        return GS_OK;
+    }
+    if (!device) {
+        return operation->host(&job);
+    }
+    gs_gpu gpu;
+    GS_TRY(gs_gpu_for_call(device, &gpu));
+    job.gpu = &gpu;
+    job.sort_on_gpu = sort_on_gpu;
+    if (is_resident) {
+        return operation->resident(&job);
+    }
+    return operation->streamed ? operation->streamed(&job) : operation->host(&job);
 }

@@ -7,6 +7,8 @@
 //                      .shape = (ptrdiff_t[]){3, 100}, .strides = (ptrdiff_t[]){400, 4}};
 //     gs_execute(NULL, &(gs_request){.input = rows, .axis = 1, .values = rows});
 //
+// Quantiles, ranks and all else that is built on sorting are operations: see gs_operate.
+//
 // Any thread may call any function, and each returns when its work is done.
 #pragma once
 
@@ -69,14 +71,14 @@ typedef struct gs_array {
 
 // Requests ----------------------------------------------------------------------------------------
 
-typedef enum gs_operation {
+typedef enum gs_action {
     GS_SORT, // Orders each row of `input`, and writes every output that is present.
     GS_FILL, // Sets all of `values` to the one element of `input`, a host array of the same dtype.
     GS_COPY, // Copies `input` to `values`. One is on the host and the other resident.
     GS_COPY_VIEW, // Copies a `view` of `input` to `values`. Both are resident.
     GS_GATHER, // Sets each row of `values` to the elements of that of `input` that `indices` name.
     GS_PACK,   // Makes `values` one key that stands for several; see gs_packed_keys.
-} gs_operation;
+} gs_action;
 
 // NaN and NaT come last in both directions, and -0.0 equals +0.0. No element's bits change, and
 // every device gives the same result.
@@ -92,78 +94,6 @@ typedef struct gs_carried {
     gs_array input;
     gs_array output;
 } gs_carried;
-
-// The last step of a sort reads each row while it is in order, and writes something else in its
-// place. The core sorts no more at a time, and no more of a row, than the step needs.
-typedef enum gs_step_kind {
-    GS_NO_STEP,
-    GS_QUANTILES,
-    GS_RANKS,
-    GS_DISTINCT,
-} gs_step_kind;
-
-// NumPy's, of which the first nine are Hyndman and Fan's.
-typedef enum gs_quantile_method {
-    GS_INVERTED_CDF,
-    GS_AVERAGED_INVERTED_CDF,
-    GS_CLOSEST_OBSERVATION,
-    GS_INTERPOLATED_INVERTED_CDF,
-    GS_HAZEN,
-    GS_WEIBULL,
-    GS_LINEAR,
-    GS_MEDIAN_UNBIASED,
-    GS_NORMAL_UNBIASED,
-    GS_LOWER,
-    GS_HIGHER,
-    GS_MIDPOINT,
-    GS_NEAREST,
-    GS_MEDIAN, // GS_MIDPOINT, rounded as a mean is.
-} gs_quantile_method;
-
-// The result has an axis for the probabilities, then the input's other axes or one for its ragged
-// rows. It holds floats no narrower than the input's; or the input's times; or integers no narrower
-// than the input's, if every quantile falls on an element. The input is not empty. A row with no
-// quantile gives NaN, NaT or 0, and the tally is not zero if such a row has elements of which none
-// counts.
-typedef struct gs_quantiles {
-    gs_quantile_method method;
-    bool skips_nan;              // NaN and NaT do not count. Otherwise their row has no quantile.
-    const double *probabilities; // From 0 to 1.
-    gs_dtype precision; // The floats in which to compute positions, if they hold the row's length.
-    gs_array mask;      // Optional, for equal rows on the host: bytes, 0 where an element counts.
-} gs_quantiles;
-
-// SciPy's.
-typedef enum gs_rank_method {
-    GS_AVERAGE_RANK,
-    GS_MIN_RANK,
-    GS_MAX_RANK,
-    GS_DENSE_RANK,
-    GS_ORDINAL_RANK,
-} gs_rank_method;
-
-// The result holds float64, in the input's shape. The tally is not zero if any is NaN.
-typedef struct gs_ranks {
-    gs_rank_method method;
-    bool skips_nan; // NaN and NaT alone have no rank. Otherwise nothing in their row has one.
-} gs_ranks;
-
-// For a 1-D host array. The result receives the first occurrence of each distinct element, in
-// sorted order, and the tally their number. It and each of these has room for the input's length.
-typedef struct gs_distinct {
-    ptrdiff_t *firsts;  // Optional, like the others: where each first occurs.
-    ptrdiff_t *inverse; // Each element's place in the result.
-    ptrdiff_t *counts;
-} gs_distinct;
-
-typedef struct gs_last_step {
-    gs_step_kind kind;
-    gs_array result; // It lies where the input does, in the host's byte order.
-    size_t *tally;   // A count that each kind defines. Optional, as a device takes time to tell it.
-    gs_quantiles quantiles;
-    gs_ranks ranks;
-    gs_distinct distinct;
-} gs_last_step;
 
 typedef struct gs_packing_outcome {
     size_t keys;      // How many fit. Zero if the first alone does, and would be no narrower.
@@ -212,7 +142,7 @@ typedef struct gs_profile {
 // `values` may be the very same array as `input`, and so may resident `indices`. Nothing else may
 // overlap.
 typedef struct gs_request {
-    gs_operation operation;
+    gs_action action;
     gs_array input;
     int axis; // Each 1-D slice along it is a row.
     gs_order order;
@@ -229,7 +159,6 @@ typedef struct gs_request {
     gs_array indices; // Signed, 4 or 8 bytes, and wide enough for the row.
     const gs_carried *carried;
     size_t carried_count;
-    gs_last_step step; // In place of those outputs.
 
     gs_packed_keys packed;
     gs_view view;
@@ -246,6 +175,50 @@ gs_status gs_execute(gs_device *device, const gs_request *request);
 // Copies 1-D host offsets of any integer dtype, at least one, as a request needs them. Unless it is
 // null, `kept` receives those of each row's first `k`. False if an entry is negative or falls.
 bool gs_copy_offsets(const gs_array *offsets, ptrdiff_t *copy, size_t k, ptrdiff_t *kept);
+
+// Operations --------------------------------------------------------------------------------------
+//
+// An operation computes something other than a sorted array: quantiles, ranks, a median filter.
+// ops/table.c lists them by name. Each has a header in ops/ that gives the order and the meaning of
+// its inputs, outputs and parameters.
+
+enum {
+    GS_MAX_INPUTS = 4,
+    GS_MAX_OUTPUTS = 6,
+    GS_MAX_PARAMETERS = 12,
+};
+
+// The operation's header says which one of these fields it reads.
+typedef struct gs_parameter {
+    int64_t integer; // Also a flag, or a member of an enum.
+    double real;
+    gs_array array; // Always on the host: a list of probabilities, say, or a footprint.
+} gs_parameter;
+
+// One call of an operation. Its inputs, outputs and offsets are all on the host, or all resident.
+// Optional and unused ones are absent. Outputs are in the host's byte order, and overlap nothing.
+typedef struct gs_call {
+    const char *operation; // Its name.
+    gs_array inputs[GS_MAX_INPUTS];
+    gs_array outputs[GS_MAX_OUTPUTS];
+    gs_parameter parameters[GS_MAX_PARAMETERS];
+
+    // For an operation that works on rows: each 1-D slice of the first input along `axis` is one.
+    // If there are `offsets`, of the form that gs_request describes, they cut it into ragged rows.
+    int axis;
+    gs_array offsets;
+
+    // Receives a number that the operation's header defines, such as a count of distinct elements.
+    // It is optional, because reading it back from a device takes time.
+    size_t *report;
+    gs_interrupt interrupt; // Optional.
+    gs_profile *profile;    // Optional.
+} gs_call;
+
+// A null `device` means the CPU. Resident arrays need their own device. Of the work on host arrays,
+// a device does the part that it can, and the CPU does the rest. An unknown name, or arrays that do
+// not suit the operation, are GS_INVALID_ARGUMENT. After a failure the outputs are unspecified.
+gs_status gs_operate(gs_device *device, const gs_call *call);
 
 // The CPU -----------------------------------------------------------------------------------------
 

@@ -9,8 +9,12 @@ cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-cpu=(csrc/cpu/*/*.c csrc/cpu/*.c csrc/common/*.c csrc/ops/*.c csrc/system/*.c)
-vulkan=(csrc/gpusort.c csrc/vulkan/*.c csrc/vulkan/*/*.c)
+cpu=(csrc/cpu/*/*.c csrc/cpu/*.c csrc/common/*.c csrc/system/*.c)
+# The table of operations names the functions of both backends.
+for source in csrc/ops/*.c; do
+    [[ $source == */table.c ]] || cpu+=("$source")
+done
+vulkan=(csrc/gpusort.c csrc/ops/table.c csrc/vulkan/*.c csrc/vulkan/*/*.c)
 flags=(-std=c11 -Wall -Wextra -Werror -D_GNU_SOURCE -DGS_SHRINK=16 -Icsrc -I"$work" -pthread)
 sanitizers=("-fsanitize=address,undefined" -fno-sanitize-recover=all)
 
@@ -24,7 +28,7 @@ build() {
         [[ -e ${objects[-1]} ]] || printf '%s\0' "$source" -o "${objects[-1]}"
     done >"$work/jobs"
     xargs -0 -n 3 -P "$(nproc)" "${compiler[@]}" "${flags[@]}" -c <"$work/jobs"
-    "${compiler[@]}" "${flags[@]}" "-Wl,--wrap=${wrapped// /,--wrap=}" "${objects[@]}" -ldl \
+    "${compiler[@]}" "${flags[@]}" "-Wl,--wrap=${wrapped// /,--wrap=}" "${objects[@]}" -ldl -lm \
         -o "$work/$test"
 }
 

@@ -39,3 +39,12 @@ gs_key_map gs_key_map_for(gs_dtype dtype, bool descending, size_t key_size) {
     }
     return map;
 }
+
+gs_format gs_format_of(gs_dtype dtype) {
+    return (gs_format){
+        .width = 8U * dtype.size,
+        .fraction = gs_is_float(dtype) ? gs_fraction_bits(dtype) : 0,
+        .is_signed = dtype.kind != GS_UNSIGNED,
+        .is_time = dtype.kind == GS_TIME,
+    };
+}

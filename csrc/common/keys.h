@@ -2,6 +2,7 @@
 // Both backends use this one mapping, so they agree bit for bit.
 #pragma once
 
+#include "common/format.h"
 #include "gpusort.h"
 
 // Elements narrower than the key sit in its high bits. All arithmetic wraps at the key's width:
@@ -27,6 +28,8 @@ static inline bool gs_is_float(gs_dtype dtype) {
 
 // Of a float: the bits below its exponent.
 unsigned gs_fraction_bits(gs_dtype dtype);
+
+gs_format gs_format_of(gs_dtype dtype);
 
 // `key_size` is in bytes and at least the dtype's size.
 gs_key_map gs_key_map_for(gs_dtype dtype, bool descending, size_t key_size);

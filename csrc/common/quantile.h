@@ -18,7 +18,7 @@
 // What all the quantiles of a request have in common. In a row where n elements count,
 //
 //     position = (n - shortening) * q + the probability's addend + last_addend
-GS_SHARED_STRUCT(gs_recipe) {
+GS_SHARED_STRUCT(gs_quantile_formula) {
     gs_format source;
     gs_format result;
     gs_format positions;
@@ -56,14 +56,15 @@ GS_SHARED bool gs_steps_up(uint32_t rule, uint64_t index, uint64_t fraction) {
 }
 
 // `count` is not zero.
-GS_SHARED gs_position gs_position_of(gs_recipe recipe, gs_probability p, uint64_t count) {
-    gs_format floats = recipe.positions;
+GS_SHARED gs_position gs_position_of(gs_quantile_formula formula, gs_probability p,
+                                     uint64_t count) {
+    gs_format floats = formula.positions;
     const bool is_wide = !gs_holds_exactly(floats, gs_real_of(count));
     floats.fraction = is_wide ? GS_REAL_FRACTION : floats.fraction;
-    gs_real x = gs_rounded(gs_real_of(count - recipe.shortening), floats);
+    gs_real x = gs_rounded(gs_real_of(count - formula.shortening), floats);
     x = gs_rounded(gs_product(x, p.q), floats);
     x = gs_rounded(gs_sum(x, is_wide ? p.wide_addend : p.addend), floats);
-    x = gs_rounded(gs_sum(x, recipe.last_addend), floats);
+    x = gs_rounded(gs_sum(x, formula.last_addend), floats);
 
     const bool is_negative = gs_bits_of(x) >= GS_SIGN;
     const uint64_t index = is_negative ? 0 : gs_whole_part(x);
@@ -76,7 +77,7 @@ GS_SHARED gs_position gs_position_of(gs_recipe recipe, gs_probability p, uint64_
     }
     const gs_real weight = gs_sum(x, gs_negated(gs_real_of(index)));
     const uint64_t fraction = gs_bits_of(weight);
-    const uint32_t rule = recipe.rule;
+    const uint32_t rule = formula.rule;
     const bool is_between =
         fraction != 0 ? rule == GS_INTERPOLATE || rule == GS_HALFWAY : rule == GS_UP_OR_HALFWAY;
     position.low += gs_steps_up(rule, index, fraction) ? 1 : 0;
@@ -90,9 +91,10 @@ GS_SHARED gs_real gs_step_for(gs_real weight) {
     return gs_bits_of(weight) < gs_bits_of(GS_HALF) ? weight : gs_sum(weight, gs_negated(GS_ONE));
 }
 
-GS_SHARED uint64_t gs_time_between(gs_recipe recipe, uint64_t low, uint64_t high, gs_real weight) {
+GS_SHARED uint64_t gs_time_between(gs_quantile_formula formula, uint64_t low, uint64_t high,
+                                   gs_real weight) {
     const uint64_t gap = high - low;
-    if (recipe.is_mean != 0) {
+    if (formula.is_mean != 0) {
         const uint64_t rounded_down = low + (gap >> 1);
         return rounded_down + (gap & (rounded_down >> 63)); // Towards zero.
     }
@@ -105,50 +107,52 @@ GS_SHARED uint64_t gs_time_between(gs_recipe recipe, uint64_t low, uint64_t high
     return step < GS_SIGN ? low + distance : high - distance;
 }
 
-GS_SHARED gs_real gs_real_between(gs_recipe recipe, uint64_t low, uint64_t high, gs_real weight) {
-    const gs_real a = gs_value_of(low, recipe.source);
+GS_SHARED gs_real gs_real_between(gs_quantile_formula formula, uint64_t low, uint64_t high,
+                                  gs_real weight) {
+    const gs_real a = gs_value_of(low, formula.source);
     if (low == high) {
         return a;
     }
-    const gs_real b = gs_value_of(high, recipe.source);
-    const gs_real term = recipe.is_mean != 0 ? a : gs_negated(a);
+    const gs_real b = gs_value_of(high, formula.source);
+    const gs_real term = formula.is_mean != 0 ? a : gs_negated(a);
     gs_real total = gs_sum(b, term);
-    gs_real factor = recipe.is_mean != 0 ? GS_HALF : gs_step_for(weight);
+    gs_real factor = formula.is_mean != 0 ? GS_HALF : gs_step_for(weight);
     if (gs_has_overflowed(total)) {
         total = gs_sum(gs_product(b, GS_HALF), gs_product(term, GS_HALF));
         factor = gs_sum(factor, factor);
     }
-    if (recipe.is_mean != 0) {
+    if (formula.is_mean != 0) {
         return gs_product(total, factor);
     }
-    const gs_real gap = recipe.source.fraction != 0
-                            ? gs_rounded(total, recipe.source)
-                            : gs_real_of((high - low) >> (64 - recipe.source.width));
-    const gs_real distance = gs_product(gap, gs_rounded(factor, recipe.result));
-    return gs_sum(gs_bits_of(factor) < GS_SIGN ? a : b, gs_rounded(distance, recipe.result));
+    const gs_real gap = formula.source.fraction != 0
+                            ? gs_rounded(total, formula.source)
+                            : gs_real_of((high - low) >> (64 - formula.source.width));
+    const gs_real distance = gs_product(gap, gs_rounded(factor, formula.result));
+    return gs_sum(gs_bits_of(factor) < GS_SIGN ? a : b, gs_rounded(distance, formula.result));
 }
 
 // The result's element, given the input's at a position. Neither of those is missing.
-GS_SHARED uint64_t gs_quantile_of(gs_recipe recipe, uint64_t low, uint64_t high, gs_real weight) {
-    const gs_format result = recipe.result;
-    if (low == high && result.width == recipe.source.width &&
-        result.fraction == recipe.source.fraction) {
+GS_SHARED uint64_t gs_quantile_of(gs_quantile_formula formula, uint64_t low, uint64_t high,
+                                  gs_real weight) {
+    const gs_format result = formula.result;
+    if (low == high && result.width == formula.source.width &&
+        result.fraction == formula.source.fraction) {
         return low;
     }
     if (result.is_time != 0) {
-        return gs_time_between(recipe, low, high, weight);
+        return gs_time_between(formula, low, high, weight);
     }
     if (result.fraction == 0) { // A wider integer.
-        const uint32_t added = result.width - recipe.source.width;
-        return gs_sign_of(low, recipe.source) != 0 ? ~(~low >> added) : low >> added;
+        const uint32_t added = result.width - formula.source.width;
+        return gs_sign_of(low, formula.source) != 0 ? ~(~low >> added) : low >> added;
     }
-    const bool is_low_infinite = gs_is_infinite(low, recipe.source);
-    const bool is_high_infinite = gs_is_infinite(high, recipe.source);
+    const bool is_low_infinite = gs_is_infinite(low, formula.source);
+    const bool is_high_infinite = gs_is_infinite(high, formula.source);
     if (is_low_infinite && is_high_infinite && low != high) {
         return gs_missing(result);
     }
     if (is_low_infinite || is_high_infinite) {
         return gs_infinity(result) | ((is_low_infinite ? low : high) & GS_SIGN);
     }
-    return gs_float_of(gs_rounded(gs_real_between(recipe, low, high, weight), result), result);
+    return gs_float_of(gs_rounded(gs_real_between(formula, low, high, weight), result), result);
 }

@@ -2,21 +2,15 @@
 
 #include "common/region.h"
 
-// An operand, and the array that it describes.
-typedef struct source {
-    gs_operand *operand;
-    const gs_array *array;
-} source;
-
 static ptrdiff_t stride_of(const gs_array *array, int axis) {
     return array->data ? array->strides[axis] : 0;
 }
 
-static void append_axis(gs_rows *rows, const source *sources, size_t count, int axis) {
+static void append_axis(gs_rows *rows, const gs_operand_source *sources, size_t count, int axis) {
     const ptrdiff_t extent = sources->array->shape[axis];
     int last = rows->ndim - 1;
     bool continues_last = true;
-    for (const source *s = sources; s < sources + count; s++) {
+    for (const gs_operand_source *s = sources; s < sources + count; s++) {
         continues_last &= s->operand->strides[last] == extent * stride_of(s->array, axis);
     }
     if (rows->shape[last] != 1 && !continues_last) {
@@ -25,46 +19,51 @@ static void append_axis(gs_rows *rows, const source *sources, size_t count, int 
     }
     rows->count *= (size_t)extent;
     rows->shape[last] *= (size_t)extent;
-    for (const source *s = sources; s < sources + count; s++) {
+    for (const gs_operand_source *s = sources; s < sources + count; s++) {
         s->operand->strides[last] = stride_of(s->array, axis);
     }
 }
 
-void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *cancel) {
-    const gs_array *input = &request->input;
+void gs_find_rows(gs_rows *rows, const gs_operand_source *sources, size_t count, int axis) {
+    const gs_array *input = sources->array;
     rows->count = 1;
-    rows->length = (size_t)input->shape[request->axis];
-    rows->keep = (size_t)gs_output_of(request)->shape[request->axis];
-    rows->first_index = 0;
+    rows->length = (size_t)input->shape[axis];
     rows->ndim = 1;
     rows->shape[0] = 1;
-    rows->carried_count = request->carried_count;
-    rows->order = request->order;
-    rows->order.stable |= request->indices.data || request->carried_count;
-    rows->cancel = cancel;
-
-    source sources[3 + (2 * GS_MAX_CARRIED)] = {{&rows->input, input},
-                                                {&rows->values, &request->values},
-                                                {&rows->indices, &request->indices}};
-    size_t count = 3;
-    for (size_t i = 0; i < request->carried_count; i++) {
-        sources[count++] = (source){&rows->carried[2 * i], &request->carried[i].input};
-        sources[count++] = (source){&rows->carried[(2 * i) + 1], &request->carried[i].output};
-    }
-    for (const source *s = sources; s < sources + count; s++) {
+    for (const gs_operand_source *s = sources; s < sources + count; s++) {
         s->operand->data = s->array->data;
         s->operand->dtype = s->array->dtype;
-        s->operand->element_stride = stride_of(s->array, request->axis);
+        s->operand->element_stride = stride_of(s->array, axis);
         s->operand->strides[0] = 0;
     }
 
     int axes[GS_MAX_DIMS];
     gs_axes_in_memory_order(input, axes);
     for (int i = 0; i < input->ndim; i++) {
-        if (axes[i] != request->axis && input->shape[axes[i]] != 1) {
+        if (axes[i] != axis && input->shape[axes[i]] != 1) {
             append_axis(rows, sources, count, axes[i]);
         }
     }
+}
+
+void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *cancel) {
+    rows->keep = (size_t)gs_output_of(request)->shape[request->axis];
+    rows->first_index = 0;
+    rows->carried_count = request->carried_count;
+    rows->order = request->order;
+    rows->order.stable |= request->indices.data || request->carried_count;
+    rows->cancel = cancel;
+
+    gs_operand_source sources[3 + (2 * GS_MAX_CARRIED)] = {{&rows->input, &request->input},
+                                                           {&rows->values, &request->values},
+                                                           {&rows->indices, &request->indices}};
+    size_t count = 3;
+    for (size_t i = 0; i < request->carried_count; i++) {
+        sources[count++] = (gs_operand_source){&rows->carried[2 * i], &request->carried[i].input};
+        sources[count++] =
+            (gs_operand_source){&rows->carried[(2 * i) + 1], &request->carried[i].output};
+    }
+    gs_find_rows(rows, sources, count, request->axis);
 }
 
 static char *row_start(const gs_rows *rows, const gs_operand *operand, size_t row) {

@@ -44,10 +44,26 @@ static inline bool gs_is_present(const gs_array *array) {
     return array->data || array->buffer;
 }
 
+// Only the device can read resident offsets, so it checks their end itself.
+static inline bool gs_offsets_end_at(const gs_array *offsets, ptrdiff_t length) {
+    return offsets->ndim == 1 && offsets->shape[0] > 0 &&
+           (offsets->buffer || ((const ptrdiff_t *)offsets->data)[offsets->shape[0] - 1] == length);
+}
+
 // One that has the shape of all the outputs.
 static inline const gs_array *gs_output_of(const gs_request *request) {
     return gs_is_present(&request->values) ? &request->values : &request->indices;
 }
+
+// An operand to be filled in, and the array that it is to describe.
+typedef struct gs_operand_source {
+    gs_operand *operand;
+    const gs_array *array;
+} gs_operand_source;
+
+// Sets the `count`, `length`, `ndim` and `shape` of the rows along `axis` of the first source, and
+// fills in every source's operand. Of the other arrays, only the data, dtype and strides are read.
+void gs_find_rows(gs_rows *rows, const gs_operand_source *sources, size_t count, int axis);
 
 // The request has at most GS_MAX_CARRIED carried arrays.
 void gs_rows_from_request(gs_rows *rows, const gs_request *request, gs_cancel *cancel);

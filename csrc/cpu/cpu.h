@@ -25,3 +25,6 @@ gs_status gs_cpu_fill(const gs_region *target, const void *value, gs_cancel *can
 // its last element.
 gs_status gs_cpu_gather(const gs_carried *carried, const gs_array *indices, int axis,
                         gs_cancel *cancel);
+
+// Serves GS_PACK.
+gs_status gs_cpu_pack(const gs_request *request, gs_cancel *cancel);

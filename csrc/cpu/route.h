@@ -29,6 +29,15 @@ typedef enum gs_route {
     GS_ROUTE_WINDOW_COUNTING_TREE,
     GS_ROUTE_WINDOW_BANDS,     // Noted when the bitsets take a tile in several bands,
     GS_ROUTE_WINDOW_FULL_SORT, // and when a tile's prefixes do not suffice to sort it.
+    // The routes of operations, any of which can be forced. A route that is forced but cannot give
+    // the result leaves the rows to the first.
+    GS_ROUTE_SORTED_BLOCKS,
+    GS_ROUTE_CACHED_SELECT,
+    GS_ROUTE_CACHED_MISS, // A bracket missed among keys in the cache, so those were sorted.
+    GS_ROUTE_STREAMED_SELECT,
+    GS_ROUTE_STREAMED_MISS, // A streamed row's bracket missed or overflowed, so the row was sorted.
+    GS_ROUTE_DICTIONARY,
+    GS_ROUTE_DICTIONARY_FULL, // The dictionary was given up, so the row was sorted.
 } gs_route;
 
 // A forced route is taken wherever it can give the result. Other rows are merged.

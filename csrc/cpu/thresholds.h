@@ -67,3 +67,30 @@ enum {
     GS_ENTRY_COST = 400,   // For each entry of a row's list of frequent keys.
     GS_BIN_COST = 80,      // For each bin of a row's histogram.
 };
+
+// Operations on rows (ops/), and the services that they call (select/ and distinct/).
+enum {
+    // Sorted blocks, in keys
+    GS_SORTED_BLOCK = GS_MIN_SHARE,                  // What a thread sorts and reads at a time.
+    GS_MAX_OWN_SORTED_BLOCK = (1 << 20) / GS_SHRINK, // All threads share a larger block.
+    GS_GPU_SORTED_BLOCK = (1 << 25) / GS_SHRINK,     // What a GPU is given at a time.
+    GS_MIN_SEGMENT_KEYS = 1024, // Smaller segments of an N-d array are served as ragged rows.
+
+    // Selection
+    GS_MIN_BYTES_TO_SELECT = 3200 / GS_SHRINK, // In a row. Each further query doubles this.
+    GS_MAX_QUERIES = 8,
+    GS_MAX_SORTED_TO_SELECT = 256,             // Fewer keys are sooner sorted than bracketed.
+    GS_MAX_CACHED_ROW = (1 << 15) / GS_SHRINK, // A longer row is streamed.
+    GS_STREAMED_KEYS = (1 << 13) / GS_SHRINK,  // Read at a time, from all the rows of a block.
+    GS_MIN_CACHED_SAMPLE = 64,
+    GS_MAX_STREAMED_SAMPLE = 1 << 15,
+    // The half width of a bracket, in standard deviations. A miss in the cache costs only a sort of
+    // keys that are there. A streamed row has to be read again and sorted, once in some 15,000.
+    GS_CACHED_DEVIATIONS = 2,
+    GS_STREAMED_DEVIATIONS = 4,
+
+    // Dictionary encoding
+    GS_MIN_ENCODED_PART = 1 << 16, // Elements for each thread.
+    GS_MIN_ENCODED_COPIES = 6,     // Of the average value, within one part.
+    GS_MAX_DICTIONARY = 1 << 22,   // Entries. Growing a larger table would delay a cancellation.
+};

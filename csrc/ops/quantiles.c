@@ -1,8 +1,11 @@
 #include "ops/quantiles.h"
 
+#include "common/elements.h"
 #include "common/keys.h"
 
-// In a row of n, counted from 0:  (n - shortening) * q + (addend + slope * q) + last_addend
+// A method's position in a row of n elements, counted from 0, is
+//
+//     (n - shortening) * q + (addend + slope * q) + last_addend
 typedef struct method {
     uint32_t rule;
     uint32_t shortening;
@@ -30,22 +33,22 @@ static const method methods[] = {
     [GS_MEDIAN] = {GS_HALFWAY, 1, 0, 0, 0},
 };
 
-gs_format gs_format_of(gs_dtype dtype) {
-    return (gs_format){
-        .width = 8U * dtype.size,
-        .fraction = gs_is_float(dtype) ? gs_fraction_bits(dtype) : 0,
-        .is_signed = dtype.kind != GS_UNSIGNED,
-        .is_time = dtype.kind == GS_TIME,
-    };
+gs_status gs_check_quantiles(const gs_call *call) {
+    const gs_quantiles quantiles = gs_quantiles_of(call);
+    const gs_array *q = &quantiles.probabilities;
+    GS_TRY(gs_require(call, gs_is_choice(&call->parameters[0], GS_MEDIAN), "a known method"));
+    GS_TRY(gs_require(call, q->data && q->ndim == 1 && gs_is_float(q->dtype),
+                      "a 1-D array of floats for its probabilities"));
+    return gs_check_reduction(call, call->outputs, gs_quantile_count(&quantiles));
 }
 
-gs_recipe gs_recipe_for(const gs_request *request) {
-    const gs_quantiles *quantiles = &request->step.quantiles;
+gs_quantile_formula gs_formula_for(const gs_quantiles *quantiles, gs_dtype values,
+                                   gs_dtype result) {
     const method *chosen = &methods[quantiles->method];
-    return (gs_recipe){
-        .source = gs_format_of(request->input.dtype),
-        .result = gs_format_of(request->step.result.dtype),
-        .positions = gs_format_of(quantiles->precision),
+    return (gs_quantile_formula){
+        .source = gs_format_of(values),
+        .result = gs_format_of(result),
+        .positions = gs_format_of(quantiles->probabilities.dtype),
         .last_addend = chosen->last_addend,
         .shortening = chosen->shortening,
         .rule = chosen->rule,
@@ -54,12 +57,18 @@ gs_recipe gs_recipe_for(const gs_request *request) {
     };
 }
 
-void gs_list_probabilities(gs_probability *list, const gs_request *request) {
-    const gs_quantiles *quantiles = &request->step.quantiles;
+static double probability_at(const gs_array *probabilities, size_t number) {
+    const gs_dtype dtype = probabilities->dtype;
+    const char *element = probabilities->data + ((ptrdiff_t)number * probabilities->strides[0]);
+    const uint64_t bits = gs_reorder_bytes(gs_load_bits(element, dtype.size), dtype);
+    return gs_value_of(bits << (64 - (8 * dtype.size)), gs_format_of(dtype));
+}
+
+void gs_list_probabilities(gs_probability *list, const gs_quantiles *quantiles) {
     const method *chosen = &methods[quantiles->method];
-    const gs_format precision = gs_format_of(quantiles->precision);
-    for (size_t i = 0; i < gs_quantile_count(request); i++) {
-        const double q = quantiles->probabilities[i];
+    const gs_format precision = gs_format_of(quantiles->probabilities.dtype);
+    for (size_t i = 0; i < gs_quantile_count(quantiles); i++) {
+        const double q = probability_at(&quantiles->probabilities, i);
         const double rise = gs_rounded(q * gs_rounded(chosen->slope, precision), precision);
         list[i] = (gs_probability){
             .q = q,

@@ -13,8 +13,9 @@
 // GS_RANK_OF_ELEMENT folds the keys, so elsewhere -0.0 comes before 0.0.
 #pragma once
 
-#include "gpusort.h"
 #include "ops/borders.h"
+#include "ops/quantiles.h"
+#include "ops/ranks.h"
 
 enum {
     GS_MAX_WINDOW_CELLS = 1 << 24 // In a window's box.

@@ -13,9 +13,6 @@ GS_SORT: int
 GS_FILL: int
 GS_COPY: int
 GS_GATHER: int
-GS_QUANTILES: int
-GS_RANKS: int
-GS_DISTINCT: int
 GS_MAX_PACKED: int
 
 # A host array, or a resident one with its shape and dtype.
@@ -45,7 +42,7 @@ def set_main_thread(ident: int | None, /) -> None: ...
 # Runs a gs_request. With `is_dry_run` given, the result has the fields of each gs_profile_step.
 def execute(
     device: Device | None,
-    operation: int,
+    action: int,
     a: Operand,
     values: Operand | None,
     indices: Operand | None = None,
@@ -60,14 +57,17 @@ def execute(
     /,
 ) -> list[tuple[str, int, int, int, int, float]]: ...
 
-# Runs a gs_request with a last step, and returns its tally if that is wanted. `step` holds the
-# result, the mask, the kind, whether the tally is wanted, and the fields of that kind's struct.
-def last_step(
+# Runs a gs_call, and returns the operation's report if that is wanted, or else 0. The operation's
+# header in csrc/ops gives the order of its inputs, outputs and parameters.
+def operate(
     device: Device | None,
-    a: Operand,
+    name: str,
+    inputs: tuple[Operand | None, ...],
+    outputs: tuple[Operand | None, ...],
     axis: int,
     offsets: Operand | None,
-    step: tuple[Operand, Operand | None, int, bool, tuple[Any, ...]],
+    parameters: tuple[float | NDArray[Any] | None, ...],
+    wants_report: bool = False,
     /,
 ) -> int: ...
 

@@ -146,6 +146,8 @@ static inline gs_py_device *gs_py_gpu_in(PyObject *device) {
 bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *operands);
 
 PyObject *gs_py_execute(PyObject *module, PyObject *args);
+PyObject *gs_py_pack(PyObject *module, PyObject *args);
+PyObject *gs_py_copy_view(PyObject *module, PyObject *args);
 
 // offsets.c: the offsets of ragged rows
 
@@ -156,8 +158,6 @@ PyObject *gs_py_copy_offsets(PyObject *module, PyObject *args);
 void gs_py_intern_field_names(void);
 PyObject *gs_py_submit(PyObject *module, PyObject *const *args, Py_ssize_t count, PyObject *names);
 
-// steps.c: the requests that take more than arrays
+// operate.c: the operations of ops/table.c
 
-PyObject *gs_py_last_step(PyObject *module, PyObject *args);
-PyObject *gs_py_pack(PyObject *module, PyObject *args);
-PyObject *gs_py_copy_view(PyObject *module, PyObject *args);
+PyObject *gs_py_operate(PyObject *module, PyObject *args);

@@ -65,9 +65,6 @@ static bool populate(PyObject *module) {
            PyModule_AddIntMacro(module, GS_SORT) == 0 &&
            PyModule_AddIntMacro(module, GS_FILL) == 0 &&
            PyModule_AddIntMacro(module, GS_COPY) == 0 &&
-           PyModule_AddIntMacro(module, GS_QUANTILES) == 0 &&
-           PyModule_AddIntMacro(module, GS_RANKS) == 0 &&
-           PyModule_AddIntMacro(module, GS_DISTINCT) == 0 &&
            PyModule_AddIntMacro(module, GS_GATHER) == 0 &&
            PyModule_AddIntMacro(module, GS_MAX_PACKED) == 0;
 }
@@ -78,7 +75,7 @@ PyMODINIT_FUNC PyInit__gpusort(void) {
         {"submit", GS_PY_FUNCTION(gs_py_submit), METH_FASTCALL | METH_KEYWORDS, NULL},
         {"execute", gs_py_execute, METH_VARARGS, NULL},
         {"copy_offsets", gs_py_copy_offsets, METH_VARARGS, NULL},
-        {"last_step", gs_py_last_step, METH_VARARGS, NULL},
+        {"operate", gs_py_operate, METH_VARARGS, NULL},
         {"pack", gs_py_pack, METH_VARARGS, NULL},
         {"copy_view", gs_py_copy_view, METH_VARARGS, NULL},
         {"has_kernel", has_kernel, METH_O, NULL},

@@ -1,113 +1,107 @@
-// Runs the requests behind the statistics, the ranks, unique and lexsort.
+// Runs any operation of the core. Nothing here depends on which one it is.
 #include "python/binding.h"
 
-// What a request's last step points to.
-typedef struct step_storage {
-    gs_py_layout layouts[2];
-    size_t tally;
-} step_storage;
+// A gs_call, and the shapes and strides that its arrays point to.
+typedef struct owned_call {
+    gs_call call;
+    gs_py_layout inputs[GS_MAX_INPUTS];
+    gs_py_layout outputs[GS_MAX_OUTPUTS];
+    gs_py_layout parameters[GS_MAX_PARAMETERS];
+    gs_py_layout offsets;
+} owned_call;
 
-static bool read_quantiles(PyObject *fields, gs_quantiles *quantiles) {
-    int skips_nan = 0;
-    PyArrayObject *probabilities = NULL;
-    PyArray_Descr *precision = NULL;
-    if (!PyArg_ParseTuple(fields, "ipO!O!", &quantiles->method, &skips_nan, &PyArray_Type,
-                          &probabilities, &PyArrayDescr_Type, &precision)) {
+static bool has_at_most(PyObject *tuple, Py_ssize_t limit, const char *what) {
+    if (PyTuple_Size(tuple) > limit) {
+        PyErr_Format(PyExc_ValueError, "an operation has at most %zd %s", limit, what);
         return false;
     }
-    quantiles->skips_nan = skips_nan;
-    quantiles->probabilities = PyArray_DATA(probabilities);
-    gs_py_dtype_from(precision, &quantiles->precision);
     return true;
 }
 
-static bool read_ranks(PyObject *fields, gs_request *request) {
-    int skips_nan = 0;
-    int descending = 0;
-    const bool is_read =
-        PyArg_ParseTuple(fields, "ipp", &request->step.ranks.method, &skips_nan, &descending);
-    request->step.ranks.skips_nan = skips_nan;
-    request->order.descending = descending;
+static bool view_all(PyObject *operands, bool are_written, gs_array *arrays,
+                     gs_py_layout *layouts) {
+    bool is_read = true;
+    for (Py_ssize_t i = 0; is_read && i < PyTuple_Size(operands); i++) {
+        is_read = gs_py_view(PyTuple_GetItem(operands, i), are_written, &arrays[i], &layouts[i]);
+    }
     return is_read;
 }
 
-static int data_unless_none(PyObject *array, void *data) {
-    *(void **)data = PyArray_Check(array) ? PyArray_DATA((PyArrayObject *)array) : NULL;
-    return 1;
-}
-
-static bool read_fields(PyObject *fields, gs_request *request) {
-    gs_distinct *distinct = &request->step.distinct;
-    switch (request->step.kind) {
-    case GS_QUANTILES:
-        return read_quantiles(fields, &request->step.quantiles);
-    case GS_RANKS:
-        return read_ranks(fields, request);
-    default:
-        return PyArg_ParseTuple(fields, "O&O&O&", data_unless_none, &distinct->firsts,
-                                data_unless_none, &distinct->inverse, data_unless_none,
-                                &distinct->counts);
+// An integer also fills the `real` field, so that a caller may pass 3 for 3.0.
+static bool read_parameter(PyObject *given, gs_parameter *parameter, gs_py_layout *layout) {
+    if (given == Py_None || PyArray_Check(given)) {
+        return gs_py_view(given, false, &parameter->array, layout);
     }
-}
-
-static bool read_step(PyObject *described, gs_request *request, step_storage *storage) {
-    gs_last_step *step = &request->step;
-    PyObject *result = NULL;
-    PyObject *mask = NULL;
-    PyObject *fields = NULL;
-    int wants_tally = 0;
-    if (!PyArg_ParseTuple(described, "OOipO!", &result, &mask, &step->kind, &wants_tally,
-                          &PyTuple_Type, &fields)) {
-        return false;
+    if (PyIndex_Check(given)) {
+        parameter->integer = PyLong_AsLongLong(given);
+        parameter->real = (double)parameter->integer;
+    } else {
+        parameter->real = PyFloat_AsDouble(given);
     }
-    step->tally = wants_tally ? &storage->tally : NULL;
-    return gs_py_view(result, true, &step->result, &storage->layouts[0]) &&
-           gs_py_view(mask, false, &step->quantiles.mask, &storage->layouts[1]) &&
-           read_fields(fields, request);
+    return !PyErr_Occurred();
 }
 
-PyObject *gs_py_last_step(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *device = NULL;
-    gs_py_operands operands = {0};
-    gs_request request = {0};
+static bool read_parameters(PyObject *given, owned_call *owned) {
+    bool is_read = true;
+    for (Py_ssize_t i = 0; is_read && i < PyTuple_Size(given); i++) {
+        is_read = read_parameter(PyTuple_GetItem(given, i), &owned->call.parameters[i],
+                                 &owned->parameters[i]);
+    }
+    return is_read;
+}
+
+static size_t count_elements(const gs_array *array) {
+    size_t count = array->data ? 1 : 0;
+    for (int axis = 0; axis < array->ndim; axis++) {
+        count *= (size_t)array->shape[axis];
+    }
+    return count;
+}
+
+// Any array may be the large one: a few values can have a million quantiles. Work that is not brief
+// lets other threads run, and can be interrupted.
+static bool is_brief(const gs_call *call) {
+    size_t largest = 0;
+    for (size_t i = 0; i < GS_MAX_INPUTS; i++) {
+        largest = Py_MAX(largest, count_elements(&call->inputs[i]));
+    }
+    for (size_t i = 0; i < GS_MAX_OUTPUTS; i++) {
+        largest = Py_MAX(largest, count_elements(&call->outputs[i]));
+    }
+    return largest <= GS_PY_BRIEF_SORT_ELEMENTS;
+}
+
+PyObject *gs_py_operate(PyObject *Py_UNUSED(module), PyObject *args) {
+    owned_call owned;
+    owned.call = (gs_call){0};
+    gs_call *call = &owned.call;
+    PyObject *handle = NULL;
+    PyObject *inputs = NULL;
+    PyObject *outputs = NULL;
     PyObject *offsets = NULL;
-    PyObject *step = NULL;
-    gs_py_layout layout;
-    step_storage storage;
-    storage.tally = 0;
-    const bool is_done = PyArg_ParseTuple(args, "OOiOO!", &device, &operands.input, &request.axis,
-                                          &offsets, &PyTuple_Type, &step) &&
-                         gs_py_view(offsets, false, &request.offsets, &layout) &&
-                         read_step(step, &request, &storage) &&
-                         gs_py_run(gs_py_gpu_in(device), &request, &operands);
-    return is_done ? PyLong_FromSize_t(storage.tally) : NULL;
-}
-
-PyObject *gs_py_pack(PyObject *Py_UNUSED(module), PyObject *args) {
-    gs_py_operands operands = {0};
-    gs_packing_outcome outcome = {0};
-    unsigned long long descending = 0;
-    if (!PyArg_ParseTuple(args, "O!KO!", &PyTuple_Type, &operands.carried, &descending,
-                          &PyArray_Type, &operands.values)) {
+    PyObject *parameters = NULL;
+    int wants_report = 0;
+    const bool is_read =
+        PyArg_ParseTuple(args, "OsO!O!iOO!|p", &handle, &call->operation, &PyTuple_Type, &inputs,
+                         &PyTuple_Type, &outputs, &call->axis, &offsets, &PyTuple_Type, &parameters,
+                         &wants_report) &&
+        has_at_most(inputs, GS_MAX_INPUTS, "inputs") &&
+        has_at_most(outputs, GS_MAX_OUTPUTS, "outputs") &&
+        has_at_most(parameters, GS_MAX_PARAMETERS, "parameters") &&
+        view_all(inputs, false, call->inputs, owned.inputs) &&
+        view_all(outputs, true, call->outputs, owned.outputs) &&
+        gs_py_view(offsets, false, &call->offsets, &owned.offsets) &&
+        read_parameters(parameters, &owned);
+    if (!is_read) {
         return NULL;
     }
-    operands.input = operands.values;
-    gs_request request = {.operation = GS_PACK, .packed = {descending, &outcome}};
-    return gs_py_run(NULL, &request, &operands)
-               ? Py_BuildValue("nn", (Py_ssize_t)outcome.keys, (Py_ssize_t)outcome.word_size)
-               : NULL;
-}
-
-PyObject *gs_py_copy_view(PyObject *Py_UNUSED(module), PyObject *args) {
-    gs_py_device *device = NULL;
-    gs_py_operands operands = {0};
-    Py_ssize_t start = 0;
-    PyArrayObject *strides = NULL;
-    if (!PyArg_ParseTuple(args, "O!OnO!O", gs_py.device, &device, &operands.input, &start,
-                          &PyArray_Type, &strides, &operands.values)) {
-        return NULL;
-    }
-    gs_request request = {.operation = GS_COPY_VIEW,
-                          .view = {(size_t)start, PyArray_DATA(strides)}};
-    return gs_py_none_if(gs_py_run(device, &request, &operands));
+    gs_py_device *device = gs_py_gpu_in(handle);
+    size_t report = 0;
+    gs_py_call running;
+    gs_py_call_begin(&running, !device && is_brief(call));
+    call->report = wants_report ? &report : NULL;
+    call->interrupt = running.interrupt;
+    const bool is_done = gs_py_call_end(&running, gs_operate(device ? device->core : NULL, call)) &&
+                         (!device || gs_py_save_new_pipelines(device));
+    return is_done ? PyLong_FromSize_t(report) : NULL;
 }

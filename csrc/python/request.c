@@ -7,7 +7,7 @@ typedef struct carried_layouts {
 } carried_layouts;
 
 static bool is_brief(const gs_request *request, const gs_py_operands *operands) {
-    return request->operation == GS_FILL
+    return request->action == GS_FILL
                ? PyArray_NBYTES((PyArrayObject *)operands->values) <= GS_PY_BRIEF_FILL_BYTES
                : PyArray_SIZE((PyArrayObject *)operands->input) <= GS_PY_BRIEF_SORT_ELEMENTS;
 }
@@ -52,7 +52,7 @@ PyObject *gs_py_execute(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *offsets[2] = {NULL};
     gs_py_layout layouts[2];
     int is_dry_run = -1;
-    if (!PyArg_ParseTuple(args, "OiOO|OO!O!ippOOp", &device, &request.operation, &operands.input,
+    if (!PyArg_ParseTuple(args, "OiOO|OO!O!ippOOp", &device, &request.action, &operands.input,
                           &operands.values, &operands.indices, &PyTuple_Type, &operands.carried,
                           &PyTuple_Type, &operands.reordered, &request.axis, &descending, &stable,
                           &offsets[0], &offsets[1], &is_dry_run) ||
@@ -72,4 +72,33 @@ PyObject *gs_py_execute(PyObject *Py_UNUSED(module), PyObject *args) {
                                            (unsigned long long)it->bytes, it->seconds));
     }
     return steps;
+}
+
+PyObject *gs_py_pack(PyObject *Py_UNUSED(module), PyObject *args) {
+    gs_py_operands operands = {0};
+    gs_packing_outcome outcome = {0};
+    unsigned long long descending = 0;
+    if (!PyArg_ParseTuple(args, "O!KO!", &PyTuple_Type, &operands.carried, &descending,
+                          &PyArray_Type, &operands.values)) {
+        return NULL;
+    }
+    operands.input = operands.values;
+    gs_request request = {.action = GS_PACK, .packed = {descending, &outcome}};
+    return gs_py_run(NULL, &request, &operands)
+               ? Py_BuildValue("nn", (Py_ssize_t)outcome.keys, (Py_ssize_t)outcome.word_size)
+               : NULL;
+}
+
+PyObject *gs_py_copy_view(PyObject *Py_UNUSED(module), PyObject *args) {
+    gs_py_device *device = NULL;
+    gs_py_operands operands = {0};
+    Py_ssize_t start = 0;
+    PyArrayObject *strides = NULL;
+    if (!PyArg_ParseTuple(args, "O!OnO!O", gs_py.device, &device, &operands.input, &start,
+                          &PyArray_Type, &strides, &operands.values)) {
+        return NULL;
+    }
+    gs_request request = {.action = GS_COPY_VIEW,
+                          .view = {(size_t)start, PyArray_DATA(strides)}};
+    return gs_py_none_if(gs_py_run(device, &request, &operands));
 }

@@ -203,7 +203,7 @@ static PyObject *fill(const small_request *r) {
     PyArray_Descr *descr = PyArray_DESCR(r->input);
     uint64_t element = 0;
     const gs_py_operands operands = {.values = (PyObject *)r->input};
-    gs_request request = {.operation = GS_FILL, .input.data = (char *)&element};
+    gs_request request = {.action = GS_FILL, .input.data = (char *)&element};
     const bool is_done = PyArray_Pack(descr, &element, r->fields[CONSTANT]) == 0 &&
                          gs_py_run(NULL, &request, &operands);
     return is_done ? PyTuple_New(0) : NULL;

@@ -14,7 +14,6 @@ gs_status gs_vulkan_fill(const gs_gpu *gpu, const gs_region *target, const void 
 
 // Resident arrays. The sort leaves the request's carried arrays to the gather.
 gs_status gs_resident_sort(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel);
-gs_status gs_resident_last_step(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel);
 gs_status gs_resident_copy_view(const gs_gpu *gpu, const gs_request *request);
 gs_status gs_resident_gather(const gs_gpu *gpu, const gs_carried *carried, const gs_array *indices,
                              int axis);

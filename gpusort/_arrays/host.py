@@ -73,19 +73,27 @@ class Host(WithKernels):
         arrays, handle = [np.asarray(self.a)], self._named_handle()
         if (mask := np.ma.getmask(self.a)) is not np.ma.nomask:
             arrays.append(mask)
+        name, reports, parameters = step
         if self.offsets is not None:
-            return core.last_step(handle, arrays[0], 0, self.offsets, (result, None, *step))
+            inputs = (arrays[0],)
+            return core.operate(
+                handle, name, inputs, (result,), 0, self.offsets, parameters, reports
+            )
         return sum(
-            core.last_step(handle, a, a.ndim - 1, None, (part, masks[0] if masks else None, *step))
+            core.operate(handle, name, (a, *masks), (part,), a.ndim - 1, None, parameters, reports)
             for (a, *masks), part in in_rows(arrays, axes, result)
         )
 
     def run_step(self, a: Any, result: Any, step: CoreStep) -> int:
         tally = 0
+        name, reports, parameters = step
+        outputs = result if isinstance(result, tuple) else (result,)
 
         def sort_on(handle: core.Device | None) -> None:
             nonlocal tally
-            tally = core.last_step(handle, a, self.axis, self.offsets, (result, None, *step))
+            tally = core.operate(
+                handle, name, (a,), outputs, self.axis, self.offsets, parameters, reports
+            )
 
         self._run_on_device(a, sort_on)
         return tally

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import NDArray
 
-from .._extension import core
 from .array_kind import WithKernels
 from .ragged import check_ragged
 from .request import CONSTANT, Request, Step
@@ -61,8 +60,8 @@ class Quantiles(Step):
         result = request.blank((q.size, *kept), dtype)
         if a.size and result.size:
             method = METHODS.index(self.method) if self.method else len(METHODS)
-            fields = method, skips_nan, q.astype(_FLOAT64).ravel(), q.dtype
-            step = core.GS_QUANTILES, skips_nan or is_masked, fields
+            fields = method, skips_nan, q.ravel()
+            step = "quantiles", skips_nan or is_masked, fields
             has_bare_rows = request.reduce(axes, result, step) != 0
         else:
             missing = "NaT" if dtype.kind in "mM" else np.nan if result.size else 0

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from .._extension import core
 from .array_kind import WithKernels
 from .checks import INTP
 from .no_kernel import NoKernel
@@ -32,8 +31,8 @@ class Ranks(Step):
         a, _, shape = request.find_rows()
         ranks = request.output(a, shape, _FLOAT64, "K")
         raises = self.nan_policy == "raise"
-        fields = METHODS.index(self.method), self.nan_policy == "omit", request.descending
-        if request.run_step(a, ranks, (core.GS_RANKS, raises, fields)):
+        fields = METHODS.index(self.method), self.nan_policy == "omit", bool(request.descending)
+        if request.run_step(a, ranks, ("ranks", raises, fields)):
             raise ValueError("The input contains nan values, which nan_policy='raise' forbids")
         return (ranks,)
 
@@ -73,7 +72,7 @@ class Distinct(Step):
         # Pages that are never written cost nothing, and are given back.
         values = np.empty(a.size, a.dtype.newbyteorder("="))
         index, inverse, counts = (np.empty(a.size, INTP) if it else None for it in self.wanted)
-        count = request.run_step(a, values, (core.GS_DISTINCT, True, (index, inverse, counts)))
+        count = request.run_step(a, (values, index, inverse, counts), ("unique", True, ()))
         for output in values, index, counts:
             if output is not None:
                 output.resize(count, refcheck=False)

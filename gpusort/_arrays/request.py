@@ -13,9 +13,8 @@ VALUES = 1
 INDICES = 2
 CONSTANT = 4  # Over all of the input.
 
-# A gs_last_step: its kind, whether its tally is wanted, and the fields of that kind's struct.
-# csrc/gpusort.h says what the tally counts for each kind.
-CoreStep: TypeAlias = tuple[int, bool, tuple[Any, ...]]
+# An operation of the core: its name, whether its report is wanted, and its parameters.
+CoreStep: TypeAlias = tuple[str, bool, tuple[Any, ...]]
 
 
 class Step(ABC):

@@ -123,9 +123,12 @@ class Resident(WithKernels):
 
     def run_step(self, a: Any, result: Any, step: CoreStep) -> int:
         offsets = None if self.offsets is None else self.offsets._operand
-        described = result._operand, None, *step
+        name, reports, parameters = step
+        arrays = (a._operand,), (result._operand,)
         try:
-            return core.last_step(a._device.handle, a._operand, self.axis, offsets, described)
+            return core.operate(
+                a._device.handle, name, *arrays, self.axis, offsets, parameters, reports
+            )
         except ValueError as error:
             raise self._refusal(error) from None
 

@@ -35,14 +35,14 @@ void main() {
         return;
     }
     Table table = Table(args.table);
-    gs_recipe recipe = table.recipe;
+    gs_quantile_formula formula = table.formula;
     Row row = row_at(number % args.sorted.rows);
-    uint count = count_of(table, row.size, count_missing(row, recipe.source));
-    uint64_t quantile = gs_missing(recipe.result);
+    uint count = count_of(table, row.size, count_missing(row, formula.source));
+    uint64_t quantile = gs_missing(formula.result);
     if (count != 0) {
         gs_probability probability = table.probabilities[number / args.sorted.rows];
-        gs_position at = gs_position_of(recipe, probability, count);
-        quantile = gs_quantile_of(recipe, element_at(row, uint(at.low)),
+        gs_position at = gs_position_of(formula, probability, count);
+        quantile = gs_quantile_of(formula, element_at(row, uint(at.low)),
                                   element_at(row, uint(at.high)), at.weight);
     }
     store_quantile(table, args.result, number, quantile);

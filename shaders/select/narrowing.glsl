@@ -17,7 +17,7 @@ void start_search(uint number) {
     Table table = Table(args.table);
     uint count = count_of(table, args.row_length, counts[MISSING]);
     gs_probability probability = table.probabilities[number / args.rows];
-    gs_position at = gs_position_of(table.recipe, probability, max(count, 1));
+    gs_position at = gs_position_of(table.formula, probability, max(count, 1));
     progress = Progress(uint64_t[](0, 0), uint[](uint(at.low), uint(at.high)),
                         count == 0 ? NO_WEIGHT : at.weight);
 }
@@ -28,8 +28,8 @@ void finish_search(uint number) {
     uint64_t low = packUint2x32(decode(unpackUint2x32(progress.prefixes[0])));
     uint64_t high = packUint2x32(decode(unpackUint2x32(progress.prefixes[1])));
     uint64_t quantile = progress.weight == NO_WEIGHT
-                            ? gs_missing(table.recipe.result)
-                            : gs_quantile_of(table.recipe, low, high, progress.weight);
+                            ? gs_missing(table.formula.result)
+                            : gs_quantile_of(table.formula, low, high, progress.weight);
     store_quantile(table, args.result, number, quantile);
 }
 

@@ -1,7 +1,8 @@
-// Runs each last step on rows that take each of its routes, and then under every kind of fault.
+// Runs each operation on rows that take each of its routes, and then under every kind of fault.
 #include "cpu_operation.h"
 
-#include "cpu/ops/steps.h"
+#include "cpu/cpu.h"
+#include "cpu/route.h"
 #include "cpu/thresholds.h"
 
 #include <assert.h>
@@ -9,7 +10,7 @@
 #include <string.h>
 
 typedef struct shape {
-    const step *step;
+    const tested_operation *operation;
     size_t most_rows;
     size_t length; // Up to half as much again. Ragged rows are of any length up to that.
     enum {
@@ -23,7 +24,7 @@ enum {
     SHORT = 20,
     CACHED = 1000,
     STREAMED = 2 * GS_CHUNK,
-    GROUPED = 1 << 16, // For each thread.
+    ENCODED = GS_MIN_ENCODED_PART, // For each thread.
 };
 
 static const shape shapes[] = {
@@ -32,15 +33,15 @@ static const shape shapes[] = {
     {&quantiles, 12, STREAMED, RAGGED}, {&ranks, 1000, SHORT, EQUAL},
     {&ranks, 20, CACHED, EQUAL},        {&ranks, 2, STREAMED, EQUAL},
     {&ranks, 1000, SHORT, RAGGED},      {&ranks, 12, STREAMED, RAGGED},
-    {&distinct, 1, SHORT, EQUAL},       {&distinct, 1, STREAMED, EQUAL},
+    {&unique, 1, SHORT, EQUAL},         {&unique, 1, STREAMED, EQUAL},
     {&packing, 20, SHORT, EQUAL},       {&packing, 3, STREAMED, EQUAL},
 };
 
 // These take longer, so a round has only one of them.
 static const shape long_shapes[] = {
-    {&ranks, 1, GROUPED, REPEATING},      {&distinct, 1, 2 * GROUPED, REPEATING},
-    {&ranks, 1, GROUPED, EQUAL},          {&ranks, 3, GROUPED + 1, RAGGED},
-    {&quantiles, 3, GROUPED + 1, RAGGED},
+    {&ranks, 1, ENCODED, REPEATING},      {&unique, 1, 2 * ENCODED, REPEATING},
+    {&ranks, 1, ENCODED, EQUAL},          {&ranks, 3, ENCODED + 1, RAGGED},
+    {&quantiles, 3, ENCODED + 1, RAGGED},
 };
 
 enum {
@@ -49,7 +50,7 @@ enum {
 };
 
 // Among ragged rows, one is of the full length.
-static void draw_offsets(step_trial *s, shape wanted) {
+static void draw_offsets(operation_trial *s, shape wanted) {
     const size_t length = wanted.length + random_below(wanted.length / 2);
     const size_t full_row = random_below(s->rows);
     s->offset_count = (ptrdiff_t)s->rows + 1;
@@ -61,9 +62,9 @@ static void draw_offsets(step_trial *s, shape wanted) {
     }
 }
 
-static step_trial *start(shape wanted) {
+static operation_trial *start(shape wanted) {
     static const pattern repeating[] = {FEW_VALUES, EXTREMES, SAWTOOTH, SKEWED};
-    step_trial *s = allocate(sizeof *s);
+    operation_trial *s = allocate(sizeof *s);
     s->rows = 1 + random_below(wanted.most_rows);
     assert(s->rows > 0);
     draw_offsets(s, wanted);
@@ -71,28 +72,32 @@ static step_trial *start(shape wanted) {
     sort_case spec = random_case(rows, (size_t)s->offsets[s->rows] / rows);
     spec.pattern = wanted.kind == REPEATING ? repeating[random_below(4)] : spec.pattern;
     s->arrays = start_trial(spec, NULL);
-    s->request = (gs_request){.input = s->arrays->input.array, .axis = 1, .order = spec.order};
+    s->call = (gs_call){
+        wanted.operation->row.name, {s->arrays->input.array}, .axis = 1, .report = &s->report};
     if (wanted.kind == RAGGED) {
-        s->request.input = only_row(&s->arrays->input);
-        s->request.axis = 0;
-        s->request.offsets = (gs_array){(char *)s->offsets, .shape = &s->offset_count};
+        s->call.inputs[0] = only_row(&s->arrays->input);
+        s->call.axis = 0;
+        s->call.offsets = (gs_array){(char *)s->offsets, .ndim = 1, .shape = &s->offset_count};
     }
-    wanted.step->describe(s);
+    wanted.operation->describe(s);
     return s;
 }
 
 // With fresh scratch of its exact size, and outputs that keep nothing of an earlier run.
-static gs_status run(step_trial *s, gs_cancel *cancel) {
-    for (const operand *o = s->outputs; o < s->outputs + MAX_OUTPUTS && o->allocation; o++) {
+static gs_status run(operation_trial *s, const tested_operation *operation, gs_cancel *cancel) {
+    for (const operand *o = s->outputs; o < s->outputs + GS_MAX_OUTPUTS && o->allocation; o++) {
         memset(o->allocation, 0xA5, o->size);
     }
     gs_cpu_release_memory();
-    return s->request.operation == GS_PACK ? gs_cpu_pack(&s->request, cancel)
-                                           : gs_host_last_step(&s->request, NULL, cancel);
+    if (s->request.action == GS_PACK) {
+        return gs_cpu_pack(&s->request, cancel);
+    }
+    CHECK(gs_check_call(&s->call, &operation->row) == GS_OK);
+    return operation->row.host(&(gs_job){&s->call, &operation->row, .cancel = cancel});
 }
 
-static void end(step_trial *s) {
-    for (size_t i = 0; i < MAX_OUTPUTS; i++) {
+static void end(operation_trial *s) {
+    for (size_t i = 0; i < GS_MAX_OUTPUTS; i++) {
         free(s->outputs[i].allocation);
     }
     for (size_t i = 1; i < s->request.carried_count; i++) {
@@ -105,37 +110,45 @@ static void end(step_trial *s) {
 }
 
 static void run_and_check(shape wanted) {
-    step_trial *s = start(wanted);
-    CHECK(run(s, NULL) == GS_OK);
-    wanted.step->check(s);
+    operation_trial *s = start(wanted);
+    CHECK(run(s, wanted.operation, NULL) == GS_OK);
+    wanted.operation->check(s);
     check_input_survives(s->arrays);
     end(s);
 }
 
-void test_steps(void) {
+void test_operations(void) {
     static size_t round;
     for (size_t i = 0; i <= SHAPES; i++) {
         use_some_threads();
         run_and_check(i < SHAPES ? shapes[i] : long_shapes[round++ % LONG_SHAPES]);
     }
+    // Under the sanitizers, each route also meets rows that would never choose it.
+    for (gs_route route = GS_ROUTE_SORTED_BLOCKS; route <= GS_ROUTE_DICTIONARY_FULL; route++) {
+        gs_cpu_watch_routes(route);
+        for (size_t i = 0; i < 3; i++) {
+            run_and_check(shapes[random_below(SHAPES)]);
+        }
+    }
+    gs_cpu_watch_routes(GS_ROUTE_ANY);
 }
 
-void test_steps_without_threads(void) {
+void test_operations_without_threads(void) {
     for (size_t i = 0; i < SHAPES; i++) {
         run_and_check(shapes[i]);
     }
 }
 
 // A shortcut that finds no memory gives way to a sort, so a failure need not show.
-static void fail_each_allocation(step_trial *s, const step *step) {
+static void fail_each_allocation(operation_trial *s, const tested_operation *operation) {
     shortage_passes = true;
     bool struck = true;
     for (ptrdiff_t allowed = 0; struck; allowed++) {
         atomic_store(&allocations_left, allowed);
-        const gs_status status = run(s, NULL);
+        const gs_status status = run(s, operation, NULL);
         struck = atomic_exchange(&allocations_left, PTRDIFF_MAX) < 0;
         if (status == GS_OK) {
-            step->check(s);
+            operation->check(s);
         } else {
             CHECK(struck && status == GS_OUT_OF_MEMORY && strstr(gs_last_error(), "allocate"));
         }
@@ -143,36 +156,36 @@ static void fail_each_allocation(step_trial *s, const step *step) {
     shortage_passes = false;
 }
 
-static void cancel_ever_later(step_trial *s, const step *step) {
+static void cancel_ever_later(operation_trial *s, const tested_operation *operation) {
     gs_status status = GS_CANCELLED;
     for (size_t polls = 0; status == GS_CANCELLED; polls += 1 + (polls / 2)) {
         gs_cancel *cancel = cancel_after(polls);
-        status = run(s, cancel);
+        status = run(s, operation, cancel);
         CHECK(status == (atomic_load(&cancel->raised) ? GS_CANCELLED : GS_OK));
     }
-    step->check(s);
+    operation->check(s);
 }
 
 // The result is unspecified, but no access may stray.
-static void change_input_meanwhile(step_trial *s) {
+static void change_input_meanwhile(operation_trial *s, const tested_operation *operation) {
     gs_cancel done = {0};
     pthread_t scribbler;
     s->arrays->rows.cancel = &done;
     CHECK(pthread_create(&scribbler, NULL, scribble, s->arrays) == 0);
-    CHECK(run(s, NULL) == GS_OK);
+    CHECK(run(s, operation, NULL) == GS_OK);
     atomic_store(&done.raised, true);
     CHECK(pthread_join(scribbler, NULL) == 0);
     s->arrays->rows.cancel = NULL;
 }
 
-void test_steps_in_trouble(void) {
+void test_operations_in_trouble(void) {
     for (size_t i = 0; i < SHAPES + LONG_SHAPES; i++) {
         const shape wanted = i < SHAPES ? shapes[i] : long_shapes[i - SHAPES];
-        step_trial *s = start(wanted);
+        operation_trial *s = start(wanted);
         gs_set_thread_count(1 + (i % 3));
-        fail_each_allocation(s, wanted.step);
-        cancel_ever_later(s, wanted.step);
-        change_input_meanwhile(s);
+        fail_each_allocation(s, wanted.operation);
+        cancel_ever_later(s, wanted.operation);
+        change_input_meanwhile(s, wanted.operation);
         end(s);
     }
 }

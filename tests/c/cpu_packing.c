@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-static void describe(step_trial *s) {
+static void describe(operation_trial *s) {
     const sort_case *spec = &s->arrays->spec;
     gs_request *request = &s->request;
-    request->operation = GS_PACK;
+    request->action = GS_PACK;
     request->values =
         add_output(s, (gs_dtype){GS_UNSIGNED, 8, false}, ALONG, spec->rows, spec->length)->array;
     request->carried = s->carried;
@@ -19,7 +19,7 @@ static void describe(step_trial *s) {
     }
 }
 
-static int compare_keys(const step_trial *s, size_t a, size_t b) {
+static int compare_keys(const operation_trial *s, size_t a, size_t b) {
     int order = 0;
     for (size_t i = s->outcome.keys; order == 0 && i-- > 0;) {
         order = compare_elements(s->keys[i], s->keys[i]->original[a], s->keys[i]->original[b]);
@@ -27,7 +27,7 @@ static int compare_keys(const step_trial *s, size_t a, size_t b) {
     return order;
 }
 
-static int compare_words(const step_trial *s, size_t a, size_t b) {
+static int compare_words(const operation_trial *s, size_t a, size_t b) {
     const size_t size = s->outcome.word_size;
     uint64_t words[2] = {0};
     memcpy(&words[0], s->outputs->allocation + (a * size), size);
@@ -35,7 +35,7 @@ static int compare_words(const step_trial *s, size_t a, size_t b) {
     return (words[0] > words[1]) - (words[0] < words[1]);
 }
 
-static void check(const step_trial *s) {
+static void check(const operation_trial *s) {
     size_t sure_to_fit = 0;
     for (size_t bytes = 0; sure_to_fit < s->request.carried_count; sure_to_fit++) {
         bytes += s->keys[sure_to_fit]->spec.dtype.size;
@@ -52,4 +52,4 @@ static void check(const step_trial *s) {
     }
 }
 
-const step packing = {describe, check};
+const tested_operation packing = {.describe = describe, .check = check};

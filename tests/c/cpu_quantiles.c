@@ -2,6 +2,8 @@
 // method's arithmetic with NumPy's; these check which elements it is given.
 #include "cpu_operation.h"
 
+#include "ops/quantiles.h"
+
 static bool interpolates(gs_quantile_method method) {
     return method == GS_LINEAR || method == GS_MEDIAN;
 }
@@ -10,19 +12,7 @@ static bool is_integer(gs_dtype dtype) {
     return dtype.kind == GS_SIGNED || dtype.kind == GS_UNSIGNED;
 }
 
-static void add_mask(step_trial *s) {
-    const sort_case *spec = &s->arrays->spec;
-    const uint64_t hidden_of_64 = 1 << random_below(7);
-    start_operand(&s->mask, (gs_dtype){GS_UNSIGNED, 1, false},
-                  random_below(4) ? spec->input_layout : (layout)random_below(LAYOUT_COUNT),
-                  spec->rows, spec->length);
-    for (size_t i = 0; i < s->mask.size; i++) {
-        s->mask.allocation[i] = (char)(random_below(65) < hidden_of_64 ? 1 + random_below(255) : 0);
-    }
-    s->request.step.quantiles.mask = s->mask.array;
-}
-
-static void describe(step_trial *s) {
+static void describe(operation_trial *s) {
     static const gs_quantile_method methods[] = {GS_LOWER, GS_HIGHER, GS_INVERTED_CDF, GS_LINEAR,
                                                  GS_MEDIAN};
     const gs_dtype float64 = {GS_FLOAT, 8, false};
@@ -37,11 +27,15 @@ static void describe(step_trial *s) {
     const bool widens = is_integer(spec->dtype) && interpolates(method);
     const operand *result =
         add_output(s, widens ? float64 : spec->dtype, spec->output_layout, count, s->rows);
-    s->request.order.descending = spec->order.descending = false;
-    s->request.step = (gs_last_step){
-        GS_QUANTILES, result->array, &s->tally,
-        .quantiles = {method, random_below(3), s->probabilities, .precision = float64}};
-    if (!s->request.offsets.data && random_below(3) == 0) {
+    static const ptrdiff_t stride = sizeof(double);
+    spec->order.descending = false;
+    s->probability_count = (ptrdiff_t)count;
+    s->call.outputs[0] = result->array;
+    s->call.parameters[0].integer = method;
+    s->call.parameters[1].integer = random_below(3) != 0;
+    s->call.parameters[2].array =
+        (gs_array){(char *)s->probabilities, NULL, float64, 1, &s->probability_count, &stride};
+    if (random_below(3) == 0) {
         add_mask(s);
     }
 }
@@ -69,12 +63,13 @@ static double value_of_integer(gs_dtype dtype, uint64_t bits) {
     return (double)(int64_t)((bits ^ sign) - sign);
 }
 
-static void check_quantile(const step_trial *s, uint64_t actual, const uint32_t *order, size_t at) {
+static void check_quantile(const operation_trial *s, uint64_t actual, const uint32_t *order,
+                           size_t at) {
     const trial *t = s->arrays;
     const gs_dtype dtype = t->spec.dtype;
     const uint64_t low = t->original[order[at / 16]];
     const uint64_t high = t->original[order[(at + 15) / 16]];
-    if (s->request.step.result.dtype.kind != dtype.kind) {
+    if (s->call.outputs->dtype.kind != dtype.kind) {
         const double a = value_of_integer(dtype, low);
         const double b = value_of_integer(dtype, high);
         CHECK(as_double(actual) == a + ((b - a) * (double)(at % 16) / 16));
@@ -86,8 +81,8 @@ static void check_quantile(const step_trial *s, uint64_t actual, const uint32_t 
     }
 }
 
-static void check_no_quantile(const step_trial *s, uint64_t actual) {
-    if (s->request.step.result.dtype.kind != s->arrays->spec.dtype.kind) {
+static void check_no_quantile(const operation_trial *s, uint64_t actual) {
+    if (s->call.outputs->dtype.kind != s->arrays->spec.dtype.kind) {
         CHECK(as_double(actual) != as_double(actual));
     } else {
         CHECK(is_integer(s->arrays->spec.dtype) ? actual == 0 : is_missing(s->arrays, actual));
@@ -95,16 +90,15 @@ static void check_no_quantile(const step_trial *s, uint64_t actual) {
 }
 
 // Returns whether the row has elements of which none counts.
-static bool check_one_row(const step_trial *s, size_t row) {
-    const gs_quantiles *wanted = &s->request.step.quantiles;
+static bool check_one_row(const operation_trial *s, size_t row) {
+    const gs_quantiles wanted = gs_quantiles_of(&s->call);
     const size_t length = length_of_row(s, row);
     uint32_t *order = order_of_row(s, row);
     size_t count = 0;
     bool is_spoilt = false;
     for (size_t i = 0; i < length; i++) {
-        const bool is_hidden = wanted->mask.data && get(&s->mask, row, order[i] % length);
         const bool is_nan = is_missing(s->arrays, s->arrays->original[order[i]]);
-        if (!is_hidden && !(is_nan && wanted->skips_nan)) {
+        if (!is_masked(s, order[i]) && !(is_nan && wanted.skips_nan)) {
             order[count++] = order[i];
             is_spoilt |= is_nan;
         }
@@ -115,19 +109,22 @@ static bool check_one_row(const step_trial *s, size_t row) {
             check_no_quantile(s, actual);
         } else {
             check_quantile(s, actual, order,
-                           position_of(wanted->method, s->probabilities[i], count));
+                           position_of(wanted.method, s->probabilities[i], count));
         }
     }
     free(order);
     return length != 0 && count == 0;
 }
 
-static void check(const step_trial *s) {
+static void check(const operation_trial *s) {
     bool some_row_has_none = false;
     for (size_t row = 0; row < s->rows; row++) {
         some_row_has_none |= check_one_row(s, row);
     }
-    CHECK((s->tally != 0) == some_row_has_none);
+    CHECK((s->report != 0) == some_row_has_none);
 }
 
-const step quantiles = {describe, check};
+const tested_operation quantiles = {
+    {"quantiles", GS_NEEDS_GIVEN_RANKS, gs_check_quantiles, .host = gs_cpu_quantiles},
+    describe,
+    check};

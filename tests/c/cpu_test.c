@@ -209,7 +209,7 @@ static void test_failed_thread_creation(void) {
     gs_set_thread_count(4);
     threads_fail = true;
     sort_and_check(random_case(1, long_length()));
-    test_steps_without_threads();
+    test_operations_without_threads();
     threads_fail = false;
 }
 
@@ -318,7 +318,7 @@ int main(int argc, char **argv) {
     const size_t rounds = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
     test_failed_thread_creation();
     test_nested_jobs_run_each_task_once();
-    test_steps_in_trouble();
+    test_operations_in_trouble();
     static const char *const isas[] = {"avx512", "avx2", "neon", "scalar"};
     for (size_t i = 0; i < sizeof isas / sizeof *isas; i++) {
         if (gs_cpu_set_isa(isas[i]) != GS_OK) {
@@ -332,7 +332,7 @@ int main(int argc, char **argv) {
             test_long_groups_of_ties();
             test_routes();
             test_ragged_rows();
-            test_steps();
+            test_operations();
             test_gather();
             test_selection();
             test_join();

@@ -1,40 +1,42 @@
 // The distinct elements of one row, with any of the optional outputs.
 #include "cpu_operation.h"
 
-static ptrdiff_t *maybe_output(step_trial *s) {
-    const gs_dtype dtype = {GS_SIGNED, sizeof(ptrdiff_t), false};
-    return random_below(2)
-               ? (ptrdiff_t *)add_output(s, dtype, ALONG, 1, s->arrays->spec.length)->allocation
-               : NULL;
+#include "ops/unique.h"
+
+static void describe(operation_trial *s) {
+    sort_case *spec = &s->arrays->spec;
+    const gs_dtype index = {GS_SIGNED, sizeof(ptrdiff_t), false};
+    spec->order.descending = false;
+    s->call.inputs[0] = only_row(&s->arrays->input);
+    s->call.axis = 0;
+    s->call.outputs[GS_UNIQUE_VALUES] =
+        only_row(add_output(s, spec->dtype, spec->output_layout, 1, spec->length));
+    for (size_t i = GS_UNIQUE_FIRST_INDICES; i <= GS_UNIQUE_COUNTS; i++) {
+        if (random_below(2)) {
+            s->call.outputs[i] = only_row(add_output(s, index, ALONG, 1, spec->length));
+        }
+    }
 }
 
-static void describe(step_trial *s) {
-    const sort_case *spec = &s->arrays->spec;
-    const operand *result = add_output(s, spec->dtype, spec->output_layout, 1, spec->length);
-    s->request.input = only_row(&s->arrays->input);
-    s->request.axis = 0;
-    s->request.step = (gs_last_step){GS_DISTINCT, only_row(result), .tally = &s->tally};
-    s->request.step.distinct.firsts = maybe_output(s);
-    s->request.step.distinct.inverse = maybe_output(s);
-    s->request.step.distinct.counts = maybe_output(s);
-}
-
-static void check(const step_trial *s) {
+static void check(const operation_trial *s) {
     const trial *t = s->arrays;
-    const gs_distinct *wanted = &s->request.step.distinct;
+    const ptrdiff_t *firsts = (ptrdiff_t *)s->call.outputs[GS_UNIQUE_FIRST_INDICES].data;
+    const ptrdiff_t *inverse = (ptrdiff_t *)s->call.outputs[GS_UNIQUE_INVERSE].data;
+    const ptrdiff_t *counts = (ptrdiff_t *)s->call.outputs[GS_UNIQUE_COUNTS].data;
     uint32_t *order = order_of_row(s, 0);
     size_t run = 0;
     for (size_t begin = 0, end = 0; begin < t->spec.length; begin = end, run++) {
         end = end_of_run(t, order, begin, t->spec.length);
         CHECK(get(s->outputs, 0, run) == t->original[order[begin]]);
-        CHECK(!wanted->firsts || wanted->firsts[run] == order[begin]);
-        CHECK(!wanted->counts || (size_t)wanted->counts[run] == end - begin);
-        for (size_t i = begin; wanted->inverse && i < end; i++) {
-            CHECK((size_t)wanted->inverse[order[i]] == run);
+        CHECK(!firsts || firsts[run] == order[begin]);
+        CHECK(!counts || (size_t)counts[run] == end - begin);
+        for (size_t i = begin; inverse && i < end; i++) {
+            CHECK((size_t)inverse[order[i]] == run);
         }
     }
-    CHECK(s->tally == run);
+    CHECK(s->report == run);
     free(order);
 }
 
-const step distinct = {describe, check};
+const tested_operation unique = {
+    {"unique", GS_NEEDS_SORTED_INDICES, gs_check_unique, .host = gs_cpu_unique}, describe, check};

@@ -66,6 +66,12 @@ gs_status execute(gs_device *device, const gs_request *request) {
     return gs_execute(device, &interruptible);
 }
 
+gs_status operate(gs_device *device, const gs_call *call) {
+    gs_call interruptible = *call;
+    interruptible.interrupt.is_requested = is_interrupted;
+    return gs_operate(device, &interruptible);
+}
+
 gs_status copy(gs_device *device, gs_array source, gs_array target) {
     return execute(device, &(gs_request){GS_COPY, .input = source, .values = target});
 }

@@ -17,6 +17,7 @@ void tune(gs_device *device, const char *name_ending, uint32_t value);
 
 // These can be interrupted.
 gs_status execute(gs_device *device, const gs_request *request);
+gs_status operate(gs_device *device, const gs_call *call);
 gs_status copy(gs_device *device, gs_array source, gs_array target);
 
 // A cancelled call leaves its compilers running, even those of kernels that the next does not need.

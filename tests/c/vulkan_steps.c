@@ -1,6 +1,9 @@
-// The last steps, views and gathers on a device. Rows count down, so each result has a formula.
+// Operations, views and gathers on a device. Rows count down, so each result has a formula.
 #include "vulkan_scenario.h"
 
+#include "ops/quantiles.h"
+#include "ops/ranks.h"
+#include "ops/unique.h"
 #include "vulkan/ops/quantiles_constants.h"
 
 enum {
@@ -32,80 +35,95 @@ static gs_status acquire_twin(gs_device *device, gs_array *array) {
     return gs_buffer_acquire(device, size, &array->buffer);
 }
 
-// Serves a request on resident twins of its arrays, which are in C order. Their memory is mapped,
-// since other scenarios fail the calls of a transfer.
-static gs_status execute_resident(gs_device *device, const gs_request *host) {
-    gs_request twin = *host;
-    const bool has_step = host->step.kind != GS_NO_STEP;
-    const gs_array originals[] = {host->input, host->offsets, host->indices,
-                                  has_step ? host->step.result : host->values};
-    gs_array *twins[] = {&twin.input, &twin.offsets, &twin.indices,
-                         has_step ? &twin.step.result : &twin.values};
+// Replaces each array that is present by a resident twin, into which all but the last, the output,
+// are copied. The memory is mapped, since other scenarios fail the calls of a transfer.
+static gs_status make_resident(gs_device *device, gs_array *const *arrays, int count) {
     tune(device, "map_memory", 1);
     gs_status status = GS_OK;
-    for (int i = 0; status == GS_OK && i < 4; i++) {
-        status = originals[i].data ? acquire_twin(device, twins[i]) : GS_OK;
-        if (status == GS_OK && originals[i].data && i < 3) {
-            status = copy(device, originals[i], *twins[i]);
+    for (int i = 0; status == GS_OK && i < count; i++) {
+        const gs_array host = *arrays[i];
+        status = host.data ? acquire_twin(device, arrays[i]) : GS_OK;
+        if (status == GS_OK && host.data && i + 1 < count) {
+            status = copy(device, host, *arrays[i]);
         }
-    }
-    status = status ? status : execute(device, &twin);
-    status = status ? status : copy(device, *twins[3], originals[3]);
-    for (int i = 0; i < 4; i++) {
-        gs_buffer_release(twins[i]->buffer);
     }
     return status;
 }
 
-typedef gs_status executor(gs_device *device, const gs_request *request);
-
-static gs_last_step medians_into(double *result, const ptrdiff_t shape[2], ptrdiff_t strides[2],
-                                 size_t *tally) {
-    static const double half = 0.5;
-    strides[0] = 8 * shape[1];
-    strides[1] = 8;
-    return (gs_last_step){GS_QUANTILES,
-                          {(char *)result, NULL, float64, 2, shape, strides},
-                          tally,
-                          .quantiles = {GS_MEDIAN, false, &half, .precision = float64}};
+static void release(gs_array *const *arrays, int count) {
+    for (int i = 0; i < count; i++) {
+        gs_buffer_release(arrays[i]->buffer);
+    }
 }
+
+static gs_status execute_resident(gs_device *device, const gs_request *host) {
+    gs_request twin = *host;
+    gs_array *const arrays[] = {&twin.input, &twin.offsets, &twin.indices, &twin.values};
+    gs_status status = make_resident(device, arrays, 4);
+    status = status ? status : execute(device, &twin);
+    status = status ? status : copy(device, twin.values, host->values);
+    release(arrays, 4);
+    return status;
+}
+
+static gs_status operate_resident(gs_device *device, const gs_call *host) {
+    gs_call twin = *host;
+    gs_array *const arrays[] = {twin.inputs, &twin.offsets, twin.outputs};
+    gs_status status = make_resident(device, arrays, 3);
+    status = status ? status : operate(device, &twin);
+    status = status ? status : copy(device, twin.outputs[0], host->outputs[0]);
+    release(arrays, 3);
+    return status;
+}
+
+typedef gs_status executor(gs_device *device, const gs_call *call);
+
+static const double half[] = {0.5};
+
+// The result of a reduction that gives one float64 for each row.
+#define ONE_PER_ROW(array)                                                                         \
+    ((gs_array){(char *)(array), NULL, float64, 2,                                                 \
+                (ptrdiff_t[]){1, sizeof(array) / sizeof *(array)},                                 \
+                (ptrdiff_t[]){sizeof(array), 8}})
 
 static gs_status ragged_medians(gs_device *device, executor *serve) {
     int32_t input[COUNT];
     double medians[3] = {0};
-    size_t tally = 1;
+    size_t report = 1;
     count_down(input, COUNT);
-    const gs_status status =
-        serve(device, &(gs_request){.input = VECTOR(input, int32),
-                                    .offsets = VECTOR(offsets, int64),
-                                    .step = medians_into(medians, (ptrdiff_t[]){1, 3},
-                                                         (ptrdiff_t[2]){0}, &tally)});
+    const gs_call call = {"quantiles",
+                          {VECTOR(input, int32)},
+                          {ONE_PER_ROW(medians)},
+                          {{.integer = GS_MEDIAN}, [2] = {.array = VECTOR(half, float64)}},
+                          .offsets = VECTOR(offsets, int64),
+                          .report = &report};
+    const gs_status status = serve(device, &call);
     for (int row = 0; status == GS_OK && row < 3; row++) {
-        REQUIRE(2 * medians[row] == input[offsets[row]] + input[offsets[row + 1] - 1] && !tally);
+        REQUIRE(2 * medians[row] == input[offsets[row]] + input[offsets[row + 1] - 1] && !report);
     }
     return status;
 }
 
 static gs_status medians_on_host(gs_device *device) {
-    return ragged_medians(device, execute);
+    return ragged_medians(device, operate);
 }
 
 static gs_status resident_medians(gs_device *device) {
-    return ragged_medians(device, execute_resident);
+    return ragged_medians(device, operate_resident);
 }
 
 static gs_status searched_median(gs_device *device, int32_t length) {
     static int32_t input[SEARCHED];
-    double median = 0;
+    double median[1] = {0};
     count_down(input, length);
-    const gs_request request = {
-        .input = {(char *)input, NULL, int32, 2, (ptrdiff_t[]){1, length},
-                  (ptrdiff_t[]){4 * (ptrdiff_t)length, 4}},
-        .axis = 1,
-        .step = medians_into(&median, (ptrdiff_t[]){1, 1}, (ptrdiff_t[2]){0}, NULL),
-    };
-    const gs_status status = execute_resident(device, &request);
-    REQUIRE(status != GS_OK || 2 * median == input[0]);
+    const gs_call call = {"quantiles",
+                          {{(char *)input, NULL, int32, 2, (ptrdiff_t[]){1, length},
+                            (ptrdiff_t[]){4 * (ptrdiff_t)length, 4}}},
+                          {ONE_PER_ROW(median)},
+                          {{.integer = GS_MEDIAN}, [2] = {.array = VECTOR(half, float64)}},
+                          .axis = 1};
+    const gs_status status = operate_resident(device, &call);
+    REQUIRE(status != GS_OK || 2 * median[0] == input[0]);
     return status;
 }
 
@@ -120,15 +138,16 @@ static gs_status search_in_rounds(gs_device *device) {
 static gs_status resident_ranks(gs_device *device) {
     int32_t input[COUNT];
     double ranks[COUNT] = {0};
-    size_t tally = 1;
+    size_t report = 1;
     count_down(input, COUNT);
-    const gs_request request = {
-        .input = VECTOR(input, int32),
-        .step = {GS_RANKS, VECTOR(ranks, float64), &tally, .ranks.method = GS_DENSE_RANK},
-    };
-    const gs_status status = execute_resident(device, &request);
+    const gs_call call = {"ranks",
+                          {VECTOR(input, int32)},
+                          {VECTOR(ranks, float64)},
+                          {{.integer = GS_DENSE_RANK}},
+                          .report = &report};
+    const gs_status status = operate_resident(device, &call);
     for (int i = 0; status == GS_OK && i < COUNT; i++) {
-        REQUIRE(ranks[i] == input[i] + 1 && !tally);
+        REQUIRE(ranks[i] == input[i] + 1 && !report);
     }
     return status;
 }
@@ -137,15 +156,15 @@ static gs_status distinct_on_host(gs_device *device) {
     int32_t input[COUNT];
     int32_t values[COUNT] = {0};
     ptrdiff_t inverse[COUNT] = {0};
-    size_t tally = 0;
+    size_t report = 0;
     count_down(input, COUNT);
-    const gs_request request = {
-        .input = VECTOR(input, int32),
-        .step = {GS_DISTINCT, VECTOR(values, int32), &tally, .distinct.inverse = inverse},
-    };
-    const gs_status status = execute(device, &request);
+    const gs_call call = {"unique",
+                          {VECTOR(input, int32)},
+                          {VECTOR(values, int32), [GS_UNIQUE_INVERSE] = VECTOR(inverse, int64)},
+                          .report = &report};
+    const gs_status status = operate(device, &call);
     for (int i = 0; status == GS_OK && i < COUNT; i++) {
-        REQUIRE(tally == COUNT / 2 && inverse[i] == input[i] && values[input[i]] == input[i]);
+        REQUIRE(report == COUNT / 2 && inverse[i] == input[i] && values[input[i]] == input[i]);
     }
     return status;
 }

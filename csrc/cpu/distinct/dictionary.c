@@ -4,18 +4,19 @@
 
 enum {
     MIN_SLOT_BITS = 12,
-    CACHED_SLOT_BITS = 15, // The table fits the core's own cache,
-    SHARED_SLOT_BITS = 19, // or the one that cores share.
-    AHEAD = 24,
+    CACHED_SLOT_BITS = 15, // Up to here, the table fits a core's own cache.
+    SHARED_SLOT_BITS = 19, // Up to here, it fits the cache that cores share.
+    AHEAD = 24,            // Elements by which the prefetching of slots leads.
     PROBES_PER_ELEMENT = 8,
 };
 
 static size_t slot_of(uint64_t bits, unsigned slot_bits) {
-    // Round floats differ only in their top bits.
+    // Floats with round values differ only in their top bits, so those are mixed into the low ones.
     return gs_slot_of((int64_t)(bits ^ (bits >> 32)), slot_bits);
 }
 
-// Linear probing. Null once the probes are spent.
+// Finds the entry for these bits, or the empty slot where it belongs, by linear probing. Returns
+// null once the budget for collisions is spent.
 static inline gs_entry *find(gs_dictionary *d, uint64_t bits) {
     size_t slot = slot_of(bits, d->slot_bits);
     while (d->slots[slot].bits != bits && d->slots[slot].count != 0) {
@@ -27,7 +28,8 @@ static inline gs_entry *find(gs_dictionary *d, uint64_t bits) {
     return &d->slots[slot];
 }
 
-// The nearer the cache that holds the table, the more a collision costs beside a miss.
+// A small table is kept sparse, because the mispredicted branch of a collision is then the main
+// cost. In a large table cache misses cost more, so it is allowed to fill.
 static size_t slots_per_entry(unsigned slot_bits) {
     if (slot_bits < CACHED_SLOT_BITS) {
         return 16;
@@ -35,29 +37,30 @@ static size_t slots_per_entry(unsigned slot_bits) {
     return slot_bits < SHARED_SLOT_BITS ? 4 : 2;
 }
 
-// It is never more than half full.
+// Doubles the table. It is never more than half full, so that many first indices are enough.
 static bool grow(gs_dictionary *d) {
     gs_dictionary old = *d;
     d->slot_bits = old.slots ? old.slot_bits + 1 : MIN_SLOT_BITS;
     const size_t slots = (size_t)1 << d->slot_bits;
-    d->slots = gs_allocate_pages((slots * sizeof *d->slots) + (slots / 2 * sizeof *d->firsts));
-    bool is_whole = d->slots;
-    if (is_whole) {
+    d->slots =
+        gs_allocate_pages((slots * sizeof *d->slots) + (slots / 2 * sizeof *d->first_indices));
+    bool has_succeeded = d->slots;
+    if (has_succeeded) {
         memset(d->slots, 0, slots * sizeof *d->slots);
-        d->firsts = (size_t *)(d->slots + slots);
+        d->first_indices = (size_t *)(d->slots + slots);
     }
-    if (is_whole && old.slots) {
-        memcpy(d->firsts, old.firsts, old.size * sizeof *d->firsts);
-        for (const gs_entry *it = old.slots; is_whole && it < old.slots + (slots / 2); it++) {
+    if (has_succeeded && old.slots) {
+        memcpy(d->first_indices, old.first_indices, old.size * sizeof *d->first_indices);
+        for (const gs_entry *it = old.slots; has_succeeded && it < old.slots + (slots / 2); it++) {
             gs_entry *place = it->count ? find(d, it->bits) : &(gs_entry){0};
-            is_whole = place;
+            has_succeeded = place;
             if (place) {
                 *place = *it;
             }
         }
     }
     gs_dictionary_free(&old);
-    return is_whole;
+    return has_succeeded;
 }
 
 GS_SPECIALIZED void read_bits(uint64_t *bits, gs_matrix stretch, size_t size) {
@@ -74,7 +77,7 @@ bool gs_dictionary_add(gs_dictionary *d, gs_matrix row, size_t begin, size_t cou
         return false;
     }
     GS_FOR_SIZE(row.dtype.size, read_bits, numbers, gs_stretch(row, begin, count));
-    gs_dictionary own = *d; // Stores to the slots cannot change this one.
+    gs_dictionary own = *d; // The compiler can keep a local copy in registers.
     const bool is_cached = own.slot_bits <= CACHED_SLOT_BITS;
     for (size_t i = 0; !is_cached && i < gs_min(count, AHEAD); i++) {
         GS_PREFETCH(&own.slots[slot_of(numbers[i], own.slot_bits)]);
@@ -90,7 +93,7 @@ bool gs_dictionary_add(gs_dictionary *d, gs_matrix row, size_t begin, size_t cou
         if (entry->count++ == 0) {
             entry->bits = numbers[i];
             entry->number = (uint32_t)own.size;
-            own.firsts[own.size++] = begin + i;
+            own.first_indices[own.size++] = begin + i;
         }
         numbers[i] = entry->number;
     }

@@ -1,4 +1,5 @@
-// The distinct patterns of bits in a stretch of a row, numbered as they first occur: a hash table.
+// A hash table of the distinct bit patterns in a stretch of a row. They are numbered in the order
+// in which they first occur.
 #pragma once
 
 #include "cpu/rows/matrix.h"
@@ -9,13 +10,13 @@ typedef struct gs_entry {
     uint32_t number;
 } gs_entry;
 
-// The caller zeroes it.
+// A dictionary that is all zeros is empty.
 typedef struct gs_dictionary {
     gs_entry *slots;
     unsigned slot_bits;
     size_t size;
-    size_t *firsts; // The position of each, by number.
-    size_t spare_probes;
+    size_t *first_indices; // Where each entry first occurs in the row, by its number.
+    size_t spare_probes;   // A budget for collisions, to which each element adds.
 } gs_dictionary;
 
 enum {

@@ -1,10 +1,8 @@
 #include "cpu/distinct/runs.h"
 
-#include "ops/quantiles.h"
-
 enum {
     MAX_PARTS = 64,
-    LEAP = 32, // Elements of one run that are passed over together.
+    LEAP = 32, // If the element this far ahead is equal, those between are not read.
 };
 
 gs_folding gs_folding_for(gs_dtype dtype) {
@@ -20,7 +18,8 @@ typedef struct pass {
     gs_run_visitor *visit; // Null while counting.
     const void *context;
     size_t part_length;
-    size_t *before; // The runs that start before each part, and then within it.
+    size_t
+        *before; // For each part: on entry the runs that start before it, on exit those within it.
 } pass;
 
 static uint64_t folded_at(const pass *p, size_t position) {
@@ -28,7 +27,8 @@ static uint64_t folded_at(const pass *p, size_t position) {
                      p->folding);
 }
 
-// How many equal elements lie next to this one in a direction, of the `most` that could.
+// Counts the equal elements that follow this one in a direction, up to `most`. The search gallops:
+// it doubles its step until it overshoots, and then halves it.
 static size_t count_ties(const pass *p, size_t position, ptrdiff_t direction, size_t most) {
     const uint64_t own = folded_at(p, position);
     size_t ties = 0;
@@ -42,8 +42,9 @@ static size_t count_ties(const pass *p, size_t position, ptrdiff_t direction, si
     return ties;
 }
 
-// Most batches of measurements have no ties, which a vector loop can tell. Zeros differ only in
-// their sign, and NaNs come last.
+// Most batches of measured data have no ties, and a loop that vectorizes can tell. It ignores the
+// sign, so that the two zeros tie. NaNs tie whatever their bits, so a batch that ends in one is
+// never taken to be free of ties.
 GS_SPECIALIZED bool is_free_of_ties(gs_matrix stretch, gs_folding folding, size_t size) {
     const uint64_t last = gs_load_bits(gs_stretch(stretch, stretch.length - 1, 1).data, size);
     if (stretch.element_stride != (ptrdiff_t)size ||
@@ -55,7 +56,7 @@ GS_SPECIALIZED bool is_free_of_ties(gs_matrix stretch, gs_folding folding, size_
         const uint64_t change =
             (gs_load_bits(stretch.data + i, size) ^ gs_load_bits(stretch.data + i - size, size)) &
             folding.magnitude;
-        zeros |= (change - 1) & ~change;
+        zeros |= (change - 1) & ~change; // This has its top bit set only if `change` is 0.
     }
     return zeros < GS_SIGN;
 }
@@ -66,7 +67,8 @@ GS_SPECIALIZED uint64_t element_at(gs_matrix row, size_t position, gs_folding fo
     return folds ? gs_folded(bits, folding) : bits;
 }
 
-// The innermost loop has no branch that depends on the elements. The caller sets the outer bounds.
+// Fills in a batch, but for its first and last bound. The innermost loop has no branch that depends
+// on the elements, since it would often be mispredicted.
 GS_SPECIALIZED void find_runs(gs_run_batch *runs, gs_matrix row, gs_folding folding, bool folds,
                               size_t size) {
     const size_t begin = runs->begin;
@@ -105,7 +107,7 @@ static void visit_part(void *context, size_t begin, size_t end, const gs_team *s
     const size_t length = p->row.length;
     const size_t size = p->row.dtype.size;
     size_t started = *before;
-    // Of the latest run.
+    // The latest run starts at `first`, and the one after it at `next`.
     size_t first = begin == 0 ? 0 : begin - count_ties(p, begin, -1, begin);
     size_t next = first < begin ? begin + 1 + count_ties(p, begin, 1, length - begin - 1) : begin;
     gs_run_batch runs;

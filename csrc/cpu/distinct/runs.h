@@ -7,26 +7,27 @@ enum {
     GS_RUN_BATCH = 1024 / GS_SHRINK
 };
 
-// A batch of positions, and the runs that it touches.
+// The positions from `begin` to `end`, and the `count` runs that they belong to.
 typedef struct gs_run_batch {
     size_t begin;
     size_t end;
     size_t count;
-    size_t first_number;             // In the row, if runs are numbered.
-    size_t bounds[GS_RUN_BATCH + 2]; // The first and the last may lie outside the batch.
-    uint16_t run_of[GS_RUN_BATCH];
+    size_t first_number; // Of the first run within the row, if runs are numbered.
+    // Run i reaches from bounds[i] to bounds[i + 1]. The outer two may lie outside the batch.
+    size_t bounds[GS_RUN_BATCH + 2];
+    uint16_t run_of[GS_RUN_BATCH]; // For each position.
 } gs_run_batch;
 
 typedef void gs_run_visitor(const void *context, const gs_run_batch *runs);
 
-// Visits the batches in any order, on the team's threads. Numbering costs those another pass.
-// If it `numbers` them, it returns how many runs there are.
+// Visits the batches in any order, on the team's threads. If it `numbers` the runs, it returns how
+// many there are. With several threads, that takes a first pass to count the runs of each part.
 size_t gs_visit_runs(gs_matrix row, bool numbers, gs_run_visitor *visit, const void *context,
                      const gs_team *team);
 
-// Gives equal elements the same bits.
+// Folding gives equal elements the same bits: all zeros become 0, and all NaNs become all ones.
 typedef struct gs_folding {
-    uint64_t magnitude; // A mask.
+    uint64_t magnitude; // The mask of all bits but the sign.
     uint64_t infinity;
 } gs_folding;
 

@@ -1,17 +1,17 @@
 // Packs the bits that several arrays' keys use into one word for each element, so that one sort of
 // the words does for a sort by each array.
 #include "common/region.h"
+#include "cpu/cpu.h"
 #include "cpu/rows/matrix.h"
-#include "cpu/ops/steps.h"
 #include "system/pool.h"
 
 // One array's share of a word.
 typedef struct field {
     const gs_array *array;
     gs_codec codec;
-    unsigned unused; // Low bits of the keys.
+    unsigned unused; // The low bits of a key, which a narrower element does not fill.
     unsigned shift;
-    _Atomic int64_t low;
+    _Atomic int64_t low; // The range of the keys.
     _Atomic int64_t high;
 } field;
 

@@ -1,106 +1,140 @@
-// Writes the rank of each sorted element where its index points.
+// Ranks of host arrays: each sorted element's rank is written where its index points. One long row
+// with many repeats goes through a dictionary instead, with the ranks as its codes.
 #include "ops/ranks.h"
-#include "cpu/ops/row_operation.h"
+
+#include "cpu/distinct/encoding.h"
 #include "cpu/distinct/runs.h"
+#include "cpu/ops/row_operation.h"
 
 #include <math.h>
 
-typedef struct ranking {
-    gs_rank_method method;
-    gs_matrix indices;
-    gs_matrix result; // All that the indices can point to.
-} ranking;
-
-GS_SPECIALIZED void put(const ranking *r, size_t position, double rank) {
-    gs_prefetch_indexed(r->result, r->indices, position);
-    const size_t index = gs_index_at(r->indices, position, r->result.length);
-    memcpy(gs_stretch(r->result, index, 1).data, &rank, sizeof rank);
-}
-
-// Of the element at a sorted position, in the run of that number from `begin` to `end`.
-static inline double rank_of(gs_rank_method method, size_t position, size_t number, size_t begin,
-                             size_t end) {
+// The rank of the element at a sorted `position`. Its run of equal elements is the row's
+// `run_number`-th, and reaches from `begin` to `end`.
+static inline double rank_of(gs_rank_method method, size_t position, size_t run_number,
+                             size_t begin, size_t end) {
     const gs_tie_weights weights = gs_tie_weights_of(method);
     const size_t twice = method == GS_DENSE_RANK
-                             ? 2 * number
+                             ? 2 * run_number
                              : (2 * position) - (weights.low * (position - begin)) +
                                    (weights.high * (end - 1 - position));
     return 0.5 * (double)(int64_t)(twice + 2);
 }
 
-uint64_t gs_rank_of_group(gs_job *job, const gs_group *group) {
-    const gs_ranks *wanted = &job->request->step.ranks;
-    const uint64_t telling = wanted->skips_nan ? group->element : group->last_element;
-    const gs_format format = gs_format_of(job->request->input.dtype);
-    if (gs_is_missing(telling << (64 - format.width), format)) {
-        gs_raise_tally(job);
-        return gs_bits_of((double)NAN);
-    }
-    return gs_bits_of(rank_of(wanted->method, group->before, group->number, group->before,
-                              group->before + group->count));
+// From sorted rows --------------------------------------------------------------------------------
+
+typedef struct row_ranking {
+    gs_rank_method method;
+    gs_matrix indices;
+    gs_matrix output; // All that the indices can point to.
+} row_ranking;
+
+GS_SPECIALIZED void scatter(const row_ranking *row, size_t position, double rank) {
+    gs_prefetch_indexed(row->output, row->indices, position);
+    const size_t index = gs_index_at(row->indices, position, row->output.length);
+    memcpy(gs_stretch(row->output, index, 1).data, &rank, sizeof rank);
 }
 
-static void put_ranks(const void *context, const gs_run_batch *runs) {
-    const ranking r = *(const ranking *)context;
+static void scatter_ranks(const void *context, const gs_run_batch *runs) {
+    const row_ranking row = *(const row_ranking *)context;
     const size_t begin = runs->begin;
     const size_t end = runs->end;
     const bool has_ties = runs->bounds[runs->count] - runs->bounds[0] != runs->count;
-    if (!has_ties && r.method != GS_DENSE_RANK) {
+    if (!has_ties && row.method != GS_DENSE_RANK) {
         for (size_t i = begin; i < end; i++) {
-            put(&r, i, (double)(int64_t)(i + 1));
+            scatter(&row, i, (double)(int64_t)(i + 1));
         }
         return;
     }
     for (size_t i = begin; i < end; i++) {
         const size_t run = runs->run_of[i - begin];
-        put(&r, i,
-            rank_of(r.method, i, runs->first_number + run, runs->bounds[run],
-                    runs->bounds[run + 1]));
+        scatter(&row, i,
+                rank_of(row.method, i, runs->first_number + run, runs->bounds[run],
+                        runs->bounds[run + 1]));
     }
 }
 
-static void put_nan(void *context, size_t begin, size_t end, const gs_team *self) {
+static void scatter_nans(void *context, size_t begin, size_t end, const gs_team *self) {
     (void)self;
-    const ranking r = *(const ranking *)context;
+    const row_ranking row = *(const row_ranking *)context;
     for (size_t i = begin; i < end; i++) {
-        put(&r, i, (double)NAN);
+        scatter(&row, i, (double)NAN);
     }
 }
 
-typedef struct rows_to_rank {
-    gs_job *job;
-    const gs_slab *slab;
-} rows_to_rank;
+typedef struct block_reading {
+    gs_row_operation *operation;
+    const gs_sorted_block *block;
+} block_reading;
 
 static void rank_rows(void *context, size_t begin, size_t end, const gs_team *team) {
-    const rows_to_rank *rows = context;
-    const gs_slab *slab = rows->slab;
-    const gs_ranks *wanted = &rows->job->request->step.ranks;
-    const gs_format format = gs_format_of(slab->values.dtype);
-    for (size_t row = begin; row < end; row++) {
-        const gs_matrix values = gs_row_in_slab(slab, slab->values, row);
-        ranking r = {wanted->method, gs_row_in_slab(slab, slab->indices, row),
-                     slab->offsets ? slab->result : gs_one_row(slab->result, row)};
-        size_t missing = gs_count_missing(values, format, values.dtype.size);
-        missing = missing == 0 || wanted->skips_nan ? missing : values.length;
-        const size_t ranked = values.length - missing;
-        gs_visit_runs(gs_stretch(values, 0, ranked), r.method == GS_DENSE_RANK, put_ranks, &r,
-                      team);
-        if (missing != 0) {
-            gs_raise_tally(rows->job);
-            r.indices = gs_stretch(r.indices, ranked, missing);
-            gs_team_run(team, missing, gs_team_share(team, missing, 1), put_nan, &r);
+    const block_reading *reading = context;
+    const gs_sorted_block *block = reading->block;
+    const gs_ranks *wanted = reading->operation->context;
+    const gs_format format = gs_format_of(block->values.dtype);
+    const gs_matrix output = block->given.outputs[0];
+    for (size_t number = begin; number < end; number++) {
+        const gs_matrix values = gs_row_in_block(block, block->values, number);
+        row_ranking row = {wanted->method, gs_row_in_block(block, block->indices, number),
+                           block->offsets ? output : gs_one_row(output, number)};
+        const size_t nans = gs_count_nans(values, format, values.dtype.size);
+        const size_t unranked = nans == 0 || wanted->skips_nan ? nans : values.length;
+        const size_t ranked = values.length - unranked;
+        gs_visit_runs(gs_stretch(values, 0, ranked), row.method == GS_DENSE_RANK, scatter_ranks,
+                      &row, team);
+        if (unranked != 0) {
+            gs_raise_report(reading->operation);
+            row.indices = gs_stretch(row.indices, ranked, unranked);
+            gs_team_run(team, unranked, gs_team_share(team, unranked, 1), scatter_nans, &row);
         }
     }
 }
 
-void gs_write_ranks(gs_job *job, const gs_slab *slab, const gs_team *team) {
-    rows_to_rank rows = {job, slab};
-    const size_t length = gs_ceil_div(slab->values.rows * slab->values.length, slab->rows);
-    if (length >= GS_MIN_SHARE) {
-        rank_rows(&rows, 0, slab->rows, team);
+// Threads share each long row, and take short rows whole.
+static void read_block(gs_row_operation *operation, const gs_sorted_block *block,
+                       const gs_team *team) {
+    block_reading reading = {operation, block};
+    const size_t mean_length = gs_ceil_div(block->values.rows * block->values.length, block->rows);
+    if (mean_length >= GS_MIN_SHARE) {
+        rank_rows(&reading, 0, block->rows, team);
     } else {
-        gs_team_run(team, slab->rows, gs_team_share(team, slab->rows, length + 1), rank_rows,
-                    &rows);
+        gs_team_run(team, block->rows, gs_team_share(team, block->rows, mean_length + 1), rank_rows,
+                    &reading);
     }
+}
+
+// By dictionary -----------------------------------------------------------------------------------
+
+static uint64_t rank_of_value(void *context, const gs_distinct_value *value) {
+    gs_row_operation *operation = context;
+    const gs_ranks *wanted = operation->context;
+    // Unless NaN is skipped, a NaN at the end of the order spoils every rank.
+    const uint64_t tested = wanted->skips_nan ? value->element : value->last_in_order;
+    const gs_format format = gs_format_of(operation->job->call->inputs->dtype);
+    if (gs_is_missing(tested << (64 - format.width), format)) {
+        gs_raise_report(operation);
+        return gs_bits_of((double)NAN);
+    }
+    return gs_bits_of(rank_of(wanted->method, value->before, value->number, value->before,
+                              value->before + value->count));
+}
+
+static bool try_dictionary(gs_row_operation *operation, const gs_call_rows *rows) {
+    const gs_ranks *wanted = operation->context;
+    // Ordinal ranks differ among equal elements, so no one code serves them all.
+    if (rows->input.count != 1 || wanted->method == GS_ORDINAL_RANK) {
+        return false;
+    }
+    gs_row_block row;
+    gs_take_block(&row, rows, gs_blocks_of(&rows->input, 0, 1), 0);
+    const gs_encoding encoding = {row.values, wanted->descending, rank_of_value,
+                                  operation,  row.outputs[0],     rows->input.cancel};
+    bool is_done = false;
+    return !gs_note_status(operation, gs_try_to_encode(&encoding, &is_done)) || is_done;
+}
+
+gs_status gs_cpu_ranks(const gs_job *job) {
+    const gs_ranks wanted = gs_ranks_of(job->call);
+    gs_row_operation operation = {read_block, try_dictionary, &wanted,
+                                  .descending = wanted.descending, .scatters_output = true};
+    return gs_run_on_rows(job, &operation);
 }

@@ -1,115 +1,106 @@
-// Routes a last step.
+// Divides a call into sets of equal rows or of ragged rows, and routes each set.
 #include "cpu/ops/row_operation.h"
 
-#include <stdlib.h>
+#include "system/pool.h"
 
-bool gs_job_check(gs_job *job, gs_status status) {
+bool gs_note_status(gs_row_operation *operation, gs_status status) {
     gs_status none = GS_OK;
     if (status != GS_OK) {
-        atomic_compare_exchange_strong(&job->status, &none, status);
+        atomic_compare_exchange_strong(&operation->status, &none, status);
     }
     return status == GS_OK;
 }
 
-gs_blocks gs_neighbours(const gs_rows *rows, size_t keys, size_t most_keys) {
-    size_t wanted = gs_ceil_div(keys, rows->length);
-    int axis = rows->ndim - 1;
-    if (wanted > GS_MAX_LANES ||
-        (gs_rows_lie_across(rows) && rows->length <= most_keys / GS_MAX_LANES)) {
-        wanted = gs_round_up(wanted, GS_MAX_LANES);
-    }
-    // Too few neighbours make many small blocks.
-    const size_t enough = gs_min(wanted, gs_max(GS_MIN_NEIGHBOURS, keys / rows->length / 64));
-    for (int other = axis; other-- > 0 && rows->shape[axis] < enough;) {
-        axis = rows->shape[other] > rows->shape[axis] ? other : axis;
-    }
-    return gs_blocks_of(rows, axis, wanted);
-}
-
-void gs_take_block(gs_step_rows *block, const gs_rows *rows, gs_blocks blocks, size_t number) {
-    gs_operands operands;
-    gs_block_at(&operands, rows, blocks, number);
-    *block = (gs_step_rows){operands.input, operands.indices, operands.values};
-    block->mask.length = block->input.length;
-}
-
-static gs_operand operand_of(gs_matrix matrix, size_t row) {
-    return (gs_operand){matrix.data ? gs_one_row(matrix, row).data : NULL,
-                        matrix.dtype,
-                        matrix.element_stride,
-                        {0}};
-}
-
-void gs_rows_of_one(gs_rows *rows, const gs_step_rows *block, size_t row, const gs_team *self) {
-    *rows = (gs_rows){
-        .count = 1,
-        .length = block->input.length,
-        .keep = block->result.length,
-        .ndim = 1,
-        .shape = {1},
-        .input = operand_of(block->input, row),
-        .values = operand_of(block->result, row),
-        .indices = operand_of(block->mask, row),
-        .cancel = gs_cancel_within(self),
-    };
-}
-
-void gs_serve_rows(gs_job *job, const gs_rows *rows) {
-    if (!job->sorter && job->probabilities && gs_selecting_pays(rows)) {
-        gs_select_quantiles(job, rows);
-    } else if (job->sorter || !job->answer || !gs_serve_by_groups(job, rows)) {
-        gs_sort_slabs(job, rows);
+void gs_serve_equal_rows(gs_row_operation *operation, const gs_call_rows *rows) {
+    const bool may_take_shortcut = operation->try_shortcut && !operation->job->gpu;
+    if (!may_take_shortcut || !operation->try_shortcut(operation, rows)) {
+        gs_sort_and_read(operation, rows);
     }
 }
 
-static void serve_equal_rows(gs_job *job, gs_cancel *cancel) {
-    gs_request request = *job->request;
-    const gs_array *result = &request.step.result;
-    // The axis of any probabilities takes the place of the sorted one.
-    const int moved = job->probabilities ? request.axis : 0;
-    ptrdiff_t shape[GS_MAX_DIMS];
-    ptrdiff_t strides[GS_MAX_DIMS];
-    for (int axis = 0; axis < result->ndim; axis++) {
-        const int own = axis == moved ? 0 : axis + (axis < moved);
-        shape[axis] = result->shape[own];
-        strides[axis] = result->strides[own];
-    }
-    request.values = (gs_array){result->data, NULL, result->dtype, result->ndim, shape, strides};
-    request.indices = request.step.quantiles.mask;
-    gs_rows rows;
-    gs_rows_from_request(&rows, &request, cancel);
-    gs_serve_rows(job, &rows);
+// Offsets cut every slice along the axis in the same places. So the work can be divided in two
+// ways: each slice is a set of ragged rows, and the same segment of all slices is a set of equal
+// rows.
+typedef struct segmented_call {
+    gs_row_operation *operation;
+    const gs_call_rows *slices;
+    const ptrdiff_t *offsets;
+} segmented_call;
+
+// In an output of a reduction, the bytes from one segment's results to the next one's.
+static ptrdiff_t segment_stride(const gs_row_operation *operation, size_t output) {
+    const gs_call *call = operation->job->call;
+    return call->outputs[output].data ? call->outputs[output].strides[call->axis + 1] : 0;
 }
 
-gs_status gs_host_last_step(const gs_request *request, const gs_sorter *sorter, gs_cancel *cancel) {
-    const gs_last_step *step = &request->step;
-    gs_job job = {.request = request, .sorter = sorter};
-    gs_probability *probabilities = NULL;
-    if (step->kind == GS_RANKS) {
-        job.finish = gs_write_ranks;
-        job.needs_indices = true;
-        job.answer = step->ranks.method == GS_ORDINAL_RANK ? NULL : gs_rank_of_group;
-    } else if (step->kind == GS_DISTINCT) {
-        job.finish = gs_write_distinct;
-        job.needs_indices = step->distinct.firsts || step->distinct.inverse;
-        job.answer = job.needs_indices ? gs_number_of_group : NULL;
-    } else {
-        job.finish = gs_write_quantiles;
-        job.recipe = gs_recipe_for(request);
-        job.probabilities = probabilities =
-            malloc(gs_quantile_count(request) * sizeof *probabilities);
-        if (!probabilities) {
-            return gs_fail(GS_OUT_OF_MEMORY, "unable to allocate memory for the probabilities");
+static void serve_slices(void *context, size_t begin, size_t end, const gs_team *self) {
+    const segmented_call *call = context;
+    const gs_rows *input = &call->slices->input;
+    for (size_t number = begin; number < end && call->operation->status == GS_OK; number++) {
+        gs_row_block slice;
+        gs_take_block(&slice, call->slices, gs_blocks_of(input, input->ndim - 1, 1), number);
+        for (size_t i = 0; call->operation->reduces && i < GS_MAX_OUTPUTS; i++) {
+            slice.outputs[i].row_stride = segment_stride(call->operation, i);
         }
-        gs_list_probabilities(probabilities, request);
+        gs_serve_ragged_rows(call->operation, &slice, gs_cancel_within(self));
     }
-    (request->offsets.data ? gs_sort_ragged_slabs : serve_equal_rows)(&job, cancel);
-    free(probabilities);
-    if (request->step.tally) {
-        *request->step.tally = job.tally;
+}
+
+static void serve_segments(void *context, size_t begin, size_t end, const gs_team *self) {
+    const segmented_call *call = context;
+    const gs_call_rows *slices = call->slices;
+    gs_row_operation *operation = call->operation;
+    gs_call_rows rows = *slices;
+    rows.input.cancel = gs_cancel_within(self);
+    for (size_t segment = begin; segment < end && operation->status == GS_OK; segment++) {
+        const ptrdiff_t start = call->offsets[segment];
+        rows.input.length = (size_t)(call->offsets[segment + 1] - start);
+        rows.input.input.data = gs_element_of(&slices->input.input, start);
+        rows.mask.data = gs_element_of(&slices->mask, start);
+        rows.weights.data = gs_element_of(&slices->weights, start);
+        rows.output_length = operation->reduces ? slices->output_length : rows.input.length;
+        for (size_t i = 0; i < GS_MAX_OUTPUTS; i++) {
+            const gs_operand *output = &slices->outputs[i];
+            rows.outputs[i].data =
+                operation->reduces && output->data
+                    ? output->data + ((ptrdiff_t)segment * segment_stride(operation, i))
+                    : gs_element_of(output, start);
+        }
+        if (rows.output_length != 0) {
+            gs_serve_equal_rows(operation, &rows);
+        }
     }
-    // A helper's message stays with its thread.
-    return job.status == GS_OUT_OF_MEMORY && !sorter
+}
+
+static void serve_with_offsets(gs_row_operation *operation, const gs_call_rows *slices) {
+    const gs_job *job = operation->job;
+    const size_t segments = (size_t)job->call->offsets.shape[0] - 1;
+    const size_t keys = slices->input.count * slices->input.length;
+    // Equal rows are the faster kind, as long as a set is large enough to repay its start.
+    const bool by_segment = slices->input.count > 1 && (slices->input.count >= segments ||
+                                                        keys / segments >= GS_MIN_SEGMENT_KEYS);
+    const size_t sets = by_segment ? segments : slices->input.count;
+    const size_t keys_per_set = gs_ceil_div(keys, sets);
+    // Each thread takes whole sets if there are many small ones. Otherwise threads share each set.
+    const unsigned threads = gs_workers_for(keys, GS_MIN_SHARE);
+    const bool deals_sets =
+        !job->gpu && sets >= 4 * (size_t)threads && keys_per_set <= GS_MAX_OWN_SORTED_BLOCK;
+    const gs_team team = gs_team_without_scratch(deals_sets ? threads : 1, job->cancel);
+    segmented_call call = {operation, slices, (const ptrdiff_t *)job->call->offsets.data};
+    if (!gs_team_run(&team, sets, gs_team_share(&team, sets, keys_per_set),
+                     by_segment ? serve_segments : serve_slices, &call)) {
+        gs_note_status(operation, GS_CANCELLED);
+    }
+}
+
+gs_status gs_run_on_rows(const gs_job *job, gs_row_operation *operation) {
+    operation->job = job;
+    gs_call_rows rows;
+    gs_rows_of_call(&rows, job->call, operation->reduces, job->cancel);
+    (job->call->offsets.data ? serve_with_offsets : gs_serve_equal_rows)(operation, &rows);
+    gs_report(job, operation->report);
+    // An error's message belongs to the thread that failed, which may have been one of the pool's.
+    return operation->status == GS_OUT_OF_MEMORY && !job->gpu
                ? gs_fail(GS_OUT_OF_MEMORY, "unable to allocate scratch memory")
-               : job.status;
+               : operation->status;
 }

@@ -1,110 +1,96 @@
-// What the files of this folder share. steps.c routes rows to slabs.c, which sorts them a few at a
-// time for the step's own file to finish. Long rows may take a shortcut that sorts far less:
-// selecting.c for quantiles, and grouping.c for the other steps.
+// Runs an operation that computes something from each row in sorted order.
+//
+// The operation says how to read sorted rows. gs_run_on_rows then deals with layouts, masks, ragged
+// rows, threads and devices: it sorts a block of rows at a time into scratch memory, and has the
+// operation read the block while it is in the cache. No sorted copy of the whole input is made.
 #pragma once
 
-#include "common/ragged.h"
-#include "ops/quantiles.h"
-#include "cpu/rows/matrix.h"
-#include "cpu/ops/steps.h"
+#include "cpu/rows/call_rows.h"
+#include "cpu/rows/masking.h"
+#include "ops/operation.h"
 
-// The same rows in each array. Ragged rows lie end to end in one row of the input.
-typedef struct gs_step_rows {
-    gs_matrix input;
-    gs_matrix mask; // Its data may be null.
-    gs_matrix result;
-} gs_step_rows;
-
-// Some rows, sorted.
-typedef struct gs_slab {
+// A block of rows, and the same rows sorted.
+typedef struct gs_sorted_block {
     size_t rows;
-    const ptrdiff_t *offsets; // Null for equal rows.
-    gs_matrix values;
-    gs_matrix indices; // If the step needs them. Those of ragged rows count from the slab's start.
-    const size_t *hidden; // How many of each row's last values stand for masked ones, or null.
-    gs_matrix result;
-} gs_slab;
+    // Null for equal rows. Ragged rows lie end to end in the one row of each matrix, except that
+    // the outputs of a reduction have a row for each. gs_row_in_block finds a row in either form.
+    const ptrdiff_t *offsets;
+    gs_row_block given; // The caller's arrays.
+    gs_matrix values;   // In the host's byte order. Masked elements come last.
+    // Where each value came from, if the operation needs that. The indices of ragged rows count
+    // from the start of the block, not of the row.
+    gs_matrix indices;
+    const size_t *masked; // The number in each row, or null if there is no mask.
+} gs_sorted_block;
 
-typedef struct gs_job gs_job;
+typedef struct gs_row_operation gs_row_operation;
 
-// A step's own work.
-typedef void gs_finish(gs_job *job, const gs_slab *slab, const gs_team *team);
-gs_finish gs_write_quantiles, gs_write_ranks, gs_write_distinct;
+// Writes the block's outputs. The team has no scratch memory. If it has several threads, the block
+// is large enough to share among them.
+typedef void gs_block_reader(gs_row_operation *operation, const gs_sorted_block *block,
+                             const gs_team *team);
 
-// All the elements of a row that equal one. Elements are in the host's byte order.
-typedef struct gs_group {
-    size_t number; // In sorted order.
-    size_t before; // The elements of earlier groups.
-    size_t count;
-    size_t first; // Where it first occurs, as `element`.
-    uint64_t element;
-    uint64_t last_element; // Of the last group.
-} gs_group;
+// Writes the outputs of equal rows by some method that sorts less, and returns true. It returns
+// false if that would not pay, and then the rows are sorted.
+typedef bool gs_shortcut(gs_row_operation *operation, const gs_call_rows *rows);
 
-// The same work for one group. Returns what each of its elements receives.
-typedef uint64_t gs_answer(gs_job *job, const gs_group *group);
-gs_answer gs_rank_of_group, gs_number_of_group;
+struct gs_row_operation {
+    // The operation sets these.
+    gs_block_reader *read_block;
+    gs_shortcut *try_shortcut; // Optional. It is not tried when a GPU sorts.
+    const void *context;
+    bool reduces; // Its outputs are as gs_check_reduction describes, not in the input's shape.
+    bool descending;
+    bool skips_indices;   // This call does not need the indices that the table of operations lists.
+    bool scatters_output; // It writes its first output where the indices point.
 
-struct gs_job {
-    const gs_request *request;
-    const gs_sorter *sorter;
-    gs_finish *finish;
-    gs_answer *answer; // Null if groups are of no use.
-    bool needs_indices;
-    gs_recipe recipe; // These two are for quantiles.
-    const gs_probability *probabilities;
+    // gs_run_on_rows sets these, and any thread may change the last two.
+    const gs_job *job;
     _Atomic gs_status status;
-    atomic_size_t tally;
+    atomic_size_t report;
 };
 
-// steps.c
+// Serves the job's call, and passes on the operation's report.
+gs_status gs_run_on_rows(const gs_job *job, gs_row_operation *operation);
 
-// In these `rows`, the values are the step's result and the indices its mask.
-void gs_serve_rows(gs_job *job, const gs_rows *rows);
+// For the operation's functions -------------------------------------------------------------------
 
-static inline bool gs_rows_lie_across(const gs_rows *rows) {
-    return gs_magnitude(rows->input.strides[rows->ndim - 1]) <
-           gs_magnitude(rows->input.element_stride);
-}
+// Keeps the operation's first failure. Returns whether `status` is GS_OK.
+bool gs_note_status(gs_row_operation *operation, gs_status status);
 
-// Blocks of about `keys`. Rows that lie across come a vector's width at a time, within `most_keys`.
-gs_blocks gs_neighbours(const gs_rows *rows, size_t keys, size_t most_keys);
-void gs_take_block(gs_step_rows *block, const gs_rows *rows, gs_blocks blocks, size_t number);
-void gs_rows_of_one(gs_rows *rows, const gs_step_rows *block, size_t row, const gs_team *self);
-
-// Keeps the first failure. True if `status` is none.
-bool gs_job_check(gs_job *job, gs_status status);
-
-// Only the first time writes, so threads do not fight over the line.
-static inline void gs_raise_tally(gs_job *job) {
-    if (job->tally == 0) {
-        job->tally = 1;
+// For a report that only has to be more than zero. Threads that find it set do not write it again,
+// which would pass its cache line from core to core.
+static inline void gs_raise_report(gs_row_operation *operation) {
+    if (operation->report == 0) {
+        operation->report = 1;
     }
 }
 
-// For a call made within a task. Only the calling thread may poll.
-static inline gs_cancel *gs_cancel_within(const gs_team *self) {
-    return self->worker == 0 ? self->cancel : NULL;
-}
+// Sorts equal rows and has the operation read them. A shortcut that fails can fall back on this.
+void gs_sort_and_read(gs_row_operation *operation, const gs_call_rows *rows);
 
-// slabs.c
-void gs_sort_slabs(gs_job *job, const gs_rows *rows);
-void gs_sort_ragged_slabs(gs_job *job, gs_cancel *cancel);
-
-static inline gs_matrix gs_row_in_slab(const gs_slab *slab, gs_matrix matrix, size_t row) {
-    const ptrdiff_t *offsets = slab->offsets;
+// One row of the block's values, indices, mask or weights.
+static inline gs_matrix gs_row_in_block(const gs_sorted_block *block, gs_matrix matrix,
+                                        size_t row) {
+    const ptrdiff_t *offsets = block->offsets;
     return offsets
                ? gs_stretch(matrix, (size_t)offsets[row], (size_t)(offsets[row + 1] - offsets[row]))
                : gs_one_row(matrix, row);
 }
 
-// Moved up to the top of 64 bits.
+// These two take an element as common/format.h does: its bits, moved up to the top of 64.
 GS_SPECIALIZED uint64_t gs_element_at(gs_matrix row, size_t position, size_t size) {
     return gs_load_bits(gs_stretch(row, position, 1).data, size) << (64 - (8 * size));
 }
 
-// They are the last of a sorted row.
-GS_SPECIALIZED size_t gs_count_missing(gs_matrix row, gs_format format, size_t size) {
+static inline void gs_store_result(gs_matrix output, size_t row, size_t number, uint64_t element) {
+    const size_t size = output.dtype.size;
+    gs_store_bits(gs_stretch(gs_one_row(output, row), number, 1).data, size,
+                  element >> (64 - (8 * size)));
+}
+
+// A binary search for the NaNs or NaTs that end a sorted row.
+GS_SPECIALIZED size_t gs_count_nans(gs_matrix row, gs_format format, size_t size) {
     if (row.length == 0 || !gs_is_missing(gs_element_at(row, row.length - 1, size), format)) {
         return 0;
     }
@@ -116,14 +102,24 @@ GS_SPECIALIZED size_t gs_count_missing(gs_matrix row, gs_format format, size_t s
     return row.length - first;
 }
 
-// It is below `bound` even if another thread changed the input during the sort.
+GS_SPECIALIZED gs_row_census gs_census_of_row(const gs_sorted_block *block, size_t row,
+                                              gs_format format, size_t size) {
+    const gs_matrix values = gs_row_in_block(block, block->values, row);
+    const size_t masked = block->masked ? block->masked[row] : 0;
+    return (gs_row_census){
+        values.length, masked,
+        gs_count_nans(gs_stretch(values, 0, values.length - masked), format, size)};
+}
+
+// The index is below `bound` even if another thread changed the input during the sort.
 static inline size_t gs_index_at(gs_matrix indices, size_t position, size_t bound) {
     const char *index = gs_stretch(indices, position, 1).data;
     return gs_min(indices.dtype.size == 4 ? gs_load_bits(index, 4) : gs_load_bits(index, 8),
                   bound - 1);
 }
 
-// For a loop that writes where indices point: asks for a later place, unless all fit a cache.
+// For a loop that follows the indices into `target`: prefetches the element that a later position
+// will need, unless the whole target fits the cache.
 static inline void gs_prefetch_indexed(gs_matrix target, gs_matrix indices, size_t position) {
     const size_t later = position + 32;
     if (target.length > GS_CHUNK && later < indices.length) {
@@ -131,31 +127,12 @@ static inline void gs_prefetch_indexed(gs_matrix target, gs_matrix indices, size
     }
 }
 
-// staging.c
+// Between row_operation.c and sorted_rows.c -------------------------------------------------------
 
-// Returns the input if it is plain, and otherwise a copy at `target` in the host's byte order,
-// where masked elements are the last in any order. Adds each row's count of those to `hidden`.
-gs_matrix gs_stage(gs_matrix input, gs_matrix mask, char *target, size_t *hidden);
+// Serves equal rows by the operation's shortcut if that takes them, and otherwise by sorting.
+void gs_serve_equal_rows(gs_row_operation *operation, const gs_call_rows *rows);
 
-// Back to back, and across if `model` is.
-gs_matrix gs_packed_like(gs_matrix model, char *data);
-
-// quantiles.c
-
-// How many of a row's first elements its quantiles are taken from. Zero if it has none.
-// `missing` leaves out the hidden ones.
-size_t gs_counted(gs_job *job, size_t length, size_t hidden, size_t missing);
-
-static inline void gs_store_quantile(gs_matrix result, size_t row, size_t number,
-                                     uint64_t element) {
-    const size_t size = result.dtype.size;
-    gs_store_bits(gs_stretch(gs_one_row(result, row), number, 1).data, size,
-                  element >> (64 - (8 * size)));
-}
-
-// grouping.c. False if the rows are not one long row with enough repeats.
-bool gs_serve_by_groups(gs_job *job, const gs_rows *rows);
-
-// selecting.c
-bool gs_selecting_pays(const gs_rows *rows);
-void gs_select_quantiles(gs_job *job, const gs_rows *rows);
+// Serves the ragged rows into which the call's offsets cut `slice`, which has one row. In a
+// reduction's outputs, `row_stride` leads from one ragged row's results to the next one's.
+void gs_serve_ragged_rows(gs_row_operation *operation, const gs_row_block *slice,
+                          gs_cancel *cancel);

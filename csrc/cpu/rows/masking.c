@@ -1,8 +1,9 @@
-// Prepares swapped or masked elements, so that everything after treats them as plain ones.
-#include "cpu/ops/row_operation.h"
+#include "cpu/rows/masking.h"
 
+// Masks are counted in bytes, which the compiler vectorizes well. A byte can count this many flags,
+// which is also a whole number of vectors.
 enum {
-    BYTE_COUNTS = 224 // Flags that one byte can count, in whole vectors.
+    FLAGS_PER_BYTE = 224
 };
 
 gs_matrix gs_packed_like(gs_matrix model, char *data) {
@@ -16,69 +17,72 @@ static uint64_t last_in_order(gs_dtype dtype) {
     return (gs_missing(format) ? gs_missing(format) : greatest) >> (64 - format.width);
 }
 
-GS_SPECIALIZED void count_along(gs_matrix mask, ptrdiff_t step, size_t *hidden) {
+// For a mask whose flags are closest along its rows.
+GS_SPECIALIZED void count_along(gs_matrix mask, ptrdiff_t stride, size_t *counts) {
     for (size_t row = 0; row < mask.rows; row++) {
-        for (size_t start = 0; start < mask.length; start += BYTE_COUNTS) {
+        for (size_t start = 0; start < mask.length; start += FLAGS_PER_BYTE) {
             const char *flags = gs_stretch(gs_one_row(mask, row), start, 1).data;
             uint8_t count = 0;
-            for (ptrdiff_t i = 0; i < (ptrdiff_t)gs_min(mask.length - start, BYTE_COUNTS); i++) {
-                count += flags[i * step] != 0;
+            for (ptrdiff_t i = 0; i < (ptrdiff_t)gs_min(mask.length - start, FLAGS_PER_BYTE); i++) {
+                count += flags[i * stride] != 0;
             }
-            hidden[row] += count;
+            counts[row] += count;
         }
     }
 }
 
-static void count_across(gs_matrix mask, size_t *hidden) {
-    for (size_t first = 0; first < mask.rows; first += BYTE_COUNTS) {
-        const size_t rows = gs_min(mask.rows - first, BYTE_COUNTS);
-        for (size_t start = 0; start < mask.length; start += BYTE_COUNTS) {
-            uint8_t counts[BYTE_COUNTS] = {0};
-            for (size_t i = start; i < gs_min(start + BYTE_COUNTS, mask.length); i++) {
+// For a mask whose rows lie side by side, so that a vector holds one flag of each.
+static void count_across(gs_matrix mask, size_t *counts) {
+    for (size_t first = 0; first < mask.rows; first += FLAGS_PER_BYTE) {
+        const size_t rows = gs_min(mask.rows - first, FLAGS_PER_BYTE);
+        for (size_t start = 0; start < mask.length; start += FLAGS_PER_BYTE) {
+            uint8_t partial[FLAGS_PER_BYTE] = {0};
+            for (size_t i = start; i < gs_min(start + FLAGS_PER_BYTE, mask.length); i++) {
                 const char *flags = gs_stretch(mask, i, 1).data + first;
                 for (size_t row = 0; row < rows; row++) {
-                    counts[row] += flags[row] != 0;
+                    partial[row] += flags[row] != 0;
                 }
             }
             for (size_t row = 0; row < rows; row++) {
-                hidden[first + row] += counts[row];
+                counts[first + row] += partial[row];
             }
         }
     }
 }
 
-static void count_hidden(gs_matrix mask, size_t *hidden) {
+void gs_count_masked(gs_matrix mask, size_t *counts) {
     if (mask.element_stride == 1) {
-        count_along(mask, 1, hidden);
+        count_along(mask, 1, counts);
     } else if (mask.row_stride == 1) {
-        count_across(mask, hidden);
+        count_across(mask, counts);
     } else {
-        count_along(mask, mask.element_stride, hidden);
+        count_along(mask, mask.element_stride, counts);
     }
 }
 
+// Rows that follow one another without a gap are joined into one line.
 static gs_lines lines_of(gs_matrix matrix, bool are_joined) {
     return (gs_lines){matrix.data, are_joined ? 1 : matrix.rows,
                       matrix.length * (are_joined ? matrix.rows : 1), matrix.row_stride,
                       matrix.dtype.size};
 }
 
-static void copy_lines(char *target, gs_matrix input, gs_matrix mask) {
-    const size_t size = input.dtype.size;
-    const uint64_t filler = last_in_order(input.dtype);
-    if (input.element_stride == (ptrdiff_t)size && (!mask.data || mask.element_stride == 1)) {
-        const bool are_joined = input.row_stride == (ptrdiff_t)(input.length * size) &&
+static void copy_lines(char *target, gs_matrix values, gs_matrix mask) {
+    const size_t size = values.dtype.size;
+    const uint64_t filler = last_in_order(values.dtype);
+    if (values.element_stride == (ptrdiff_t)size && (!mask.data || mask.element_stride == 1)) {
+        const bool are_joined = values.row_stride == (ptrdiff_t)(values.length * size) &&
                                 (!mask.data || mask.row_stride == (ptrdiff_t)mask.length);
-        const gs_lines source = lines_of(input, are_joined);
+        const gs_lines source = lines_of(values, are_joined);
         const gs_lines flags = lines_of(mask, are_joined);
         gs_cpu_kernels_for(gs_max(size, 4))
-            ->stage(target, &source, input.dtype.swapped, &flags, filler);
+            ->stage(target, &source, values.dtype.swapped, &flags, filler);
         return;
     }
-    for (size_t row = 0; row < input.rows; row++, target += input.length * size) {
-        gs_copy_span((gs_span){target, (ptrdiff_t)size, input.length}, gs_one_row(input, row).data,
-                     input.element_stride, input.dtype);
-        for (size_t i = 0; mask.data && i < input.length; i++) {
+    for (size_t row = 0; row < values.rows; row++, target += values.length * size) {
+        gs_copy_span((gs_span){target, (ptrdiff_t)size, values.length},
+                     gs_one_row(values, row).data, values.element_stride, values.dtype);
+        for (size_t i = 0; mask.data && i < values.length; i++) {
             if (*gs_stretch(gs_one_row(mask, row), i, 1).data) {
                 gs_store_bits(target + (i * size), size, filler);
             }
@@ -86,15 +90,12 @@ static void copy_lines(char *target, gs_matrix input, gs_matrix mask) {
     }
 }
 
-gs_matrix gs_stage(gs_matrix input, gs_matrix mask, char *target, size_t *hidden) {
-    if (!mask.data && !input.dtype.swapped) {
-        return input;
+gs_matrix gs_apply_mask(gs_matrix values, gs_matrix mask, char *target) {
+    if (!mask.data && !values.dtype.swapped) {
+        return values;
     }
-    const bool is_across = gs_lies_across(input);
-    copy_lines(target, is_across ? gs_transposed(input) : input,
+    const bool is_across = gs_lies_across(values);
+    copy_lines(target, is_across ? gs_transposed(values) : values,
                is_across ? gs_transposed(mask) : mask);
-    if (mask.data) {
-        count_hidden(mask, hidden);
-    }
-    return gs_packed_like(input, target);
+    return gs_packed_like(values, target);
 }

@@ -16,7 +16,7 @@ gs_blocks gs_blocks_of(const gs_rows *rows, int axis, size_t most_rows) {
     return (gs_blocks){axis, each, rows->count / extent * gs_ceil_div(extent, each)};
 }
 
-void gs_block_at(gs_operands *block, const gs_rows *rows, gs_blocks blocks, size_t number) {
+gs_block_place gs_place_of_block(const gs_rows *rows, gs_blocks blocks, size_t number) {
     // Later axes vary faster, so blocks that share cache lines follow one another.
     size_t inner = 1;
     for (int axis = blocks.axis + 1; axis < rows->ndim; axis++) {
@@ -26,18 +26,16 @@ void gs_block_at(gs_operands *block, const gs_rows *rows, gs_blocks blocks, size
     const size_t along = gs_ceil_div(extent, blocks.rows);
     const size_t first = number / inner % along * blocks.rows;
     const size_t row = (((number / inner / along * extent) + first) * inner) + (number % inner);
+    return (gs_block_place){blocks.axis, row, gs_min(blocks.rows, extent - first)};
+}
+
+void gs_block_at(gs_operands *block, const gs_rows *rows, gs_blocks blocks, size_t number) {
+    const gs_block_place place = gs_place_of_block(rows, blocks, number);
     const gs_operand *named[] = {&rows->indices, &rows->input, &rows->values};
     block->count = 3 + (2 * rows->carried_count);
     for (size_t i = 0; i < block->count; i++) {
         const gs_operand *o = i < 3 ? named[i] : &rows->carried[i - 3];
-        block->all[i] = (gs_matrix){
-            o->data ? o->data + gs_offset_of(rows->ndim, rows->shape, o->strides, row) : NULL,
-            o->dtype,
-            gs_min(blocks.rows, extent - first),
-            gs_is_input(i) ? rows->length : rows->keep,
-            o->strides[blocks.axis],
-            o->element_stride,
-        };
+        block->all[i] = gs_matrix_at(rows, place, o, gs_is_input(i) ? rows->length : rows->keep);
     }
 }
 

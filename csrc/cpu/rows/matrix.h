@@ -38,6 +38,30 @@ typedef struct gs_blocks {
 } gs_blocks;
 
 gs_blocks gs_blocks_of(const gs_rows *rows, int axis, size_t most_rows);
+
+// Where a block lies among the rows.
+typedef struct gs_block_place {
+    int axis;
+    size_t first_row;
+    size_t rows;
+} gs_block_place;
+
+gs_block_place gs_place_of_block(const gs_rows *rows, gs_blocks blocks, size_t number);
+
+// A block's rows in one operand, where each has `length` elements.
+static inline gs_matrix gs_matrix_at(const gs_rows *rows, gs_block_place place,
+                                     const gs_operand *operand, size_t length) {
+    char *data = operand->data ? operand->data + gs_offset_of(rows->ndim, rows->shape,
+                                                              operand->strides, place.first_row)
+                               : NULL;
+    return (gs_matrix){data,
+                       operand->dtype,
+                       place.rows,
+                       length,
+                       operand->strides[place.axis],
+                       operand->element_stride};
+}
+
 void gs_block_at(gs_operands *block, const gs_rows *rows, gs_blocks blocks, size_t number);
 
 // Makes the operands `count` rows, from the one that comes `skipped` after their first.

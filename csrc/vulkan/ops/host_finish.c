@@ -1,6 +1,5 @@
 // Has the CPU take the last step of a resident sort.
 #include "common/elements.h"
-#include "cpu/ops/steps.h"
 #include "vulkan/ops/last_step.h"
 
 // A resident array's copy in C order.
@@ -36,23 +35,24 @@ static void widen_offsets(twin *offsets, size_t total) {
 static gs_status finish(gs_running_step *step, twin *values, twin *offsets, twin *result) {
     const gs_gpu *gpu = step->running.gpu;
     gs_cancel *cancel = step->running.cancel;
-    gs_request host = *step->request;
+    gs_call host = *step->job->call;
+    const gs_operation *operation = step->job->operation;
     gs_sorted_rows sorted;
     GS_TRY(gs_sort_for_step(step, &sorted));
-    host.input.buffer = step->values;
-    GS_TRY(make_twin(values, &host.input, host.input.dtype.size));
-    GS_TRY(gs_vulkan_copy(gpu, &host.input, &values->array, cancel));
+    host.inputs->buffer = step->values;
+    GS_TRY(make_twin(values, host.inputs, host.inputs->dtype.size));
+    GS_TRY(gs_vulkan_copy(gpu, host.inputs, &values->array, cancel));
     if (host.offsets.buffer) {
         GS_TRY(make_twin(offsets, &host.offsets, sizeof(ptrdiff_t)));
         GS_TRY(gs_vulkan_copy(gpu, &host.offsets, &offsets->array, cancel));
         widen_offsets(offsets, sorted.row_length);
     }
-    GS_TRY(make_twin(result, &host.step.result, host.step.result.dtype.size));
-    host.input = values->array;
+    GS_TRY(make_twin(result, host.outputs, host.outputs->dtype.size));
+    host.inputs[0] = values->array;
     host.offsets = offsets->array;
-    host.step.result = result->array;
-    GS_TRY(gs_host_last_step(&host, NULL, cancel));
-    return gs_vulkan_copy(gpu, &result->array, &step->request->step.result, cancel);
+    host.outputs[0] = result->array;
+    GS_TRY(operation->host(&(gs_job){&host, operation, .cancel = cancel}));
+    return gs_vulkan_copy(gpu, &result->array, step->job->call->outputs, cancel);
 }
 
 gs_status gs_finish_on_host(gs_running_step *step) {

@@ -11,19 +11,18 @@ gs_key_target gs_ascending_keys(gs_dtype dtype, uint64_t *last_present) {
 }
 
 gs_status gs_sort_for_step(gs_running_step *step, gs_sorted_rows *sorted) {
-    const gs_request *request = step->request;
-    const gs_array *input = &request->input;
-    const gs_array *offsets = &request->offsets;
+    const gs_call *call = step->job->call;
+    const gs_array *input = call->inputs;
+    const gs_array *offsets = &call->offsets;
     const gs_gpu *gpu = step->running.gpu;
     GS_TRY(gs_buffer_acquire(gpu->device, gs_size_of(input) * input->dtype.size, &step->values));
-    gs_request sort = {
-        .input = *input, .axis = request->axis, .offsets = *offsets, .values = *input};
-    sort.order.descending = request->order.descending;
+    gs_request sort = {.input = *input, .axis = call->axis, .offsets = *offsets, .values = *input};
+    sort.order.descending = step->descending;
     sort.values.buffer = step->values;
     sort.indices =
         (gs_array){NULL, step->indices, {GS_SIGNED, 4, false}, input->ndim, input->shape, NULL};
 
-    const gs_block block = gs_block_along(input, request->axis);
+    const gs_block block = gs_block_along(input, call->axis);
     *sorted = (gs_sorted_rows){
         .values = step->values->address,
         .offsets = offsets->buffer ? offsets->buffer->address : 0,
@@ -36,10 +35,8 @@ gs_status gs_sort_for_step(gs_running_step *step, gs_sorted_rows *sorted) {
     return gs_resident_sort(gpu, &sort, step->running.cancel);
 }
 
-static gs_status run(gs_running_step *step) {
-    GS_TRY(step->request->step.kind == GS_RANKS ? gs_record_ranks(step)
-                                                : gs_record_quantiles(step));
-    size_t *wanted = step->request->step.tally;
+static gs_status finish(gs_running_step *step) {
+    size_t *wanted = step->job->call->report;
     if (!wanted || !step->table) {
         return gs_stream_submit(step->running.stream);
     }
@@ -49,10 +46,11 @@ static gs_status run(gs_running_step *step) {
     return GS_OK;
 }
 
-gs_status gs_resident_last_step(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel) {
-    gs_running_step step = {.request = request};
-    gs_status status = gs_runner_open(gpu, cancel, NULL, &step.running);
-    status = status ? status : run(&step);
+gs_status gs_run_step(const gs_job *job, gs_status (*record)(gs_running_step *step)) {
+    gs_running_step step = {.job = job};
+    gs_status status = gs_runner_open(job->gpu, job->cancel, NULL, &step.running);
+    status = status ? status : record(&step);
+    status = status ? status : finish(&step);
     const gs_status finished = gs_runner_finish(&step.running, status);
     gs_buffer_release(step.values);
     gs_buffer_release(step.indices);

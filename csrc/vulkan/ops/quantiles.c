@@ -21,26 +21,28 @@ static const gs_shape search_shape = {256, 8};
 // As shaders/ops/quantile_table.glsl reads it.
 typedef struct table {
     uint32_t tally;
-    gs_recipe recipe;
+    gs_quantile_formula formula;
     gs_probability probabilities[];
 } table;
 
 static gs_status record_table(gs_running_step *step) {
     gs_device *device = step->running.gpu->device;
-    const size_t size = sizeof(table) + (gs_quantile_count(step->request) * sizeof(gs_probability));
+    const gs_call *call = step->job->call;
+    const gs_quantiles quantiles = gs_quantiles_of(call);
+    const size_t size = sizeof(table) + (gs_quantile_count(&quantiles) * sizeof(gs_probability));
     GS_TRY(gs_memory_acquire(&device->pinned, size, &step->upload));
     GS_TRY(gs_runner_scratch(&step->running, size, &step->table));
     table *own = (table *)step->upload->mapped;
     own->tally = 0;
-    own->recipe = gs_recipe_for(step->request);
-    gs_list_probabilities(own->probabilities, step->request);
+    own->formula = gs_formula_for(&quantiles, call->inputs->dtype, call->outputs->dtype);
+    gs_list_probabilities(own->probabilities, &quantiles);
     GS_TRY(gs_buffer_flush(step->upload, size));
     return gs_stream_copy(step->running.stream, step->upload, step->table,
                           (VkBufferCopy){.size = size});
 }
 
 static gs_status record_reading(gs_running_step *step) {
-    const gs_array *result = &step->request->step.result;
+    const gs_array *result = step->job->call->outputs;
     gs_quantiles_constants constants = {.result = result->buffer->address,
                                         .count = gs_size_of(result)};
     GS_TRY(gs_sort_for_step(step, &constants.sorted));
@@ -54,7 +56,7 @@ static gs_status record_reading(gs_running_step *step) {
 
 static gs_status record_rounds(gs_running_step *step, gs_search_constants *constants) {
     const gs_gpu *gpu = step->running.gpu;
-    const size_t size = step->request->input.dtype.size;
+    const size_t size = step->job->call->inputs->dtype.size;
     const size_t searches = (size_t)constants->rows * constants->quantiles;
     GS_TRY(gs_runner_zeros(&step->running, searches * GS_SEARCH_SIZE, &step->scratch));
     constants->searches = step->scratch->address;
@@ -76,16 +78,16 @@ static gs_status record_rounds(gs_running_step *step, gs_search_constants *const
 }
 
 static gs_status record_searches(gs_running_step *step, gs_block block) {
-    const gs_request *request = step->request;
-    const gs_dtype dtype = request->input.dtype;
+    const gs_call *call = step->job->call;
+    const gs_dtype dtype = call->inputs->dtype;
     GS_TRY(record_table(step));
     gs_search_constants constants = {
-        .source = request->input.buffer->address,
+        .source = call->inputs->buffer->address,
         .table = step->table->address,
-        .result = request->step.result.buffer->address,
+        .result = call->outputs->buffer->address,
         .rows = block.outer,
         .row_length = block.length,
-        .quantiles = gs_quantile_count(request),
+        .quantiles = (size_t)call->outputs->shape[0],
     };
     constants.target = gs_ascending_keys(dtype, &constants.last_present);
     const size_t searches = block.outer * constants.quantiles;
@@ -99,19 +101,23 @@ static gs_status record_searches(gs_running_step *step, gs_block block) {
     return gs_stream_dispatch(step->running.stream, &dispatch, step->running.cancel);
 }
 
-static bool searching_pays(const gs_gpu *gpu, const gs_request *request, gs_block block) {
-    const size_t quantiles = gs_quantile_count(request);
-    return !request->offsets.buffer && block.inner == 1 && quantiles <= MAX_SEARCHES &&
+static bool searching_pays(const gs_gpu *gpu, const gs_call *call, gs_block block) {
+    const size_t quantiles = (size_t)call->outputs->shape[0];
+    return !call->offsets.buffer && block.inner == 1 && quantiles <= MAX_SEARCHES &&
            block.length >= quantiles * MIN_SEARCHED_ROW &&
            gs_workgroup_fits(gpu, search_shape.threads, SEARCH_SHARED_BYTES);
 }
 
-gs_status gs_record_quantiles(gs_running_step *step) {
+static gs_status record_quantiles(gs_running_step *step) {
     const gs_gpu *gpu = step->running.gpu;
     if (!gs_uses_fast_kernels(gpu)) {
         return gs_finish_on_host(step);
     }
-    const gs_block block = gs_block_along(&step->request->input, step->request->axis);
-    return searching_pays(gpu, step->request, block) ? record_searches(step, block)
-                                                     : record_reading(step);
+    const gs_block block = gs_block_along(step->job->call->inputs, step->job->call->axis);
+    return searching_pays(gpu, step->job->call, block) ? record_searches(step, block)
+                                                       : record_reading(step);
+}
+
+gs_status gs_resident_quantiles(const gs_job *job) {
+    return gs_run_step(job, record_quantiles);
 }

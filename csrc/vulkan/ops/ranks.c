@@ -12,7 +12,7 @@ enum {
 static gs_status record(gs_running_step *step, const gs_shader *shader, size_t threads,
                         const void *constants, size_t size) {
     gs_dispatch dispatch = gs_elementwise(step->running.gpu, shader, (gs_shape){128, 1}, threads,
-                                          step->request->input.dtype.size, constants, size);
+                                          step->job->call->inputs->dtype.size, constants, size);
     dispatch.kernel.indexed = true;
     return gs_stream_dispatch(step->running.stream, &dispatch, step->running.cancel);
 }
@@ -34,25 +34,31 @@ static gs_status record_tree(gs_running_step *step, gs_ranks_constants *ranks) {
     return GS_OK;
 }
 
-gs_status gs_record_ranks(gs_running_step *step) {
+static gs_status record_ranks(gs_running_step *step) {
     const gs_gpu *gpu = step->running.gpu;
-    const gs_last_step *wanted = &step->request->step;
-    const gs_tie_weights weights = gs_tie_weights_of(wanted->ranks.method);
+    const gs_call *call = step->job->call;
+    const gs_ranks wanted = gs_ranks_of(call);
+    step->descending = wanted.descending;
+    const gs_tie_weights weights = gs_tie_weights_of(wanted.method);
     gs_ranks_constants constants = {
-        .result = wanted->result.buffer->address,
-        .count = gs_size_of(&wanted->result),
+        .result = call->outputs->buffer->address,
+        .count = gs_size_of(call->outputs),
         .low_weight = weights.low,
         .high_weight = weights.high,
-        .skips_nan = wanted->ranks.skips_nan,
+        .skips_nan = wanted.skips_nan,
     };
-    constants.target = gs_ascending_keys(step->request->input.dtype, &constants.last_present);
+    constants.target = gs_ascending_keys(step->job->call->inputs->dtype, &constants.last_present);
     GS_TRY(gs_buffer_acquire(gpu->device, constants.count * sizeof(uint32_t), &step->indices));
     constants.indices = step->indices->address;
     GS_TRY(gs_sort_for_step(step, &constants.sorted));
-    if (wanted->tally) {
+    if (call->report) {
         GS_TRY(gs_runner_zeros(&step->running, sizeof(uint32_t), &step->table));
         constants.tally = step->table->address;
     }
-    GS_TRY(wanted->ranks.method == GS_DENSE_RANK ? record_tree(step, &constants) : GS_OK);
+    GS_TRY(wanted.method == GS_DENSE_RANK ? record_tree(step, &constants) : GS_OK);
     return record(step, &gs_ranks_shader, constants.count, &constants, sizeof constants);
+}
+
+gs_status gs_resident_ranks(const gs_job *job) {
+    return gs_run_step(job, record_ranks);
 }

@@ -1,0 +1,23 @@
+// Every operation that the core knows.
+#include "ops/quantiles.h"
+#include "ops/ranks.h"
+#include "ops/unique.h"
+
+#include <string.h>
+
+static const gs_operation operations[] = {
+    {"quantiles", GS_NEEDS_GIVEN_RANKS, gs_check_quantiles, .host = gs_cpu_quantiles,
+     .resident = gs_resident_quantiles},
+    {"ranks", GS_NEEDS_SORTED_INDICES, gs_check_ranks, .host = gs_cpu_ranks,
+     .resident = gs_resident_ranks},
+    {"unique", GS_NEEDS_SORTED_INDICES, gs_check_unique, .host = gs_cpu_unique},
+};
+
+const gs_operation *gs_find_operation(const char *name) {
+    for (size_t i = 0; name && i < sizeof operations / sizeof *operations; i++) {
+        if (strcmp(operations[i].name, name) == 0) {
+            return &operations[i];
+        }
+    }
+    return NULL;
+}
