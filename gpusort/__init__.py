@@ -7,10 +7,10 @@ from ._arrays.device_array import DeviceArray
 from ._devices.listing import Device, devices
 from ._devices.opening import release_memory
 from ._devices.threads import get_num_threads, set_num_threads
+from ._explain import explain
 from ._extension import DeviceError, __version__
 from ._operations.creation import empty, full, to_device
-from ._operations.explain import explain
-from ._operations.family import sort_by_key, sort_with_indices, top_k
+from ._operations.lexsort import lexsort
 from ._operations.quantiles import (
     median,
     nanmedian,
@@ -19,8 +19,11 @@ from ._operations.quantiles import (
     percentile,
     quantile,
 )
-from ._operations.ranks import lexsort, rankdata, unique
+from ._operations.rankdata import rankdata
+from ._operations.sort_by_key import sort_by_key, sort_with_indices
 from ._operations.sorting import argsort, fill, sort
+from ._operations.top_k import top_k
+from ._operations.unique import unique
 from ._tuner.search import tune
 
 __all__ = [
@@ -55,7 +58,7 @@ __all__ = [
 ]
 
 # Pickles name a class by its module, and those of version 0.1 still load.
-_sys.modules["gpusort._explain"] = _sys.modules["gpusort._operations.explain"]
+
 _sys.modules["gpusort._table"] = _sys.modules["gpusort._support.table"]
 
 

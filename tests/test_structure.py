@@ -10,7 +10,8 @@ ROOT = Path(__file__).parent.parent
 C_LAYERS = ["gpusort.h", "system/", "common/", "cpu/", "vulkan/driver/", "vulkan/"]
 C_LAYERS += ["vulkan/plan/", "vulkan/sort/", "vulkan/select/", "vulkan/transfer/", "vulkan/ops/"]
 C_LAYERS += ["gpusort.c", "python/"]
-PYTHON_LAYERS = ["_extension", "_support", "_devices", "_arrays", "_operations", "_testing"]
+PYTHON_LAYERS = ["_extension", "_support", "_devices", "_containers", "_arrays", "_operations", "_testing"]
+PYTHON_LAYERS += ["_catalog", "_explain", "_selftest"]
 PYTHON_LAYERS += ["_tuner", "bench", "dask", "_cli", "__init__", "__main__"]
 SOURCES = {
     path.relative_to(ROOT / "csrc").as_posix(): path.read_text("utf-8")

@@ -1,5 +1,6 @@
 """What every kind of array can do with a request, and the part that those with kernels share."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
@@ -7,21 +8,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._devices.costs import Work
 from .._devices.vulkan import ListedDevice
-from .checks import index_dtype, rows_of, shortened
+from .checks import along_axis, index_dtype, rows_of, shortened
 from .device_array import DeviceArray
+from .operation import Operation
 from .ragged import check_ragged
-from .request import INDICES, VALUES, CoreStep, Request
+from .request import INDICES, VALUES, Request
 
 
-class Kind(Request, ABC):
+class ArrayKind(Request, ABC):
     """A request, together with the way in which its kind of array is served."""
 
     __slots__ = ()
 
     @abstractmethod
-    def sort(self) -> tuple[Any, ...]:
-        """The request's outputs."""
+    def serve(self) -> tuple[Any, ...]:
+        """The outputs of the request's sort or operation."""
 
     @abstractmethod
     def fill(self) -> None:
@@ -36,8 +39,8 @@ class Kind(Request, ABC):
         """The input on the request's device."""
 
 
-class WithKernels(Kind):
-    """A kind that the core sorts. It need only make outputs, and run the core on them."""
+class WithKernels(ArrayKind):
+    """A kind that the core works on. Sorts and operations are written once, over these services."""
 
     __slots__ = ()
 
@@ -46,7 +49,7 @@ class WithKernels(Kind):
         """The request's `out` once checked, or else a new array beside `a`."""
 
     @abstractmethod
-    def run(self, a: Any, values: Any, indices: Any, carried: Sequence[Any]) -> Sequence[Any]:
+    def run_sort(self, a: Any, values: Any, indices: Any, carried: Sequence[Any]) -> Sequence[Any]:
         """Write the outputs that are not None, and return the carried arrays in the new order."""
 
     @abstractmethod
@@ -58,12 +61,40 @@ class WithKernels(Kind):
         """A new plain array beside the input, in C order."""
 
     @abstractmethod
-    def reduce(self, axes: Sequence[int], result: Any, step: CoreStep) -> int:
-        """Run a step on the rows that `axes` make together, and return its tally."""
+    def operate(
+        self,
+        name: str,
+        inputs: Sequence[Any],
+        outputs: Sequence[Any],
+        parameters: Sequence[Any] = (),
+        *,
+        axis: int = 0,
+        wants_report: bool = False,
+    ) -> int:
+        """Run the row of csrc/ops/table.c that has this name, and return its report.
+
+        The arrays are beside the input, or None. The request's offsets, if any, must be placed.
+        """
 
     @abstractmethod
-    def run_step(self, a: Any, result: Any, step: CoreStep) -> int:
-        """Run a step on what `find_rows` found, and return its tally."""
+    def reduce(
+        self,
+        name: str,
+        inputs: Sequence[Any],
+        outputs: Sequence[Any],
+        parameters: Sequence[Any] = (),
+        *,
+        axes: Sequence[int],
+        wants_report: bool = False,
+    ) -> int:
+        """As `operate`, for a statistic of the rows that `axes` make together.
+
+        The inputs have one shape. Each output has an axis of its own, then those that are kept.
+        """
+
+    @abstractmethod
+    def fall_back(self, operation: Operation) -> tuple[Any, ...]:
+        """Serve an operation one of whose parameters has no kernel, or raise a TypeError."""
 
     @abstractmethod
     def gather(self, indices: Any) -> Any:
@@ -72,18 +103,27 @@ class WithKernels(Kind):
     def find_rows(self) -> tuple[Any, Sequence[Any], tuple[int, ...]]:
         """The input and the carried arrays as the core takes them, and the outputs' shape.
 
-        The axis and the offsets become what the core takes, too.
+        The request's own input, axis and offsets become what the core takes, too.
         """
         if self.offsets is None:
-            a, self.axis, carried = rows_of(self)
-            return a, carried, a.shape if self.k is None else shortened(a.shape, self.axis, self.k)
+            self.a, self.axis, carried = rows_of(self)
+            return self.a, carried, shortened(self.a.shape, self.axis, self.k)
         check_ragged(self.a, self.axis, self.offsets)
         self.axis = 0
         return self.a, rows_of(self)[2], (self.place_offsets(),)
 
-    def sort(self) -> tuple[Any, ...]:
-        if self.step:
-            return self.step.serve(self)
+    def sorting_work(self, with_indices: bool, outputs: int = 1) -> Work:
+        """What "auto" prices for a sort of the rows of a host input."""
+        a, axis = along_axis(self.a, self.axis if self.a.ndim else None)
+        kept = 0 if self.k is None else max(operator.index(self.k), 1)
+        work = Work.of(a, axis, with_indices, kept, outputs)
+        if self.offsets is not None:
+            work = work._replace(length=max(a.size // max(len(self.offsets) - 1, 1), 1))
+        return work._replace(operation=self.operation.name) if self.operation else work
+
+    def serve(self) -> tuple[Any, ...]:
+        if operation := self.operation:
+            return self.fall_back(operation) if operation.obstacle else operation.serve(self)
         if self.order is not None:  # Only structured dtypes have fields, and NumPy sorts those.
             raise ValueError("Cannot specify order when the array has no fields.")
         a, carried, shape = self.find_rows()
@@ -94,7 +134,7 @@ class WithKernels(Kind):
         if self.writes & INDICES:
             dtype = index_dtype(self.dtype, a.shape[self.axis])
             outputs.append(indices := self.output(a, shape, dtype, "C"))
-        outputs += self.run(a, values, indices, carried)
+        outputs += self.run_sort(a, values, indices, carried)
         return tuple(outputs)
 
     def element(self) -> NDArray[Any]:

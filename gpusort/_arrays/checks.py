@@ -12,6 +12,13 @@ from .request import INDICES, Request
 
 INTP = np.dtype(np.intp)
 INT32 = np.dtype(np.int32)
+NAN_POLICIES = ("propagate", "omit", "raise")
+
+
+def check_choice(parameter: str, given: object, choices: Sequence[str]) -> None:
+    """Check that the argument for a parameter is one of its words."""
+    if not isinstance(given, str) or given not in choices:
+        raise ValueError(f"{parameter} must be one of {', '.join(choices)}, not {given!r}")
 
 
 def along_axis(a: Any, axis: SupportsIndex | None) -> tuple[Any, int]:

@@ -4,23 +4,25 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
+import numpy as np
+
 from .._devices.cuda import vulkan_twin
 from .._devices.listing import device_name, find_device
 from .._devices.opening import open_device
 from .._devices.vulkan import ListedDevice
 from .._extension import DeviceError, core
 from . import dlpack
-from .array_kind import Kind
+from .array_kind import ArrayKind
 from .device_array import DeviceArray
 from .libraries import cuda_ordinal_of, traits_of, wrapper_for
-from .quantiles import Quantiles
+from .operation import WithFallback
 from .request import CONSTANT, INDICES, VALUES, Request
 from .resident import Resident
 
 _FIELDS = [field.name for field in fields(Request)]
 
 
-class InCuda(Kind):
+class InCuda(ArrayKind):
     """Served as the same request on DeviceArrays. Nothing is copied until work is asked for.
 
     CuPy can sort by itself, and NumPy can read JAX's arrays. What cannot be done here with those
@@ -28,25 +30,27 @@ class InCuda(Kind):
     """
 
     ordinal: int
-    by_host: Callable[[], Kind]
+    by_host: Callable[[], ArrayKind]
 
-    def sort(self) -> tuple[Any, ...]:
+    def serve(self) -> tuple[Any, ...]:
         if self._declines():
-            return self.by_host().sort()
+            return self.by_host().serve()
         out, target = self.out, None
         try:
             if cuda_ordinal_of(out) is not None:
                 out, target = self._stand_in_for(out, "out")
             a, offsets = self._read(self.a), self._read(self.offsets)
             carried = self.carried and tuple(map(self._read, self.carried))
-            results = self._resident(a=a, offsets=offsets, carried=carried, out=out).sort()
+            operands = self.operands and tuple(map(self._read, self.operands))
+            copies = {"a": a, "offsets": offsets, "carried": carried, "operands": operands}
+            results = self._resident(**copies, out=out).serve()
         except (BufferError, DeviceError, MemoryError):
             if not self._may_decline():
                 raise
-            return self.by_host().sort()
+            return self.by_host().serve()
         if target:
             out._buffer.copy_with_cuda(target.tensor, True)
-        wrap = wrapper_for(self.a)
+        wrap = wrapper_for(self._foreign())
         return tuple(map(wrap, results)) if wrap and out is None else results
 
     def fill(self) -> None:
@@ -60,11 +64,11 @@ class InCuda(Kind):
     def explain(self) -> tuple[ListedDevice | None, str]:
         if self._declines():
             return self.by_host().explain()
-        a = self.a
+        a = self._foreign()
         if type(a) is not DeviceArray:
             device = open_device(vulkan_twin(self.ordinal).id, for_work=False)
             a = DeviceArray(device, (0,), self._borrow(a).dtype)
-        return self._resident(a=a).explain()
+        return self._resident(a=a, carried=None, operands=None).explain()
 
     def to_device(self) -> DeviceArray:
         if not traits_of(self.a).has_own_functions and self._declines():
@@ -74,7 +78,13 @@ class InCuda(Kind):
     def _resident(self, **changes: Any) -> Resident:
         return Resident(**{name: getattr(self, name) for name in _FIELDS} | changes)
 
+    def _foreign(self) -> Any:
+        """The first input that is not on the host. Its library decides what the results are."""
+        return next(it for it in (self.a, *(self.operands or ())) if not isinstance(it, np.ndarray))
+
     def _may_decline(self) -> bool:
+        if self.operation and not isinstance(self.operation, WithFallback):
+            return traits_of(self._foreign()).converts and not self.operands
         traits = traits_of(self.a)
         if not traits.has_own_functions:
             return traits.converts
@@ -87,7 +97,7 @@ class InCuda(Kind):
         if not self._may_decline():
             return False
         a, name = self.a, device_name(self.device)
-        if isinstance(self.step, Quantiles) and self.step.probabilities is None:
+        if self.operation and self.operation.obstacle:
             return True  # Such as a `q` of CuPy's.
         if name == "cpu" or not core.has_kernel(a.dtype):
             return True

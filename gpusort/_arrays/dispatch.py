@@ -3,26 +3,39 @@
 from collections.abc import Callable
 from functools import partial
 from types import MethodType, NoneType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._devices.listing import CPU_FIRST
+from .._devices.listing import CPU_FIRST, DeviceLike
 from .._extension import core
 from . import libraries
-from .array_kind import Kind
+from .array_kind import ArrayKind
 from .cuda import InCuda
 from .device_array import DeviceArray
 from .host import Host
 from .no_kernel import NoKernel
 from .request import CONSTANT, INDICES, VALUES
-from .resident import Resident, sort_plainly
+from .resident import Resident
 
 _PLAIN = frozenset([np.ndarray, DeviceArray, list, NoneType])  # Of no other library.
-_ARRAY_FIELDS = frozenset(["offsets", "out", "carried"])
+_ARRAY_FIELDS = frozenset(["offsets", "out", "carried", "operands"])
 # By what a request writes, the method whose rules apply, and which other types may override.
 _NDARRAY_METHODS = {VALUES: "sort", INDICES: "argsort", VALUES | INDICES: "sort", CONSTANT: "fill"}
+
+
+class Rehearsal(NamedTuple):
+    """Passed as a function's `device`, it stops the call just before any work is done."""
+
+    device: DeviceLike
+
+
+class Rehearsed(Exception):  # noqa: N818
+    """Ends a rehearsal, and hands over the request that the function would have made."""
+
+    def __init__(self, request: ArrayKind) -> None:
+        self.request = request
 
 
 def _overrides(a: object, *methods: str) -> bool:
@@ -47,13 +60,15 @@ def as_native(a: Any, method: str) -> Any:
     return a if core.has_kernel(a.dtype) else f"dtype {a.dtype}"
 
 
-def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> Kind:
+def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:
     """The request that these arguments make, with its arrays in the form that its kind takes."""
     if _ARRAY_FIELDS.isdisjoint(fields):  # The usual calls get what they would below, but sooner.
         if type(a) is np.ndarray and core.has_kernel(a.dtype):
             return Host(writes, a, axis, **fields)
         if type(a) is DeviceArray:
             return Resident(writes, a, axis, **fields)
+    if fields.get("operands"):
+        return _adopt_with_operands(writes, a, axis, fields)
     offsets = fields.get("offsets")
     if offsets is not None and type(offsets) is not DeviceArray and _cuda_ordinal(offsets) is None:
         fields["offsets"] = np.asarray(libraries.on_host(offsets))
@@ -68,6 +83,25 @@ def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> Kind:
     return request
 
 
+def _adopt_with_operands(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> ArrayKind:
+    """An operation of several inputs is served on a GPU if any of them is there."""
+    a, *operands = inputs = [_as_operand(it) for it in (a, *fields["operands"])]
+    fields["operands"] = tuple(operands)
+    if (ordinal := _cuda_ordinal(*inputs)) is not None:
+        request = InCuda(writes, a, axis, **fields)
+        request.ordinal, request.by_host = ordinal, partial(_adopt_on_host, writes, a, axis, fields)
+        return request
+    if any(type(it) is DeviceArray for it in inputs):
+        return Resident(writes, a, axis, **fields)
+    return _adopt_on_host(writes, a, axis, fields)
+
+
+def _as_operand(x: Any) -> Any:
+    if x is None or type(x) is DeviceArray or _cuda_ordinal(x) is not None:
+        return x
+    return np.asanyarray(libraries.on_host(libraries.unlabelled(x)))
+
+
 def _cuda_ordinal(*arrays: Any) -> int | None:
     for x in arrays:
         if type(x) not in _PLAIN and (ordinal := libraries.cuda_ordinal_of(x)) is not None:
@@ -75,7 +109,7 @@ def _cuda_ordinal(*arrays: Any) -> int | None:
     return None
 
 
-def _adopt_on_host(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> Kind:
+def _adopt_on_host(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> ArrayKind:
     if type(a) not in _PLAIN:
         if writes == CONSTANT and not hasattr(a, "__array_function__"):
             a = libraries.writable(a, "the array")
@@ -95,8 +129,9 @@ def _adopt_on_host(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> Ki
         return Host(writes, native, axis, **fields)
     if is_ragged:
         raise TypeError(f"ragged rows need a kernel, and there is none for {native}")
-    step = fields.get("step")
-    if step and step.takes_masks and isinstance(a, np.ma.MaskedArray) and core.has_kernel(a.dtype):
+    operation = fields.get("operation")
+    is_masked = isinstance(a, np.ma.MaskedArray) and core.has_kernel(a.dtype)
+    if is_masked and operation and operation.takes_masks:
         return Host(writes, a, axis, **fields)
     request = NoKernel(writes, a, axis, **fields)
     request.obstacle = native
@@ -113,11 +148,10 @@ def _beside_host_keys(x: Any, role: str, axis: Any) -> NDArray[Any]:
 
 
 def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
-    if type(a) is DeviceArray and not fields and (outputs := sort_plainly(writes, a, axis)):
-        return outputs
+    if type(rehearsal := fields.get("device")) is Rehearsal:
+        fields["device"] = rehearsal.device
+        raise Rehearsed(adopt(writes, a, axis, **fields))
     if writes == CONSTANT:
-        if (view := libraries.view_of_tensor(a)) is not None:  # The binding may serve that.
-            return submit(writes, view, axis, **fields)
         if not hasattr(a, "__array_function__") and not hasattr(a, "__dlpack__"):
             raise TypeError(f"fill works in place, so it needs an array, not {type(a).__name__}")
         adopt(writes, a, axis, **fields).fill()
@@ -125,12 +159,12 @@ def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
     if type(a) is list:  # Once it is an array, the binding may serve it.
         return submit(writes, np.asarray(a), axis, **fields)
     request = adopt(writes, a, axis, **fields)
-    results = request.sort()
+    results = request.serve()
     if (out := fields.get("out")) is not None:
         if type(out) not in _PLAIN and isinstance(request, Host) and np.ma.is_masked(out):
             out.mask[...] = False
         return (out,)
-    if writes == INDICES and type(a) not in _PLAIN and "step" not in fields:
+    if writes == INDICES and type(a) not in _PLAIN and "operation" not in fields:
         return (libraries.labelled_like(a, results[0], fields.get("descending")),)
     return results
 

@@ -1,7 +1,7 @@
 """NumPy arrays of dtypes that have kernels. The CPU or any Vulkan device may sort them."""
 
-import operator
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,10 @@ from .._extension import core
 from .array_kind import WithKernels
 from .checks import INTP, check_host_out
 from .device_array import DeviceArray
+from .operation import Operation, WithFallback
 from .ragged import read_offsets
 from .reduced_axes import in_rows
-from .request import CONSTANT, VALUES, CoreStep
+from .request import CONSTANT, VALUES
 
 
 def _is_same_view(a: NDArray[Any], b: NDArray[Any]) -> bool:
@@ -44,7 +45,7 @@ class Host(WithKernels):
         self.offsets, self.kept_offsets, kept = read_offsets(self.offsets, self.a.size, self.k)
         return kept
 
-    def run(self, a: Any, values: Any, indices: Any, carried: Sequence[Any]) -> Sequence[Any]:
+    def run_sort(self, a: Any, values: Any, indices: Any, carried: Sequence[Any]) -> Sequence[Any]:
         out = self.out
         overlaps = out is not None and np.may_share_memory(a, out)
         if overlaps and not (out is values and _is_same_view(a, out)):
@@ -59,7 +60,7 @@ class Host(WithKernels):
             options = self.axis, self.descending, self.stable, self.offsets, self.kept_offsets
             core.execute(handle, core.GS_SORT, *arrays, *options)
 
-        self._run_on_device(a, sort_on)
+        self._run_on_device(sort_on)
         done = iter(reordered)
         return [
             next(done) if _is_plain(other) else np.take_along_axis(other, indices, self.axis)
@@ -69,34 +70,52 @@ class Host(WithKernels):
     def blank(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
         return np.empty(shape, dtype)
 
-    def reduce(self, axes: Sequence[int], result: Any, step: CoreStep) -> int:
-        arrays, handle = [np.asarray(self.a)], self._named_handle()
-        if (mask := np.ma.getmask(self.a)) is not np.ma.nomask:
-            arrays.append(mask)
-        name, reports, parameters = step
+    def operate(
+        self,
+        name: str,
+        inputs: Sequence[Any],
+        outputs: Sequence[Any],
+        parameters: Sequence[Any] = (),
+        *,
+        axis: int = 0,
+        wants_report: bool = False,
+    ) -> int:
+        arguments = name, tuple(inputs), tuple(outputs), axis, self.offsets, tuple(parameters)
+        report = 0
+
+        def run_on(handle: core.Device | None) -> None:
+            nonlocal report
+            report = core.operate(handle, *arguments, wants_report)
+
+        self._run_on_device(run_on)
+        return report
+
+    def reduce(
+        self,
+        name: str,
+        inputs: Sequence[Any],
+        outputs: Sequence[Any],
+        parameters: Sequence[Any] = (),
+        *,
+        axes: Sequence[int],
+        wants_report: bool = False,
+    ) -> int:
+        operate = partial(self.operate, name, parameters=parameters, wants_report=wants_report)
         if self.offsets is not None:
-            inputs = (arrays[0],)
-            return core.operate(
-                handle, name, inputs, (result,), 0, self.offsets, parameters, reports
-            )
+            return operate(inputs, outputs, axis=axes[0])
         return sum(
-            core.operate(handle, name, (a, *masks), (part,), a.ndim - 1, None, parameters, reports)
-            for (a, *masks), part in in_rows(arrays, axes, result)
+            operate(rows, parts, axis=rows[0].ndim - 1)
+            for rows, parts in in_rows(inputs, axes, outputs)
         )
 
-    def run_step(self, a: Any, result: Any, step: CoreStep) -> int:
-        tally = 0
-        name, reports, parameters = step
-        outputs = result if isinstance(result, tuple) else (result,)
-
-        def sort_on(handle: core.Device | None) -> None:
-            nonlocal tally
-            tally = core.operate(
-                handle, name, (a,), outputs, self.axis, self.offsets, parameters, reports
+    def fall_back(self, operation: Operation) -> tuple[Any, ...]:
+        if self.offsets is not None:
+            raise TypeError(
+                f"ragged rows need a kernel, and there is none for {operation.obstacle}"
             )
-
-        self._run_on_device(a, sort_on)
-        return tally
+        assert isinstance(operation, WithFallback)
+        self.explain()  # A named device has to exist.
+        return operation.without_kernel(self)
 
     def gather(self, indices: Any) -> Any:
         result = np.empty_like(self.a, order="C")
@@ -108,14 +127,13 @@ class Host(WithKernels):
 
     def explain(self) -> tuple[ListedDevice | None, str]:
         device, name = self.device, device_name(self.device)
-        reduces = self.step is not None and self.step.reduces
-        work = None if self.writes == CONSTANT or reduces else self._work(self.find_rows()[0])
+        if self.writes != CONSTANT and not self.operation:
+            self.find_rows()  # Refuses what the sort would.
         if name != "auto":
             who = "GPUSORT_DEVICE is" if device is None else "the call names"
             return None if name == "cpu" else open_device(device, for_work=False), f"{who} {name!r}"
-        if work is None:
-            return None, f"a {'statistic' if reduces else 'fill'} costs less than a transfer"
-        return auto.foresee(work)
+        work = self._work()
+        return (None, work) if isinstance(work, str) else auto.foresee(work)
 
     def to_device(self) -> DeviceArray:
         a, device = self.a, open_device(self.device)
@@ -123,24 +141,21 @@ class Host(WithKernels):
         core.execute(device.handle, core.GS_COPY, a, result._operand)
         return result
 
-    def _run_on_device(self, a: NDArray[Any], sort_on: auto.SortOn) -> None:
+    def _run_on_device(self, run_on: auto.SortOn) -> None:
         if device_name(self.device) != "auto":
-            sort_on(self._named_handle())
-        elif auto.is_small(a.size, self._needs_indices()):
-            sort_on(None)
+            run_on(self._named_handle())
+        elif isinstance(work := self._work(), str) or auto.is_small(work):
+            run_on(None)
         else:
-            auto.run(self._work(a), sort_on)
+            auto.run(work, run_on)
 
-    def _needs_indices(self) -> bool:
-        return self.writes != VALUES or bool(self.carried)
-
-    def _work(self, a: NDArray[Any]) -> Work:
-        kept = 0 if self.k is None else max(operator.index(self.k), 1)
-        outputs = self.writes.bit_count() + len(self.carried or ())
-        work = Work.of(a, self.axis, self._needs_indices(), kept, outputs)
-        if self.offsets is None:
-            return work
-        return work._replace(length=max(a.size // max(len(self.offsets) - 1, 1), 1))
+    def _work(self) -> Work | str:
+        if self.operation:
+            return self.operation.work(self)
+        if self.writes == CONSTANT:
+            return "a fill costs less than a transfer"
+        with_indices = self.writes != VALUES or bool(self.carried)
+        return self.sorting_work(with_indices, self.writes.bit_count() + len(self.carried or ()))
 
     def _named_handle(self) -> core.Device | None:
         device = self.device

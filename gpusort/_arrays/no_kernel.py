@@ -6,10 +6,11 @@ from typing import Any, NoReturn
 import numpy as np
 
 from .._devices.listing import device_name
-from .array_kind import Kind
+from .array_kind import ArrayKind
 from .checks import along_axis, check_host_out, index_dtype, rows_of, shortened
 from .descending import descending_order
 from .libraries import traits_of
+from .operation import WithFallback
 from .request import INDICES, VALUES
 
 
@@ -18,13 +19,13 @@ def _has_own_ways(a: Any) -> bool:
     return type(a) is not np.ndarray and not isinstance(a, np.ma.MaskedArray)
 
 
-class NoKernel(Kind):
+class NoKernel(ArrayKind):
     obstacle: str  # What has no kernel.
 
-    def sort(self) -> tuple[Any, ...]:
+    def serve(self) -> tuple[Any, ...]:
         self._check()
-        if self.step:
-            return self.step.without_kernel(self)
+        if isinstance(self.operation, WithFallback):
+            return self.operation.without_kernel(self)
         if self.writes == INDICES:
             return (self._deliver(self._argsort()),)
         if self.writes == VALUES and self.carried is None:
@@ -46,8 +47,8 @@ class NoKernel(Kind):
         name = device_name(self.device)
         if name.startswith("vulkan"):
             raise TypeError(f"device {name!r} has no kernel for {self.obstacle}")
-        if self.step:
-            self.step.check(self)
+        if self.operation and not isinstance(self.operation, WithFallback):
+            raise TypeError(f"{self.operation.name} has no kernel for {self.obstacle}")
 
     def _options(self, kind: str | None) -> Any:
         """Only what is set, as CuPy takes no `order`. Neither it nor np.ma takes `stable`."""

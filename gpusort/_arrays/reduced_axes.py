@@ -1,41 +1,76 @@
-"""Makes one axis of the several that a statistic reduces, whose elements may come in any order."""
+"""The axes that a statistic reduces. They make one row, whose elements may come in any order."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import NDArray
 
-Arrays: TypeAlias = Sequence[NDArray[Any]]
+from .array_kind import WithKernels
+from .ragged import check_ragged
+
+Axes: TypeAlias = int | Sequence[int] | None
+Arrays: TypeAlias = Sequence[Any]  # Any but the first may be None.
 
 _MOST_COPIED = 1 << 19  # Elements at a time, unless one row has more.
 
 
-def in_rows(
-    arrays: Arrays, axes: Sequence[int], result: NDArray[Any]
-) -> Iterator[tuple[Arrays, NDArray[Any]]]:
-    """Pieces of the arrays, with `axes` as one last axis, and each piece's part of `result`.
+class ReducedAxes(NamedTuple):
+    """The rows of a statistic, and the shape of a result that has one number for each."""
 
-    `result` has one axis of its own, then those that are left. Views are used where they can be.
+    axes: tuple[int, ...]
+    kept: tuple[int, ...]  # The lengths of the other axes, or the number of ragged rows.
+    shape: tuple[int, ...]  # The same, with any axes of length 1 that `keepdims` asks for.
+
+
+def find_reduced_axes(request: WithKernels, keepdims: bool) -> ReducedAxes:
+    """Check the request's axes, or check and place its offsets."""
+    a, axis = request.a, request.axis
+    if request.offsets is not None:
+        if keepdims:
+            raise ValueError("keepdims has no meaning with offsets")
+        check_ragged(a, axis, request.offsets)
+        request.place_offsets()
+        rows = (request.offsets.size - 1,)
+        return ReducedAxes((0,), rows, rows)
+    axes = tuple(range(a.ndim)) if axis is None else normalize_axis_tuple(axis, a.ndim)
+    kept = tuple([length for number, length in enumerate(a.shape) if number not in axes])
+    if keepdims:
+        return ReducedAxes(axes, kept, tuple(1 if i in axes else n for i, n in enumerate(a.shape)))
+    return ReducedAxes(axes, kept, kept)
+
+
+def in_rows(
+    inputs: Arrays, axes: Sequence[int], outputs: Arrays
+) -> Iterator[tuple[Arrays, Arrays]]:
+    """Pieces of host inputs, with `axes` as one last axis, and each piece's part of the outputs.
+
+    Each output has one axis of its own, then those that are kept. The pieces are views where the
+    strides allow that, and otherwise copies that are small enough to stay in the cache.
     """
-    first = arrays[0]
+    first = inputs[0]
     order = [axis for axis in range(first.ndim) if axis not in axes]
     order += sorted(axes, key=lambda axis: -abs(first.strides[axis]))
-    return _pieces([it.transpose(order) for it in arrays], result)
+    return _pieces([None if it is None else it.transpose(order) for it in inputs], outputs)
 
 
-def _pieces(arrays: Arrays, result: NDArray[Any]) -> Iterator[tuple[Arrays, NDArray[Any]]]:
-    kept = result.shape[1:]
-    is_small = arrays[0].size <= _MOST_COPIED or result.size == len(result)
-    if is_small or all(_merges(it, len(kept)) for it in arrays):
-        yield [it.reshape(*kept, -1) for it in arrays], result
+def _pieces(inputs: Arrays, outputs: Arrays) -> Iterator[tuple[Arrays, Arrays]]:
+    kept = outputs[0].shape[1:]
+    is_small = inputs[0].size <= _MOST_COPIED or outputs[0].size == len(outputs[0])
+    if is_small or all(it is None or _merges(it, len(kept)) for it in inputs):
+        yield [None if it is None else it.reshape(*kept, -1) for it in inputs], outputs
         return
     axis = next(axis for axis, length in enumerate(kept) if length > 1)
     for half in slice(kept[axis] // 2), slice(kept[axis] // 2, None):
         index = (slice(None),) * axis + (half,)
-        yield from _pieces([it[index] for it in arrays], result[:, *index])
+        yield from _pieces(
+            [None if it is None else it[index] for it in inputs],
+            [None if it is None else it[:, *index] for it in outputs],
+        )
 
 
 def _merges(a: NDArray[Any], first: int) -> bool:
-    steps = [it for it in zip(a.shape[first:], a.strides[first:], strict=True) if it[0] > 1]
-    return all(outer == length * inner for (_, outer), (length, inner) in pairwise(steps))
+    """Whether the axes from `first` on can be viewed as one."""
+    spans = [it for it in zip(a.shape[first:], a.strides[first:], strict=True) if it[0] > 1]
+    return all(outer == length * inner for (_, outer), (length, inner) in pairwise(spans))

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from operator import attrgetter
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn, cast
 
 import numpy as np
 
@@ -12,13 +12,16 @@ from .._devices.opening import open_device
 from .._devices.vulkan import OpenDevice
 from .._extension import core
 from .array_kind import WithKernels
-from .checks import INTP, check_out
+from .checks import check_out
 from .device_array import DeviceArray
 from .host import Host
+from .operation import Operation
 from .ragged import fault_in, read_offsets
-from .request import INDICES, VALUES, CoreStep
+from .request import VALUES
 
-_operand_of = attrgetter("_operand")
+
+def _operand_of(array: DeviceArray | None) -> Any:
+    return None if array is None else array._operand
 
 
 def _strides_of(shape: Sequence[int]) -> Any:
@@ -35,30 +38,26 @@ def copy_of_view(
     return result
 
 
-def sort_plainly(writes: int, a: DeviceArray, axis: Any) -> tuple[DeviceArray] | None:
-    """Serve a sort or argsort that has no options, or return None if it is anything else.
-
-    `Resident` gives the same result, but adds a tenth to the time of a small one.
-    """
-    device, shape = a._device, a._shape
-    ndim = len(shape)
-    if writes not in (VALUES, INDICES) or type(axis) is not int or not -ndim <= axis < ndim:
-        return None
-    result = DeviceArray(device, shape, a._dtype if writes == VALUES else INTP)
-    values, indices = (result._operand, None) if writes == VALUES else (None, result._operand)
-    core.execute(device.handle, core.GS_SORT, a._operand, values, indices, (), (), axis % ndim)
-    return (result,)
+def _as_middle_axis(a: DeviceArray, axes: Sequence[int]) -> DeviceArray:
+    """`a` with three axes, of which `axes` make the second. It is a view if they are neighbours."""
+    spanned = [axis for axis in axes if a.shape[axis] > 1]
+    first, end = min(spanned, default=0), max(spanned, default=-1) + 1
+    length = math.prod(a.shape[axis] for axis in spanned)
+    if math.prod(a.shape[first:end]) == length:
+        return a.reshape(math.prod(a.shape[:first]), length, -1)
+    order = [axis for axis in range(a.ndim) if axis not in axes] + sorted(axes)
+    moved = copy_of_view(a, [a.shape[it] for it in order], 0, _strides_of(a.shape)[order])
+    return moved.reshape(-1, length, 1)
 
 
 class Resident(WithKernels):
     __slots__ = ()
 
-    def find_rows(self) -> tuple[Any, Sequence[Any], tuple[int, ...]]:
-        if self.device is not None:
-            self._check_device()
-        for other in self.carried or ():
-            self._check_beside(other, "values")
-        return WithKernels.find_rows(self)
+    def serve(self) -> tuple[Any, ...]:
+        if self.operands:
+            self._upload_host_operands()
+        self._check()
+        return WithKernels.serve(self)
 
     def place_offsets(self) -> int:
         a = self.a
@@ -81,7 +80,7 @@ class Resident(WithKernels):
         check_out(self.out, shape, dtype)
         return self.out
 
-    def run(self, a: Any, values: Any, indices: Any, carried: Sequence[Any]) -> Sequence[Any]:
+    def run_sort(self, a: Any, values: Any, indices: Any, carried: Sequence[Any]) -> Sequence[Any]:
         reordered = carried and [DeviceArray(a._device, it.shape, it.dtype) for it in carried]
         offsets, kept_offsets = self.offsets, self.kept_offsets
         try:
@@ -89,48 +88,64 @@ class Resident(WithKernels):
                 a._device.handle,
                 core.GS_SORT,
                 a._operand,
-                None if values is None else values._operand,
-                None if indices is None else indices._operand,
+                _operand_of(values),
+                _operand_of(indices),
                 tuple(map(_operand_of, carried)) if carried else (),
                 tuple(map(_operand_of, reordered)) if carried else (),
                 self.axis,
                 self.descending,
                 self.stable,
-                None if offsets is None else offsets._operand,
-                None if kept_offsets is None else kept_offsets._operand,
+                _operand_of(offsets),
+                _operand_of(kept_offsets),
             )
         except ValueError as error:
             raise self._refusal(error) from None
         return reordered
 
     def blank(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
-        self._check_device()
         return DeviceArray(self.a._device, shape, dtype)
 
-    def reduce(self, axes: Sequence[int], result: Any, step: CoreStep) -> int:
-        a, self.axis = self.a, 0
-        if self.offsets is not None:
-            return self.run_step(a, result, step)
-        spanned = [axis for axis in axes if a.shape[axis] > 1]
-        first, end = min(spanned, default=0), max(spanned, default=-1) + 1
-        outer, inner = math.prod(a.shape[:first]), math.prod(a.shape[end:])
-        if outer * inner < (rows := result.size // len(result)):  # Kept axes lie between.
-            order = [axis for axis in range(a.ndim) if axis not in axes] + sorted(axes)
-            a = copy_of_view(a, [a.shape[it] for it in order], 0, _strides_of(a.shape)[order])
-            outer, inner = rows, 1
-        self.axis = 1
-        return self.run_step(a.reshape(outer, -1, inner), result.reshape(-1, outer, inner), step)
-
-    def run_step(self, a: Any, result: Any, step: CoreStep) -> int:
-        offsets = None if self.offsets is None else self.offsets._operand
-        name, reports, parameters = step
-        arrays = (a._operand,), (result._operand,)
+    def operate(
+        self,
+        name: str,
+        inputs: Sequence[Any],
+        outputs: Sequence[Any],
+        parameters: Sequence[Any] = (),
+        *,
+        axis: int = 0,
+        wants_report: bool = False,
+    ) -> int:
+        handle, offsets = self.a._device.handle, _operand_of(self.offsets)
+        arrays = tuple(map(_operand_of, inputs)), tuple(map(_operand_of, outputs))
         try:
             return core.operate(
-                a._device.handle, name, *arrays, self.axis, offsets, parameters, reports
+                handle, name, *arrays, axis, offsets, tuple(parameters), wants_report
             )
         except ValueError as error:
             raise self._refusal(error) from None
+
+    def reduce(
+        self,
+        name: str,
+        inputs: Sequence[Any],
+        outputs: Sequence[Any],
+        parameters: Sequence[Any] = (),
+        *,
+        axes: Sequence[int],
+        wants_report: bool = False,
+    ) -> int:
+        operate = partial(self.operate, name, parameters=parameters, wants_report=wants_report)
+        if self.offsets is not None:
+            return operate(inputs, outputs, axis=axes[0])
+        rows = [None if it is None else _as_middle_axis(it, axes) for it in inputs]
+        outer, _, inner = cast(DeviceArray, rows[0]).shape
+        results = [None if it is None else it.reshape(-1, outer, inner) for it in outputs]
+        return operate(rows, results, axis=1)
+
+    def fall_back(self, operation: Operation) -> NoReturn:
+        raise TypeError(
+            f"an array on a GPU needs a kernel, and there is none for {operation.obstacle}"
+        )
 
     def gather(self, indices: Any) -> Any:
         a, result = self.a, self.blank(self.a.shape, self.a.dtype)
@@ -139,14 +154,14 @@ class Resident(WithKernels):
         return result
 
     def fill(self) -> None:
-        self._check_device()
+        self._check()
         a = self.a
         core.execute(a._device.handle, core.GS_FILL, self.element(), a._operand)
 
     def explain(self) -> tuple[OpenDevice | None, str]:
-        self._check_device()
-        if self.step:
-            self.step.check(self)
+        if self.operands:
+            self.a = self._first_resident()
+        self._check()
         return self.a._device, "the array is on this device"
 
     def to_device(self) -> DeviceArray:
@@ -160,9 +175,30 @@ class Resident(WithKernels):
         fault = None if self.offsets is None else fault_in(self.offsets.numpy(), self.a.size)
         return fault or error
 
+    def _first_resident(self) -> DeviceArray:
+        return next(it for it in (self.a, *(self.operands or ())) if type(it) is DeviceArray)
+
+    def _upload_host_operands(self) -> None:
+        """An operation's inputs are all on the device if any of them is."""
+        device = self._first_resident()._device
+        self.a, *operands = (
+            Host(VALUES, it, device=device).to_device() if isinstance(it, np.ndarray) else it
+            for it in (self.a, *(self.operands or ()))
+        )
+        self.operands = tuple(operands)
+        for other in operands:
+            if other is not None:
+                self._check_beside(other, "each input")
+
+    def _check(self) -> None:
+        if self.operation and self.operation.host_only:
+            raise TypeError(f"{self.operation.name} takes host arrays, {self.operation.host_only}")
+        if self.device is not None:
+            self._check_device()
+        for other in self.carried or ():
+            self._check_beside(other, "values")
+
     def _check_device(self) -> None:
-        if self.device is None:
-            return
         name, own = device_name(self.device), self.a.device
         if (find_device(name).id if name == "vulkan" else name) not in ("auto", own):
             raise ValueError(f"the array is on {own!r}, which conflicts with device={name!r}")

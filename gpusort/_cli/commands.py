@@ -9,10 +9,10 @@ import numpy as np
 from .._devices.info import as_lines, describe_driver, describe_system
 from .._devices.listing import device_name, find_device
 from .._extension import DeviceError
+from .._selftest import Trial, trials
 from .._support.optional import require
 from .._support.progress import Progress
 from .._testing.inputs import Array
-from .._testing.soak import Trial, trials
 from .._tuner.search import tune
 from ..bench import compare
 

@@ -59,9 +59,9 @@ _history = _History()
 _NONE_STANDING = _Standing(-math.inf, 0, None, 0.0)
 
 
-def is_small(elements: int, with_indices: bool) -> bool:
+def is_small(work: Work) -> bool:
     """Whether no GPU repays a call, so that it is not even priced."""
-    return elements < (1 << 14 if with_indices else 1 << 15)
+    return work.elements < (1 << 14 if work.with_indices else 1 << 15)
 
 
 def _learner_for(gpu: ListedDevice | None) -> Learner:
@@ -103,7 +103,7 @@ def _why_no_gpu() -> str:
 
 def foresee(work: Work) -> tuple[ListedDevice | None, str]:
     """The GPU that `run` would use now, if any, and why. It opens none and changes no choice."""
-    if is_small(work.elements, work.with_indices):
+    if is_small(work):
         return None, "the array is small"
     gpu: ListedDevice | None = opened_device()
     choice = _choose(work, gpu)

@@ -24,6 +24,7 @@ class Work(NamedTuple):
     strided: bool  # Whether a row's elements are apart in memory.
     kept: int = 0  # Of each row, if only its first are wanted.
     outputs: int = 1
+    operation: str = "sort"  # "auto" learns each operation's times apart from the others'.
 
     @classmethod
     def of(

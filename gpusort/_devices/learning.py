@@ -56,7 +56,8 @@ class Learner:
 
     def _model(self, work: Work, threads: int, isa: str) -> tuple[_Class, tuple[float, float]]:
         sizes = (int(it).bit_length() for it in (work.elements, work.length, work.kept))
-        kind = threads, isa, work.itemsize, work.with_indices, work.outputs, work.strided
+        layout = work.itemsize, work.with_indices, work.outputs, work.strided
+        kind = work.operation, threads, isa, *layout
         seconds = self.costs.cpu_seconds(work, threads, isa), self.costs.gpu_seconds(work, threads)
         return self._classes.setdefault((*kind, *sizes), _Class()), seconds
 

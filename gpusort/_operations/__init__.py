@@ -1,1 +1,1 @@
-"""The public functions. Each checks its arguments, makes one request and shapes the result."""
+"""The public functions. Each file has one operation, or one family that shares its code."""

@@ -1,19 +1,30 @@
 """Medians, quantiles and percentiles."""
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from .._arrays.array_kind import WithKernels
+from .._arrays.checks import check_choice
 from .._arrays.device_array import DeviceArray
 from .._arrays.dispatch import as_native, submit
-from .._arrays.quantiles import METHODS, Quantiles
-from .._arrays.request import VALUES
+from .._arrays.operation import WithFallback
+from .._arrays.reduced_axes import Axes, find_reduced_axes
+from .._arrays.request import CONSTANT, VALUES, Request
 from .._devices.listing import DeviceLike
 from .._support.warn import warn_caller
+from .quantile_dtype import quantile_dtype
 
-Axes: TypeAlias = int | Sequence[int] | None
+# In the order of gs_quantile_method, which ends with the median.
+METHODS = (
+    *("inverted_cdf", "averaged_inverted_cdf", "closest_observation"),
+    *("interpolated_inverted_cdf", "hazen", "weibull", "linear", "median_unbiased"),
+    *("normal_unbiased", "lower", "higher", "midpoint", "nearest"),
+)
+_FLOAT64 = np.dtype(np.float64)
+_ONE_HALF = np.float64(0.5)
 
 
 def quantile(
@@ -192,13 +203,93 @@ def nanmedian(
     return _reduce(Quantiles("nanmedian", keepdims), a, axis, offsets, device)
 
 
+@dataclass(slots=True)
+class Quantiles(WithFallback):
+    """What NumPy's function of this name computes. The median has no `q` and no `method`."""
+
+    name: str
+    keepdims: bool = False
+    q: Any = None  # As it was given.
+    method: str | None = None
+    probabilities: Any = _ONE_HALF  # `q` as floats from 0 to 1.
+    obstacle: str = ""
+    warning: str = ""  # Set by `serve`.
+
+    def work(self, request: WithKernels) -> str:
+        return "a statistic costs less than a transfer"
+
+    def without_kernel(self, request: Request) -> tuple[Any]:
+        options = {"q": self.q, "method": self.method} if self.method else {}
+        function = getattr(np, self.name)
+        return (function(request.a, axis=request.axis, keepdims=self.keepdims, **options),)
+
+    def serve(self, request: WithKernels) -> tuple[Any]:
+        a, q = request.a, self.probabilities
+        axes, kept, shape = find_reduced_axes(request, self.keepdims)
+        if isinstance(a, np.matrix) and not self.method and len(kept) == 1:
+            axes, kept, shape = find_reduced_axes(request, keepdims=True)
+        skips_nan = self.name.startswith("nan")
+        is_masked = isinstance(a, np.ma.MaskedArray)
+        has_empty_rows = request.offsets is None and a.size == 0 and 0 not in kept
+        dtype = quantile_dtype(self.name, a.dtype, self.q, self.method)
+        if a.dtype.kind in "biu" and (
+            request.offsets is not None
+            or (is_masked and skips_nan)
+            or (has_empty_rows and dtype.kind != "f")
+        ):
+            dtype = _FLOAT64  # It must be able to hold NaN.
+
+        result = request.blank((q.size, *kept), dtype)
+        if a.size and result.size:
+            method = METHODS.index(self.method) if self.method else len(METHODS)
+            mask = np.ma.getmask(a)
+            plain = np.asarray(a) if isinstance(a, np.ndarray) else a
+            inputs = (plain,) if mask is np.ma.nomask else (plain, mask)
+            has_bare_rows = (
+                request.reduce(
+                    "quantiles",
+                    inputs,
+                    (result,),
+                    (method, skips_nan, q.ravel()),
+                    axes=axes,
+                    wants_report=skips_nan or is_masked,
+                )
+                != 0
+            )
+        else:
+            missing = "NaT" if dtype.kind in "mM" else np.nan if result.size else 0
+            type(request)(CONSTANT, result, constant=missing, device=request.device).fill()
+            has_bare_rows = has_empty_rows
+        if has_empty_rows and (skips_nan or not is_masked):
+            self.warning = "Mean of empty slice"
+        elif has_bare_rows and skips_nan:
+            self.warning = "All-NaN slice encountered"
+
+        result = result.reshape(q.shape + shape)
+        if is_masked and not skips_nan:
+            bare = np.ma.getmaskarray(a).all(axes).reshape(shape) if has_bare_rows else False
+            result = np.ma.MaskedArray(result, np.broadcast_to(bare, result.shape).copy())
+        elif isinstance(a, np.ndarray) and not is_masked and self._keeps_type(a, result.ndim):
+            return (np.ndarray.__array_wrap__(a, result),)
+        return (result[()] if isinstance(result, np.ndarray) else result,)
+
+    def _keeps_type(self, a: NDArray[Any], ndim: int) -> bool:
+        """As in NumPy, where a lone median keeps a subclass, and a lone quantile does not."""
+        if isinstance(a, np.matrix):
+            return ndim in (1, 2)
+        return type(a) not in (np.ndarray, np.memmap) and (ndim > 0 or not self.method)
+
+
 def _check(name: str, q: Any, method: str, keepdims: bool) -> Quantiles:
-    if not isinstance(method, str) or method not in METHODS:
-        raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+    check_choice("method", method, METHODS)
     q = q.numpy() if isinstance(q, DeviceArray) else q
     given = as_native(q, "sort")
     if isinstance(given, str) or given.dtype.kind in "mM":
-        return Quantiles(name, keepdims, q, method, None)
+        dtype = q.dtype if isinstance(getattr(q, "dtype", None), np.dtype) else np.asarray(q).dtype
+        if q is None or dtype.kind in "cmMSTU":
+            raise TypeError(f"q must be real numbers, not {'None' if q is None else dtype}")
+        obstacle = f"a q of type {type(q).__name__} and dtype {dtype}"
+        return Quantiles(name, keepdims, q, method, obstacle=obstacle)
     what, most = ("Percentiles", 100) if "percentile" in name else ("Quantiles", 1)
     given = np.asarray(given, np.float64 if given.dtype.kind in "biu" else None)
     if not (inside := (given >= 0) & (given <= most)).all():
@@ -207,8 +298,8 @@ def _check(name: str, q: Any, method: str, keepdims: bool) -> Quantiles:
     return Quantiles(name, keepdims, q, method, np.asarray(given / given.dtype.type(most)))
 
 
-def _reduce(step: Quantiles, a: Any, axis: Axes, offsets: Any, device: DeviceLike) -> Any:
-    [result] = submit(VALUES, a, axis, offsets=offsets, step=step, device=device)
-    if step.warning:
-        warn_caller(RuntimeWarning(step.warning))
+def _reduce(operation: Quantiles, a: Any, axis: Axes, offsets: Any, device: DeviceLike) -> Any:
+    [result] = submit(VALUES, a, axis, offsets=offsets, operation=operation, device=device)
+    if operation.warning:
+        warn_caller(RuntimeWarning(operation.warning))
     return result

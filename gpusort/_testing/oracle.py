@@ -9,8 +9,9 @@ import numpy as np
 from .._arrays.device_array import DeviceArray
 from .._devices.listing import DeviceLike
 from .._operations.creation import to_device
-from .._operations.family import sort_by_key, top_k
+from .._operations.sort_by_key import sort_by_key
 from .._operations.sorting import argsort, sort
+from .._operations.top_k import top_k
 from .inputs import Array, bits_of
 
 
@@ -27,11 +28,17 @@ def call(
     """Call one of gpusort's functions with NumPy arrays in and out, whatever `where` is."""
     if not isinstance(where, Resident):
         return function(*args, device=where, **options)
-    moved = [to_device(arg, where.device) if isinstance(arg, np.ndarray) else arg for arg in args]
+    moved = _moved(args, where.device)
     if options.get("offsets") is not None:
         options["offsets"] = to_device(options["offsets"], where.device)
     result = function(*moved, **options)
     return result.numpy() if isinstance(result, DeviceArray) else tuple(r.numpy() for r in result)
+
+
+def _moved(x: Any, device: DeviceLike) -> Any:
+    if isinstance(x, tuple):
+        return tuple(_moved(it, device) for it in x)
+    return to_device(x, device) if isinstance(x, np.ndarray) else x
 
 
 def in_native_order(a: Array) -> Array:

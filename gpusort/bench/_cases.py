@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from .._arrays.ragged import check_ragged, read_offsets
-from .._operations.explain import STATISTICS
+from .._catalog.quantiles import STATISTICS
 from .._testing import inputs
 from .._testing.inputs import Array
 

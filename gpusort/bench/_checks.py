@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from .._operations.explain import STATISTICS
-from .._testing import oracle, steps
+from .._catalog import OPERATIONS
+from .._catalog.quantiles import STATISTICS
+from .._testing import oracle
 from .._testing.inputs import Array
 from ._cases import FILL_VALUE, QUANTILES, Case
 
@@ -33,7 +34,9 @@ def expected(case: Case) -> Any:
     if case.op in STATISTICS:
         return _quantiles(case)
     if case.op == "rankdata":
-        return steps.expected_ranks(a, "average", case.axis, case.offsets, omits=True)
+        return OPERATIONS["rankdata"].reference(
+            a, "average", case.axis, case.offsets, False, "omit"
+        )
     if case.op == "lexsort":
         return np.lexsort((a, case.labels()), case.axis)
     if case.op == "unique":

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._operations.explain import STATISTICS
+from .._catalog.quantiles import STATISTICS
 from .._testing.inputs import Array
 from ._cases import FILL_VALUE, QUANTILES, Case
 from ._contenders import Function, Peer, filling

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._operations.explain import STATISTICS
+from .._catalog.quantiles import STATISTICS
 from .._testing.inputs import Array
 from ._cases import FILL_VALUE, Case
 from ._contenders import Contender, Function, filling

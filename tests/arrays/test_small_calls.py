@@ -1,12 +1,10 @@
-"""The shortcuts for small requests serve them exactly as the full route would."""
+"""The shortcut for small requests serves them exactly as the full route would."""
 
 import numpy as np
 import pytest
 
-from gpusort import to_device
 from gpusort._arrays.dispatch import _serve
 from gpusort._arrays.request import CONSTANT, INDICES, VALUES
-from gpusort._arrays.resident import Resident, sort_plainly
 from gpusort._extension import core
 from gpusort._testing.inputs import LAYOUTS, make
 from gpusort._testing.oracle import assert_identical
@@ -60,18 +58,3 @@ def test_anything_unusual_is_left_to_python(name):
     a = make(SHAPE)
     fields = PASSED_ON[name](a)
     assert submit(VALUES, a, -1, **fields).keys() == fields.keys()
-
-
-@pytest.mark.vulkan
-@pytest.mark.parametrize("axis", [0, 1, -1, -2])
-@pytest.mark.parametrize("writes", [VALUES, INDICES])
-def test_a_plain_resident_sort_agrees_with_the_full_one(writes, axis):
-    a = to_device(make(SHAPE, pattern="few_values"))
-    [got], [want] = sort_plainly(writes, a, axis), Resident(writes, a, axis).sort()
-    assert_identical(got.numpy(), want.numpy())
-
-
-@pytest.mark.vulkan
-@pytest.mark.parametrize("axis", [2, -3, None, True, np.int8(1)], ids=repr)
-def test_an_unusual_axis_is_left_to_the_full_resident_sort(axis):
-    assert sort_plainly(VALUES, to_device(make(SHAPE)), axis) is None

@@ -3,13 +3,15 @@
 import io
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import gpusort
+from gpusort import _selftest
+from gpusort._catalog import OPERATIONS
 from gpusort._cli import main
-from gpusort._testing import soak
 from gpusort._testing.inputs import make
 
 
@@ -64,7 +66,8 @@ def test_the_selftest_command(capsys, device):
 
 
 def test_the_selftest_reports_a_mismatch(capsys, monkeypatch):
-    monkeypatch.setattr(soak.oracle, "sort", lambda a, **options: np.zeros_like(a))
+    wrong = replace(OPERATIONS["sort"], function=lambda a, **options: np.zeros_like(a))
+    monkeypatch.setitem(OPERATIONS, "sort", wrong)
     assert main(["selftest", "--device", "cpu", "--trials", "3", "--elements", "1000"]) == 1
     listed, report = capsys.readouterr().out.split("To paste into a bug report:")
     assert "Mismatch: Trial(shape=" in listed
@@ -77,7 +80,7 @@ def test_the_selftest_reports_a_device_that_fails(capsys, monkeypatch):
     def fail(trial, device):
         raise gpusort.DeviceError("on fire")
 
-    monkeypatch.setattr(soak.Trial, "run", fail)
+    monkeypatch.setattr(_selftest.Trial, "run", fail)
     assert main(["selftest"]) == 1
     report = capsys.readouterr().out.split("To paste into a bug report:")[1]
     for part in ("on fire, in Trial(", "tuning key", "driver", gpusort.__version__, " 0 trials"):

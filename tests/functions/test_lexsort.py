@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from checks import check_lexsort
 
 import gpusort
 from gpusort._extension import core
 from gpusort._testing.inputs import DTYPES, make
 from gpusort._testing.oracle import assert_identical, call
-from gpusort._testing.steps import check_lexsort
 
 
 @pytest.mark.parametrize("shape", [(3, 50), (70, 9), (3, 4, 5), (1, 6), (2, 0, 3), (4,)], ids=str)

@@ -4,12 +4,12 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from checks import check_statistics
 from numpy.lib.stride_tricks import sliding_window_view
 
 import gpusort
 from gpusort._testing.inputs import DTYPES, PATTERNS, make, make_offsets
 from gpusort._testing.oracle import Resident, assert_identical, call
-from gpusort._testing.steps import check_statistics
 
 SELECTORS = ["cpu", pytest.param(Resident(), marks=pytest.mark.vulkan, id="resident")]
 

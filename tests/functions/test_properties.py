@@ -1,14 +1,14 @@
 """Seeded searches for a call whose result differs from NumPy's."""
 
 import numpy as np
+from checks import check_lexsort, check_ranks, check_statistics, check_unique
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from gpusort._arrays.ranks import METHODS
+from gpusort._operations.rankdata import METHODS
 from gpusort._testing.inputs import DTYPES, LAYOUTS, PATTERNS, make, make_offsets
 from gpusort._testing.oracle import check, check_ragged
-from gpusort._testing.steps import check_lexsort, check_ranks, check_statistics, check_unique
 
 dtypes = st.sampled_from(DTYPES)
 layouts = st.sampled_from(list(LAYOUTS))

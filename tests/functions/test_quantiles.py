@@ -9,7 +9,7 @@ import pytest
 import rational
 
 import gpusort
-from gpusort._arrays.quantiles import METHODS
+from gpusort._operations.quantiles import METHODS
 from gpusort._testing.inputs import DTYPES, FLOATS, INTEGERS, LAYOUTS, TIMES, extremes, make
 from gpusort._testing.oracle import Resident, assert_identical, call
 

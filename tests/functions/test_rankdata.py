@@ -4,12 +4,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from checks import check_ranks, check_unique
 
 import gpusort
-from gpusort._arrays.ranks import METHODS
+from gpusort._operations.rankdata import METHODS
 from gpusort._testing.inputs import DTYPES, LAYOUTS, make, make_offsets
 from gpusort._testing.oracle import assert_identical, call
-from gpusort._testing.steps import check_ranks, check_unique
 
 
 @pytest.mark.parametrize("method", METHODS)

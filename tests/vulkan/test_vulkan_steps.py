@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from checks import check_ranks, check_statistics
 
 import gpusort
 from gpusort._testing.inputs import make, make_offsets
 from gpusort._testing.oracle import Resident, assert_identical, call
-from gpusort._testing.steps import check_ranks, check_statistics
 
 pytestmark = pytest.mark.vulkan
 

@@ -5,23 +5,66 @@ On the host, the bits that neighbouring keys use are first packed into as few wo
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
+from numpy.typing import ArrayLike
 
+from .._arrays.array_kind import WithKernels
+from .._arrays.checks import INT32, INTP
+from .._arrays.device_array import DeviceArray
+from .._arrays.dispatch import adopt, submit
+from .._arrays.operation import WithFallback
+from .._arrays.request import INDICES, VALUES, Request
+from .._arrays.resident import copy_of_view
+from .._devices.costs import Work
+from .._devices.listing import DeviceLike
 from .._extension import core
-from .array_kind import WithKernels
-from .checks import INT32, INTP
-from .device_array import DeviceArray
-from .dispatch import adopt, submit
-from .request import INDICES, Request, Step
-from .resident import Resident, copy_of_view
-
-_MOST_TAKEN = 1024  # Elements. NumPy gathers so few in less time than a request takes to make.
 
 
-def split_keys(keys: Any) -> list[Any]:
+def lexsort(
+    keys: ArrayLike | DeviceArray | Sequence[ArrayLike | DeviceArray],
+    axis: SupportsIndex = -1,
+    *,
+    descending: bool | Sequence[bool] | None = None,
+    device: DeviceLike = None,
+) -> Any:
+    """Return the indices of a stable sort by several keys, as ``np.lexsort`` does.
+
+    Parameters
+    ----------
+    keys : sequence of array_like or of DeviceArray, or one array of them
+        Arrays of one shape and of any dtypes. The last is the primary key.
+    axis : int, optional
+        The axis to sort along.
+    descending : bool or sequence of bool, optional
+        For all the keys, or for each. NaN comes last in both directions.
+    device : str or Device, optional
+        As for `sort`.
+
+    Returns
+    -------
+    ndarray or DeviceArray
+
+    Examples
+    --------
+    >>> teams, scores = [1, 0, 1, 0], [5.0, 3.0, 8.0, 4.0]
+    >>> gpusort.lexsort((scores, teams), descending=[True, False])
+    array([3, 1, 2, 0])
+    """
+    each = _split_keys(keys)
+    if not each:
+        raise TypeError("lexsort needs at least one key")
+    flags = np.array(descending, bool)
+    if flags.ndim and flags.shape != (len(each),):
+        raise ValueError(f"descending must be one flag, or one for each of the {len(each)} keys")
+    chain = Lexsort(flags.tolist() if flags.ndim else [bool(flags)] * len(each))
+    *others, primary = each
+    return submit(VALUES, primary, axis, carried=tuple(others), operation=chain, device=device)[0]
+
+
+def _split_keys(keys: Any) -> list[Any]:
     """The keys in a sequence, or along the first axis of an array."""
     if getattr(keys, "ndim", None) == 0:
         raise TypeError("keys must be a sequence of arrays, not a scalar or a 0-d array")
@@ -38,10 +81,19 @@ def split_keys(keys: Any) -> list[Any]:
 
 
 @dataclass(slots=True)
-class Lexical(Step):
+class Lexsort(WithFallback):
     """The request's input is the last key, and it carries the others."""
 
     descending: Sequence[bool] = (False,)
+
+    name = "lexsort"
+
+    def work(self, request: WithKernels) -> Work:
+        """That of one link of the chain. Each is an argsort, for which "auto" chooses anew."""
+        return request.sorting_work(with_indices=True)._replace(operation="sort")
+
+    def without_kernel(self, request: Request) -> tuple[Any]:
+        return self.serve(request)
 
     def serve(self, request: Request) -> tuple[Any]:
         keys, device = [*(request.carried or ()), request.a], request.device
@@ -50,12 +102,7 @@ class Lexical(Step):
             if key.shape != shape:
                 raise ValueError(f"all keys need to be the same shape, not {key.shape} and {shape}")
         axis = normalize_axis_index(request.axis, len(shape) or 1)
-        if isinstance(request, Resident):
-            request.find_rows()  # Checks that they are all on its device.
-            stages: Iterator[tuple[Any, bool]] = zip(keys, self.descending, strict=True)
-        else:
-            stages = _packed(list(map(np.asarray, keys)), self.descending)
-
+        stages = _packed(keys, self.descending)
         key, descending = next(stages)
         [order] = submit(INDICES, key, axis, descending=descending, device=device)
         for key, descending in stages if shape else ():
@@ -68,8 +115,6 @@ class Lexical(Step):
 
 
 def _gather(a: Any, indices: Any, axis: int) -> Any:
-    if type(a) is np.ndarray and a.ndim == 1 and a.size <= _MOST_TAKEN:
-        return a.take(indices)
     request = adopt(INDICES, a, axis)
     if isinstance(request, WithKernels):
         return request.gather(indices)
@@ -78,6 +123,10 @@ def _gather(a: Any, indices: Any, axis: int) -> Any:
 
 def _packed(keys: Sequence[Any], descending: Sequence[bool]) -> Iterator[tuple[Any, bool]]:
     """Keys and directions, as few as may be, that give the same order. Each replaces the last."""
+    if type(keys[0]) is DeviceArray:  # Only the CPU packs.
+        yield from zip(keys, descending, strict=True)
+        return
+    keys = list(map(np.asarray, keys))
     words = np.empty(keys[0].shape, np.uint64)
     first = 0
     while first < len(keys):

@@ -1,0 +1,39 @@
+"""What an operation tells the array kinds, so that neither has to know the other's classes."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from .._devices.costs import Work
+
+
+class Operation(ABC):
+    """A computation other than a plain sort, with the parameters of one call.
+
+    Its public function checks the arguments and submits it in a request. The operation then shapes
+    the outputs and has the core fill them, through the services of `WithKernels`. Those are the
+    same for host and resident arrays, so an operation never asks which it has.
+    """
+
+    name: str  # Of its public function, for messages.
+    # Why it takes no resident arrays. Empty if it takes them.
+    host_only: ClassVar[str] = ""
+    # Whether `serve` honours a mask. Otherwise a masked array counts as having no kernel.
+    takes_masks: ClassVar[bool] = True
+    # A phrase for a parameter that no kernel takes, if there is one.
+    obstacle: str = ""
+
+    @abstractmethod
+    def serve(self, request: Any) -> tuple[Any, ...]:
+        """The outputs, for a request of a kind that has kernels."""
+
+    @abstractmethod
+    def work(self, request: Any) -> Work | str:
+        """What "auto" prices for a host array, or else the reason why the CPU always does it."""
+
+
+class WithFallback(Operation):
+    """An operation that can also serve what has no kernel. For others, that is a TypeError."""
+
+    @abstractmethod
+    def without_kernel(self, request: Any) -> tuple[Any, ...]:
+        """The outputs, computed by NumPy or by the array's own library."""

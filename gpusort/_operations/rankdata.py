@@ -1,0 +1,100 @@
+"""The rank of each element."""
+
+from dataclasses import dataclass, replace
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arrays.array_kind import WithKernels
+from .._arrays.checks import NAN_POLICIES, check_choice
+from .._arrays.device_array import DeviceArray
+from .._arrays.dispatch import submit
+from .._arrays.operation import Operation
+from .._arrays.request import VALUES
+from .._devices.costs import Work
+from .._devices.listing import DeviceLike
+
+METHODS = ("average", "min", "max", "dense", "ordinal")  # In the order of gs_rank_method.
+_FLOAT64 = np.dtype(np.float64)
+
+
+def rankdata(
+    a: ArrayLike | DeviceArray,
+    method: str = "average",
+    *,
+    axis: SupportsIndex | None = None,
+    nan_policy: str = "propagate",
+    descending: bool | None = None,
+    offsets: ArrayLike | DeviceArray | None = None,
+    device: DeviceLike = None,
+) -> Any:
+    """Return the rank of each element, from 1, as ``scipy.stats.rankdata`` does.
+
+    Parameters
+    ----------
+    a : array_like or DeviceArray
+        Of a dtype that has a kernel. NaT and masked elements count as NaN.
+    method : {'average', 'min', 'max', 'dense', 'ordinal'}, optional
+        Equal elements get the mean, the least or the greatest of their ranks; or one more than the
+        next smaller element; or their own, in the order of their positions.
+    axis : int or None, optional
+        The axis to rank along. By default the array is flattened.
+    nan_policy : {'propagate', 'omit', 'raise'}, optional
+        A NaN makes its whole row NaN, or gets NaN itself and is otherwise ignored, or is a
+        ValueError.
+    descending : bool, optional
+        Give the largest element rank 1.
+    offsets, device
+        As for `sort`. Ranks start at 1 in each ragged row.
+
+    Returns
+    -------
+    ndarray or DeviceArray
+        Of float64.
+
+    Examples
+    --------
+    >>> gpusort.rankdata([40, 10, 30, 10])
+    array([4. , 1.5, 3. , 1.5])
+    """
+    check_choice("method", method, METHODS)
+    check_choice("nan_policy", nan_policy, NAN_POLICIES)
+    ranks = Ranks(method, nan_policy, bool(descending))
+    return submit(VALUES, a, axis, offsets=offsets, operation=ranks, device=device)[0]
+
+
+@dataclass(slots=True)
+class Ranks(Operation):
+    method: str = "average"
+    nan_policy: str = "propagate"
+    descending: bool = False
+
+    name = "rankdata"
+
+    def work(self, request: WithKernels) -> Work:
+        return request.sorting_work(with_indices=True, outputs=2)
+
+    def serve(self, request: WithKernels) -> tuple[Any]:
+        if isinstance(request.a, np.ndarray):
+            request.a = _with_nan(request) if np.ma.is_masked(request.a) else np.asarray(request.a)
+        a, _, shape = request.find_rows()
+        ranks = request.output(a, shape, _FLOAT64, "K")
+        parameters = METHODS.index(self.method), self.nan_policy == "omit", self.descending
+        raises = self.nan_policy == "raise"
+        if request.operate(
+            "ranks", [a], [ranks], parameters, axis=request.axis, wants_report=raises
+        ):
+            raise ValueError("The input contains nan values, which nan_policy='raise' forbids")
+        return (ranks,)
+
+
+def _with_nan(request: WithKernels) -> Any:
+    """An array in the same order as the masked input, with NaN or NaT in its masked places."""
+    a = np.asarray(request.a)
+    if a.dtype.kind in "iu" and a.itemsize == 8:  # No float holds them all.
+        dense = replace(request, a=a, axis=None, operation=Ranks("dense"))
+        a = dense.serve()[0].reshape(a.shape)
+    elif a.dtype.kind in "biu":
+        a = a.astype(np.promote_types(a.dtype, np.float32))
+    return np.where(request.a.mask, np.array("NaT" if a.dtype.kind in "mM" else np.nan, a.dtype), a)
