@@ -26,9 +26,14 @@ Bits low_zero() { return key_subtract(high_zero(), unit()); }
 
 Bits first_nan() { return key_add(high_zero(), high_zero()); }
 
+// Every element has a key of its own, so -0.0 comes before 0.0.
+Bits unfolded_key(Bits element) {
+    return key_subtract(flip_if_negative(element) ^ args.target.flip, args.target.bias);
+}
+
 // With indices, both zeros share one key and so do all NaNs, which leaves them in input order.
 Bits encode(Bits element) {
-    Bits key = key_subtract(flip_if_negative(element) ^ args.target.flip, args.target.bias);
+    Bits key = unfolded_key(element);
     if (INDEXED) {
         bool folds = has_flag(GS_FLOAT_KEYS);
         Bits zero = mix(high_zero(), low_zero(), bvec2(folds));

@@ -2,8 +2,12 @@
 
 const uint ITEM_WORDS = KEY_SIZE / 4 + uint(INDEXED);
 
-// One plane for each word of an item. The kernel defines CELLS.
-shared uint tile[ITEM_WORDS * CELLS];
+// One plane for each word of an item. The kernel defines CELLS, and SHARED_TILE_WORDS if it has a
+// use for more words than the items take.
+#ifndef SHARED_TILE_WORDS
+#define SHARED_TILE_WORDS (ITEM_WORDS * CELLS)
+#endif
+shared uint tile[SHARED_TILE_WORDS];
 
 Bits read_key(uint cell) { return Bits(WIDE_KEYS ? tile[CELLS + cell] : 0, tile[cell]); }
 

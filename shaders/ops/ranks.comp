@@ -5,6 +5,7 @@
 #include "vulkan/ops/ranks_constants.h"
 #define CONSTANTS gs_ranks_constants
 #include "ops/ties.glsl"
+#include "lib/halves.glsl"
 
 // The number of the row that holds an element of the array.
 uint row_around(uint element) {
@@ -31,13 +32,6 @@ uint count_ties(Row row, uint position, int direction, uint most, Bits key) {
         gallops = gallops && is_tie;
     }
     return ties;
-}
-
-// As a float64.
-Bits half_of(uint whole) {
-    int top = findMSB(whole);
-    uint fraction = whole << (31 - top) << 1;
-    return Bits(fraction << 20, uint(1022 + top) << 20 | fraction >> 12);
 }
 
 void main() {

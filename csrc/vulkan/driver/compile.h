@@ -18,6 +18,7 @@ typedef struct gs_compute_kernel {
     uint32_t element_size;
     uint32_t indexed;
     uint32_t ways;
+    uint32_t own[6]; // The constants from number 5, which a kernel may declare for itself.
     bool fast;
     bool shuffles;  // Whether it needs whole subgroups,
     uint16_t lanes; // and of what size. 0 stands for the adapter's `fast_lanes`.
