@@ -17,7 +17,7 @@ import dask
 import dask.array
 import numpy as np
 from dask import distributed
-from session import Session, main, show
+from support import Session, main, show
 
 import gpusort
 import gpusort.dask
@@ -32,7 +32,7 @@ SIGKILL = 9  # Windows lacks the name, but not the effect.
 
 def sizes(session: Session, length: int, chunk_count: int) -> tuple[int, int]:
     """The lengths of a row and of its chunks. Dask is told that the row is too long for one."""
-    (length,) = session.case("sort", (length,)).shape
+    length = session.size(length)
     chunk = max(-(-length // chunk_count), 1000)
     dask.config.set({"array.chunk-size": 8 * chunk})
     return length, chunk
@@ -57,10 +57,6 @@ def cluster(workers: int, memory_limit: str = "auto") -> Iterator[Any]:
         distributed.Client(local) as client,
     ):
         yield client
-
-
-def best_seconds(call: Callable[[], object]) -> float:
-    return min(time_once(call)[0] for _ in REPEATS)
 
 
 def finished(collection: Any) -> Any:
@@ -181,7 +177,7 @@ def threads(session: Session, op: str, keys: int, cases: list[tuple[str, int]]) 
         lazy = getattr(gpusort.dask, op)(dask.array.from_array(a, chunk, name=False), device="cpu")
         in_memory = partial(getattr(gpusort, op), a, device="cpu")
         assert_identical(lazy.compute(), in_memory())
-        whole, *chunked = map(best_seconds, (in_memory, lazy.persist, lazy.compute))
+        whole, *chunked = session.seconds(in_memory, lazy.persist, lazy.compute)
         times = [f"{three_digits(it)} ({it / whole:.1f}x)" for it in chunked]
         rows.append([pattern, str(lazy.npartitions), three_digits(whole), *times])
     header = ["keys", "chunks", "in memory", "persist()", "compute()"]

@@ -1,48 +1,31 @@
-"""The README's jobs, each on one thread and beside every installed library that can do it."""
+"""Whole jobs on one thread, each beside every installed library that people use for it."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 
 import numpy as np
-from libraries import installed
-from session import Session, main, show
+from support import Job, Session, main
 
 from gpusort._testing.inputs import make_offsets
-from gpusort.bench._cases import Case
-from gpusort.bench._contenders import Gpusort
-from gpusort.bench._numpy import Numpy
-from gpusort.bench._peers import load_peers
 
-PEERS = ("bottleneck", "numbagg", "scipy", "pandas", "polars", "pyarrow")
+PEERS = ("numpy", "bottleneck", "numbagg", "scipy", "pandas", "polars", "pyarrow")
 
 
-def in_groups(case: Case) -> Case:
-    return replace(case, offsets=make_offsets(case.size, "poisson"))
-
-
-def of_ids(case: Case, distinct: int) -> Case:
+def jobs(session: Session) -> Iterator[Job]:
+    yield session.example("nanmedian", (25, 640, 640), 0, pattern="some_missing")
+    yield session.example("nanquantile", (1460, 60, 90), 0, pattern="some_missing")
+    yield session.example("rankdata", (1250, 3000), 1, "float64", "some_missing")
+    yield session.example("lexsort", (3 * 10**6,), 0, "float64")
     rng = np.random.default_rng(0)
-    ids = rng.choice(rng.integers(2**62, size=distinct), case.shape)
-    return replace(case, pattern=f"of {distinct:,} ids", given=ids)
+    ids = rng.choice(rng.integers(2**62, size=10**5), session.size(4 * 10**6))
+    yield Job("unique", ids, return_inverse=True)
+    a = session.array((3 * 10**6,))
+    yield Job("sort", a, offsets=make_offsets(a.size, "poisson")).noted("in ragged rows")
+    yield session.example("top_k", (1000, 10**4))
 
 
-def jobs(session: Session) -> None:
-    cases = [
-        session.case("nanmedian", (25, 640, 640), 0, pattern="some_missing"),
-        session.case("nanquantile", (1460, 60, 90), 0, pattern="some_missing"),
-        session.case("rankdata", (1250, 3000), 1, "float64", "some_missing"),
-        session.case("lexsort", (3 * 10**6,), 0, "float64"),
-        of_ids(session.case("unique", (4 * 10**6,), 0, "int64"), 10**5),
-        in_groups(session.case("sort", (3 * 10**6,))),
-        session.case("top_k", (1000, 10**4)),
-        session.case("argsort", (10**4, 1000)),
-        session.case("sort", (10**4, 1000)),
-    ]
-    # numbagg takes seconds to compile, which a quick run can do without.
-    names = [name for name in PEERS if name != "numbagg" or cases[0].size > 10**6]
-    peers = load_peers(list(installed(*names)))
-    report = session.run(cases, [Numpy(), *peers, Gpusort("cpu", threads=1)])
-    show(report.table(False, title="One thread"))
+def whole_jobs(session: Session) -> None:
+    session.compare("Whole jobs on one thread", jobs(session), PEERS)
 
 
 if __name__ == "__main__":
-    main(__doc__, jobs)
+    main(__doc__, whole_jobs)

@@ -1,24 +1,19 @@
-"""Arrays that stay on the GPU, beside torch, CuPy, JAX and CUB. Speed-ups are over the fastest."""
+"""Sorts of arrays that stay on the GPU, beside torch, CuPy, JAX and CUB."""
 
 import math
-import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import cycle, groupby, product
 
 import numpy as np
-from cub_peer import Rows, beside_cub
-from session import Session, main, show
+from support import Job, Session, main, show
+from support.cub_peer import Rows, beside_cub
+from support.reference_shapes import reference_shapes
 
 import gpusort
 from gpusort._devices.opening import open_device
 from gpusort._support.table import Table, three_digits
-from gpusort._support.timing import median_seconds, warm_up
 from gpusort._tuner.profile import profile
-from gpusort.bench._cases import Case
-from gpusort.bench._checks import check, expected
-from gpusort.bench._contenders import Gpusort
-from gpusort.bench._report import SpeedUp
 
 ROW_LENGTHS = (8, 32, 100, 300, 5000, 50_000)
 ROW_DTYPES = ("float32", "int32", "float64", "int64")
@@ -27,52 +22,58 @@ CUB_SHAPES += [(25_000, 4000), (10**5, 1000), (3 * 10**6, 32)]
 PROFILED = [((10**4, 1000), 1), ((1000, 10**4), 0), ((100, 10**6), 1), ((10**8,), 0)]
 
 
-def compare(session: Session, title: str, cases: list[Case], each_peer: bool = False) -> None:
-    ours, peers = Gpusort(session.device, resident=True), session.peers(resident=True)
-    speed_ups = [SpeedUp(f"over {it.name}", ours.name, [it.name]) for it in peers]
-    report = session.run(cases, [*peers, ours])
-    show(report.table(True, speed_ups if each_peer else None, f"Resident: {title}"))
+def compare(session: Session, title: str, jobs: Iterable[Job], each_peer: bool = False) -> None:
+    peers = ["torch", "cupy", "jax"]
+    session.compare(f"Resident: {title}", jobs, peers, where="resident", each_peer=each_peer)
+
+
+def reference_jobs(session: Session, op: str) -> Iterator[Job]:
+    return (session.example(op, it.shape, it.axis) for it in reference_shapes())
 
 
 def sort(session: Session) -> None:
-    compare(session, "sort of the reference shapes", session.reference_cases("sort"))
+    compare(session, "sort of the reference shapes", reference_jobs(session, "sort"))
 
 
 def argsort(session: Session) -> None:
-    compare(session, "argsort of the reference shapes", session.reference_cases("argsort"))
+    compare(session, "argsort of the reference shapes", reference_jobs(session, "argsort"))
 
 
-def row_cases(session: Session, op: str) -> list[Case]:
-    return [
-        session.case(op, shape, axis, dtype)
-        for dtype, length in product(ROW_DTYPES, ROW_LENGTHS)
-        for shape, axis in [((10**7 // length, length), 1), ((length, 10**7 // length), 0)]
-    ]
+def row_jobs(session: Session, op: str) -> Iterator[Job]:
+    for dtype, length in product(ROW_DTYPES, ROW_LENGTHS):
+        yield session.example(op, (10**7 // length, length), 1, dtype)
+        yield session.example(op, (length, 10**7 // length), 0, dtype)
 
 
 def sort_rows(session: Session) -> None:
-    compare(session, "sort by row length", row_cases(session, "sort"))
+    compare(session, "sort by row length", row_jobs(session, "sort"))
 
 
 def argsort_rows(session: Session) -> None:
-    compare(session, "argsort by row length", row_cases(session, "argsort"))
+    compare(session, "argsort by row length", row_jobs(session, "argsort"))
+
+
+def with_indices(session: Session) -> None:
+    shapes = [(10 ** (7 - power), 10**power) for power in range(3, 7)]
+    jobs = (session.example("sort_with_indices", shape) for shape in shapes)
+    compare(session, "values with indices", jobs)
 
 
 def one_row(session: Session) -> None:
-    cases = [session.case("sort", (length,)) for length in (1000, 10**8)]
-    compare(session, "one row", cases, each_peer=True)
+    jobs = (session.example("sort", (length,)) for length in (1000, 10**8))
+    compare(session, "one row", jobs, each_peer=True)
 
 
 def long_cases(session: Session) -> Iterator[Rows]:
     rng = np.random.default_rng(0)
-    uniform = rng.random(session.case("sort", (10**8,)).size, "float32")
+    uniform = rng.random(session.size(10**8), "float32")
     for wanted in CUB_SHAPES:
-        shape = session.case("sort", wanted).shape
+        shape = session.shape(*wanted)
         yield Rows(
             f"{shape[0]:,} x {shape[1]:,}", np.resize(uniform, math.prod(shape)).reshape(shape)
         )
     yield Rows(f"1 x {uniform.size:,}, float64", rng.random(uniform.size))
-    normal = rng.standard_normal(session.case("sort", (6 * 10**7,)).size, "float32")
+    normal = rng.standard_normal(session.size(6 * 10**7), "float32")
     yield Rows(f"1 x {normal.size:,}, exp(3 * normal)", np.exp(3 * normal))
     heavy_tail = np.floor((1 - rng.random(normal.size, "float32")) ** -3)
     yield Rows(f"1 x {normal.size:,}, floor(uniform ** -3)", heavy_tail)
@@ -80,59 +81,44 @@ def long_cases(session: Session) -> Iterator[Rows]:
 
 
 def cub(session: Session) -> None:
-    beside_cub("Resident: beside CUB, with int32 indices", long_cases(session), session.device)
+    beside_cub(session, "Resident rows", long_cases)
 
 
 def fill(session: Session) -> None:
-    cases = [session.case("fill", (4 * 10**8 // n,), 0, f"int{8 * n}") for n in (1, 2, 4, 8)]
-    compare(session, "fill of 400 MB", cases, each_peer=True)
+    jobs = (session.example("fill", (4 * 10**8 // n,), 0, f"int{8 * n}") for n in (1, 2, 4, 8))
+    compare(session, "fill of 400 MB", jobs, each_peer=True)
 
 
 def patterns(session: Session) -> None:
-    ours = Gpusort(session.device, resident=True)
-    names = ("random", "sorted", "reversed", "constant", "few_values")
-    groups = list(product(("sort", "argsort"), [(10**4, 1000), (100, 10**5)]))
-    cases = {
-        (op, shape, name): session.case(op, shape, pattern=name)
-        for name, (op, shape) in product(names, groups)
-    }
-    times = session.run(list(cases.values()), [ours]).seconds(resident=True)
-    rows = []
-    for op, shape in groups:
-        seconds = [times[cases[op, shape, name]][ours.name] for name in names]
-        ratios = [f"{it / seconds[0]:.2f}" for it in seconds[1:]]
-        rows.append([cases[op, shape, "random"].label, three_digits(1e3 * seconds[0]), *ratios])
-    show(Table("Resident: time relative to random input", ["case", "random, ms", *names[1:]], rows))
+    def jobs() -> Iterator[Job]:
+        for op, shape in product(("sort", "argsort"), [(10**4, 1000), (100, 10**5)]):
+            random = gpusort.to_device(session.array(shape), session.device)
+            for pattern in "sorted", "reversed", "constant", "few_values":
+                job = session.example(op, shape, pattern=pattern)
+                yield job.against(random=partial(job.function, random))
 
-
-def seconds_in_turn(arrays: list[gpusort.DeviceArray]) -> float:
-    turns = cycle(arrays)
-
-    def sort_next() -> object:
-        return gpusort.sort(next(turns))
-
-    warm_up(sort_next, 0.05)
-    return median_seconds(sort_next)
+    session.compare("Resident: patterns, beside random input", jobs(), where="resident")
 
 
 def recording(session: Session) -> None:
-    rows = []
-    for case in (session.case("sort", (10**power,)) for power in (3, 5, 6)):
-        # More arrays than a stream keeps recordings, so that each call must record its commands.
-        arrays = [gpusort.to_device(case.input(), session.device) for _ in range(6)]
-        check(case, gpusort.sort(arrays[0]).numpy(), expected(case))
-        warm_up(partial(gpusort.sort, arrays[0]))
-        rounds = [(seconds_in_turn(arrays[:1]), seconds_in_turn(arrays)) for _ in range(5)]
-        medians = map(statistics.median, zip(*rounds, strict=True))
-        rows.append([case.label, *(three_digits(1e3 * it) for it in medians)])
-    show(Table("Resident: recording commands (ms)", ["case", "one array", "six in turn"], rows))
+    def sort_next(turns: Iterator[gpusort.DeviceArray]) -> object:
+        return gpusort.sort(next(turns))
+
+    def jobs() -> Iterator[Job]:
+        for power in 3, 5, 6:
+            a = session.array((10**power,))
+            # With more arrays than a stream keeps recordings, each call must record its commands.
+            arrays = [gpusort.to_device(a, session.device) for _ in range(6)]
+            yield Job("sort", a).beside(recording=partial(sort_next, cycle(arrays)))
+
+    session.compare("Resident: a repeated call, beside one that records", jobs(), where="resident")
 
 
 def memory(session: Session) -> None:
     device = open_device(session.device)
     rows = []
     for op, (shape, axis) in product(("sort", "argsort"), PROFILED):
-        case = session.case(op, shape, axis)
+        case = session.example(op, shape, axis).case
         a = gpusort.full(case.shape, 1, case.dtype, device=device)
         gpusort.release_memory()  # This also resets the peak.
         result = getattr(gpusort, op)(a, axis)
@@ -146,21 +132,20 @@ def memory(session: Session) -> None:
 
 
 def fill_bandwidth(session: Session) -> float:
-    target = gpusort.empty(session.case("fill", (2 * 10**8,)).shape, "int32", device=session.device)
-    call = partial(gpusort.fill, target, 1)
-    warm_up(call)
-    return target.nbytes / median_seconds(call)
+    target = gpusort.empty(session.size(2 * 10**8), "int32", device=session.device)
+    return target.nbytes / session.seconds(partial(gpusort.fill, target, 1), on_gpu=True)[0]
 
 
 def kernels(session: Session) -> None:
-    cases = [session.case(op, *it) for it, op in product(PROFILED, ("sort", "argsort"))]
-    arrays = [gpusort.to_device(case.input(), session.device) for case in cases]
+    jobs = [session.example(op, *it) for it, op in product(PROFILED, ("sort", "argsort"))]
+    cases = [job.case for job in jobs]
+    arrays = [gpusort.to_device(job.args[0], session.device) for job in jobs]
     for case, a in zip(cases, arrays, strict=True):
-        profile(a, case.axis, case.op)  # Builds the pipelines before the clocks are warmed.
+        profile(a, case.axis or 0, case.op)  # Builds the pipelines before the clocks are warmed.
     bandwidth = fill_bandwidth(session)
     rows = []
     for case, a in zip(cases, arrays, strict=True):
-        runs = [profile(a, case.axis, case.op) for _ in range(5)]
+        runs = [profile(a, case.axis or 0, case.op) for _ in range(5)]
         median = sorted(runs, key=lambda steps: sum(step.seconds for step in steps))[2]
         for kernel, group in groupby(sorted(median), key=lambda step: step.kernel):
             steps = list(group)
@@ -173,5 +158,5 @@ def kernels(session: Session) -> None:
 
 
 if __name__ == "__main__":
-    beside_peers = (sort, argsort, sort_rows, argsort_rows, one_row, cub, fill)
+    beside_peers = (sort, argsort, sort_rows, argsort_rows, with_indices, one_row, cub, fill)
     main(__doc__, *beside_peers, patterns, recording, memory, kernels)

@@ -11,35 +11,38 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from unittest import mock
 
-from session import Session, main, show
+import numpy as np
+from support import Session, main, show
 
 import gpusort
 from gpusort._devices.opening import open_device
 from gpusort._devices.self_check import sorts_rightly
 from gpusort._support.table import Table, three_digits
-from gpusort._support.timing import median_seconds, time_once, warm_up
-from gpusort.bench import _checks
-from gpusort.bench._cases import Case
+from gpusort._support.timing import time_once
+from gpusort._testing.inputs import Array
 
 
-def time_first_sort(case: Case, device: str) -> float:
-    seconds, result = time_once(partial(gpusort.sort, case.input(), case.axis, device=device))
-    _checks.check(case, result, _checks.expected(case))
+def time_first_sort(a: Array, axis: int, device: str) -> float:
+    seconds, result = time_once(partial(gpusort.sort, a, axis, device=device))
+    np.testing.assert_array_equal(result, np.sort(a, axis))
     return seconds
 
 
 def first_sort(session: Session) -> None:
     spawn = multiprocessing.get_context("spawn")
     rows = []
-    for case in (session.case("sort", (1000, 1000)), session.case("sort", (10**5, 100), 0)):
+    for shape, axis in ((1000, 1000), 1), ((10**5, 100), 0):
+        job = session.example("sort", shape, axis)
         with (
             tempfile.TemporaryDirectory() as empty,
             # The second variable moves NVIDIA's own cache; Mesa's follows the first.
             mock.patch.dict(os.environ, XDG_CACHE_HOME=empty, __GL_SHADER_DISK_CACHE_PATH=empty),
             ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as processes,
         ):
-            seconds = processes.map(time_first_sort, [case] * 2, [session.device] * 2)
-            rows.append([case.label, *map(three_digits, seconds)])
+            seconds = processes.map(
+                partial(time_first_sort, job.args[0], axis), [session.device] * 2
+            )
+            rows.append([job.case.label, *map(three_digits, seconds)])
     show(Table("The first sort in a new process (s)", ["case", "no cache", "cached"], rows))
 
 
@@ -57,20 +60,18 @@ def check(session: Session) -> None:
 
 
 def idle(session: Session) -> None:
-    case = session.case("sort", (10**4, 10**4))
+    job = session.example("sort", (10**4, 10**4))
     rows = []
     for placement, a in [
-        ("host", case.input()),
-        ("resident", gpusort.to_device(case.input(), session.device)),
+        ("host", job.args[0]),
+        ("resident", gpusort.to_device(job.args[0], session.device)),
     ]:
         call = partial(gpusort.sort, a, device=session.device)
-        call()
-        warm_up(call)
-        warm = median_seconds(call)
-        time.sleep(3)
+        [warm] = session.seconds(call, on_gpu=True)
+        time.sleep(0 if session.is_quick else 3)
         cold = time_once(call)[0]
         rows.append(
-            [f"{case.label}, {placement}", *(three_digits(1e3 * it) for it in (warm, cold))]
+            [f"{job.case.label}, {placement}", *(three_digits(1e3 * it) for it in (warm, cold))]
         )
     show(Table("Warm, and after 3 s of idling (ms)", ["case", "warm", "after idling"], rows))
 

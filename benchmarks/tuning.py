@@ -6,16 +6,14 @@ The user's own tuning file, if there is one, is timed beside the shipped entry.
 import statistics
 from functools import partial
 
-from session import Session, main, show
+from support import Session, main, show
+from support.reference_shapes import reference_shapes
 
 import gpusort
 from gpusort._devices.listing import find_device
 from gpusort._devices.tuning import file, lookup
 from gpusort._devices.vulkan import OpenDevice
 from gpusort._support.table import Table, three_digits
-from gpusort._support.timing import median_seconds, warm_up
-
-ROUNDS = 5
 
 
 def tuned_devices(name: str) -> dict[str, OpenDevice]:
@@ -33,17 +31,13 @@ def gain(session: Session) -> None:
     tunings = {name: it.get_tuning() for name, it in tuned_devices(session.device).items()}
     device = OpenDevice(find_device(session.device))
     times: dict[str, list[float]] = {}
-    for case in session.reference_cases("sort"):
-        call = partial(gpusort.sort, gpusort.to_device(case.input(), device), case.axis)
+    for shape, axis, _ in reference_shapes():
+        job = session.example("sort", shape, axis)
+        call = partial(gpusort.sort, gpusort.to_device(job.args[0], device), axis)
+        times[job.case.label] = []
         for tuning in tunings.values():
             device.set_tuning(tuning)
-            call()
-        warm_up(call, 0.2)
-        samples: dict[str, list[float]] = {name: [] for name in tunings}
-        for name in list(tunings) * ROUNDS:
-            device.set_tuning(tunings[name])
-            samples[name].append(median_seconds(call, 0.004))
-        times[case.label] = [statistics.median(it) for it in samples.values()]
+            times[job.case.label] += session.seconds(call, on_gpu=True)
 
     gains = {label: [row[0] / it for it in row[1:]] for label, row in times.items()}
     rows = [

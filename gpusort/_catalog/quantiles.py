@@ -115,4 +115,3 @@ QUANTILES = (
     *(_describe_quantile(it, 1) for it in (quantiles.quantile, quantiles.nanquantile)),
     *(_describe_quantile(it, 100) for it in (quantiles.percentile, quantiles.nanpercentile)),
 )
-STATISTICS = tuple(it.name for it in QUANTILES)

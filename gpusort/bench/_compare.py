@@ -1,21 +1,25 @@
 """Turns a user's choices into cases and contenders."""
 
 import operator
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike, DTypeLike
 
+from .._catalog import OPERATIONS
 from .._devices.listing import Device, device_name
 from .._devices.listing import devices as list_devices
 from .._extension import core
-from ._cases import OPERATIONS, RAGGED_OPERATIONS, Case
+from .._support.progress import Progress
+from .._testing.inputs import Array, make
 from ._contenders import Contender, Gpusort
-from ._numpy import Numpy
-from ._peers import load_peers
+from ._examples import example
+from ._jobs import Job
+from ._numpy import Numpy, StableNumpy
+from ._peers import as_resident, installed_peers, load_peers
 from ._report import Report
 from ._runner import Runner
 
@@ -33,7 +37,7 @@ def compare(
     peers: str | Sequence[str] | None = None,
     progress: bool = True,
 ) -> Report:
-    """Check gpusort's results against NumPy's, and time it beside NumPy and other libraries.
+    """Check gpusort's results, and time it beside NumPy and other libraries.
 
     Parameters
     ----------
@@ -44,17 +48,17 @@ def compare(
     dtypes : data-type or sequence of them, optional
         The dtypes of the random data. An array keeps its own.
     ops : str or sequence of str, optional
-        The names of gpusort's functions, or "all". top_k takes 10, the quantiles are the 0.1,
-        0.5 and 0.9, ranks are averages that omit NaN, and unique gives the inverse. sort_by_key
-        carries, and lexsort first orders by, integers of 16 values.
+        The names of gpusort's functions, or "all". Each is called in a typical way: for
+        example top_k takes 10, the quantiles are the 0.1, 0.5 and 0.9, and unique gives the
+        inverse.
     offsets : array_like of int, optional
         They cut each input, which must be 1-D, into ragged rows. NumPy is then timed in a loop.
     devices : str or Device, or a sequence of them, optional
         By default the CPU and the best Vulkan device. A Vulkan device is timed both from host to
         host and with its arrays resident.
     peers : str or sequence of str, optional
-        Any of torch, cupy, jax, bottleneck, numbagg, scipy, pandas, polars and pyarrow. By
-        default those that are installed. Each is timed on the functions that it has.
+        Any of torch, cupy, jax, bottleneck, numbagg, scipy, astropy, opencv, pandas, polars and
+        pyarrow. By default those that are installed. Each is timed on the functions that it has.
     progress : bool, optional
         Whether to draw a progress bar.
 
@@ -70,36 +74,78 @@ def compare(
     """
     if inputs is None:
         inputs = _DEFAULT_SHAPES
-    if "all" in _each(ops):
-        ops = OPERATIONS if offsets is None else RAGGED_OPERATIONS
-    cases = [
-        case if offsets is None else replace(case, offsets=np.asarray(offsets))
-        for op, source in product(_each(ops), inputs if isinstance(inputs, list) else [inputs])
-        for axis in _each(axes)
-        for case in _cases(op, source, axis, _each(dtypes))
+    sources = [
+        source
+        for given in (inputs if isinstance(inputs, list) else [inputs])
+        for source in _sources(given, _each(dtypes))
     ]
-    if not cases:
+    if "all" in _each(ops):
+        choices = [
+            (op, source, axis)
+            for (op, description), source, axis in product(OPERATIONS.items(), sources, _each(axes))
+            if source.dtype.kind.replace("V", "f") in description.dtype_kinds  # V is bfloat16.
+            and (offsets is None or description.takes("offsets"))
+        ]
+    else:
+        choices = list(product(_each(ops), sources, _each(axes)))
+    if not choices:
         raise ValueError("there is nothing to compare: inputs, axes, dtypes or ops is empty")
-    if devices is None:
-        devices = ["cpu", "vulkan"] if any(it.usable for it in list_devices()[1:]) else ["cpu"]
-    names = [device_name(device) for device in _each(devices)]
-    contenders: list[Contender] = [Numpy(), Numpy(stable=True), *map(Gpusort, names)]
-    contenders += [Gpusort(name, resident=True) for name in names if name.startswith("vulkan")]
-    contenders += load_peers(None if peers is None else _each(peers))
-    return Runner(progress).run(cases, contenders)
+    for op, source, axis in choices:
+        if op not in OPERATIONS:
+            raise ValueError(f"op must be one of {', '.join(OPERATIONS)}, not {op!r}")
+        normalize_axis_index(axis, len(source.shape))
+    contenders = _contenders(devices, peers)
+
+    def jobs(bar: Progress) -> Iterator[Job]:
+        for done, (op, source, axis) in enumerate(choices):
+            bounds = None if offsets is None else np.asarray(offsets)
+            job = example(op, source.array(), axis, source.pattern, bounds)
+            bar.show(done / len(choices), job.case.label)
+            yield job
+
+    with Progress(progress) as bar:
+        return Runner().run(jobs(bar), contenders)
+
+
+class _Source(NamedTuple):
+    """The user's array, or the description of a random one, which is made only when needed."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    given: Array | None = None
+
+    @property
+    def pattern(self) -> str:
+        return "random" if self.given is None else "given"
+
+    def array(self) -> Array:
+        return make(self.shape, self.dtype, "random") if self.given is None else self.given
 
 
 def _each(choices: Any) -> list[Any]:
     return list(choices) if isinstance(choices, list | tuple | range) else [choices]
 
 
-def _cases(op: str, source: Any, axis: int, dtypes: list[Any]) -> list[Case]:
-    is_array = hasattr(source, "__array__") and not np.isscalar(source)
-    given = np.asarray(source) if is_array else None
-    for dtype in map(np.dtype, dtypes if given is None else [given.dtype]):
-        if not core.has_kernel(dtype):
-            raise TypeError(f"gpusort has no kernel to time for dtype {dtype}")
-    if given is not None:
-        return [Case(op, given.shape, axis, given.dtype.name, "given", given=given)]
-    shape = tuple(map(operator.index, _each(source)))
-    return [Case(op, shape, axis, np.dtype(dtype).name) for dtype in dtypes]
+def _sources(given: Any, dtypes: list[Any]) -> list[_Source]:
+    if hasattr(given, "__array__") and not np.isscalar(given):
+        a = np.asarray(given)
+        sources = [_Source(a.shape, a.dtype, a)]
+    else:
+        shape = tuple(map(operator.index, _each(given)))
+        sources = [_Source(shape, np.dtype(dtype)) for dtype in dtypes]
+    for source in sources:
+        if not core.has_kernel(source.dtype):
+            raise TypeError(f"gpusort has no kernel to time for dtype {source.dtype}")
+        if min(source.shape, default=0) < 1:
+            raise ValueError(f"a shape needs one or more positive lengths, not {source.shape}")
+    return sources
+
+
+def _contenders(devices: Any, peer_names: Any) -> list[Contender]:
+    if devices is None:
+        devices = ["cpu", "vulkan"] if any(it.usable for it in list_devices()[1:]) else ["cpu"]
+    names = [device_name(device) for device in _each(devices)]
+    ours = [Gpusort(name) for name in names]
+    ours += [Gpusort(name, resident=True) for name in names if name.startswith("vulkan")]
+    peers = installed_peers() if peer_names is None else load_peers(_each(peer_names))
+    return [Numpy(), StableNumpy(), *ours, *peers, *as_resident(peers)]

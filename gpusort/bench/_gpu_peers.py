@@ -2,143 +2,186 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from .._catalog.quantiles import STATISTICS
 from .._testing.inputs import Array
-from ._cases import FILL_VALUE, QUANTILES, Case
-from ._contenders import Function, Peer, filling
+from ._contenders import Peer, only_if
+from ._jobs import Call, Function, Job
 
 
-class Torch(Peer):
+class ArrayLibrary(Peer):
+    """A library with arrays of its own. Unless `resident`, the copies to and fro are timed too."""
+
+    compiles = True
+
+    def wait(self, result: Any) -> None:
+        """Return once `result` has been computed."""
+        raise NotImplementedError
+
+    def download(self, array: Any) -> Array:
+        """One of this library's arrays as a NumPy array."""
+        return np.asarray(array)
+
+    def finished(self, start: Call) -> Call:
+        """Make a call that only starts some work wait for its end."""
+
+        def finish() -> Any:
+            result = start()
+            self.wait(result)
+            return result
+
+        return finish
+
+    def bind(self, job: Job) -> Call | None:
+        if self.resident:
+            start = super().bind(job)
+            return start and self.finished(start)
+        function = self.function(job)
+        if function is None or job.in_place:
+            return None
+
+        def round_trip() -> Any:
+            result = function(*self._uploaded(job.args), **job.options)
+            is_several = isinstance(result, tuple | list)
+            return tuple(map(self.download, result)) if is_several else self.download(result)
+
+        return round_trip
+
+
+class Torch(ArrayLibrary):
     name = "torch"
 
     def __init__(self) -> None:
-        import torch
-
-        self._torch = torch
-        self.version = str(torch.__version__)
-        self.on_gpu = torch.cuda.is_available()
-        self.gpu_name = torch.cuda.get_device_name() if self.on_gpu else ""
-
-    def operations(self, case: Case) -> dict[str, Function]:
-        torch, axis = self._torch, case.axis
-        labels = cache(lambda: self.upload(case.labels()))
-
-        def sort_by_key(x: Any) -> Any:
-            keys, order = torch.sort(x, dim=axis, stable=True)
-            return keys, labels().gather(axis, order)
-
-        # torch.median takes the lower of the two middle elements, which is another answer.
-        def quantile(x: Any) -> Any:
-            function = torch.nanquantile if case.op.startswith("nan") else torch.quantile
-            return function(x, x.new_tensor(QUANTILES) if case.arguments else 0.5, dim=axis)
-
-        return dict.fromkeys(STATISTICS, quantile) | {
-            "sort": lambda x: torch.sort(x, dim=axis)[0],
-            "argsort": lambda x: torch.argsort(x, dim=axis, stable=True),
-            "sort_with_indices": lambda x: torch.sort(x, dim=axis, stable=True),
-            "sort_by_key": sort_by_key,
-            "top_k": lambda x: torch.topk(x, case.k, dim=axis),
-            "unique": partial(torch.unique, return_inverse=True),
-            "fill": lambda x: x.fill_(FILL_VALUE),
-        }
+        super().__init__()
+        self.on_gpu = self.library.cuda.is_available()
+        self.gpu_name = self.library.cuda.get_device_name() if self.on_gpu else ""
 
     def wait(self, result: Any) -> None:
         if self.on_gpu:
-            self._torch.cuda.synchronize()
+            self.library.cuda.synchronize()
 
     def upload(self, a: Array) -> Any:
-        return self._torch.as_tensor(a, device="cuda" if self.on_gpu else "cpu")
+        return self.library.as_tensor(a, device="cuda" if self.on_gpu else "cpu")
 
     def download(self, array: Any) -> Array:
         return np.asarray(array.cpu().numpy())
 
+    def fill(self, a: Any, value: Any) -> None:
+        a.fill_(value)
 
-class Cupy(Peer):
+    def sort(self, a: Any, axis: int = -1) -> Any:
+        return a.sort(dim=axis)[0]
+
+    def argsort(self, a: Any, axis: int = -1) -> Any:
+        return a.argsort(dim=axis, stable=True)
+
+    def sort_with_indices(self, a: Any, axis: int = -1) -> Any:
+        return a.sort(dim=axis, stable=True)
+
+    def sort_by_key(self, keys: Any, *values: Any, axis: int = -1) -> Any:
+        keys, order = self.sort_with_indices(keys, axis)
+        return keys, *(it.gather(axis, order) for it in values)
+
+    def top_k(self, a: Any, k: int, axis: int = -1) -> Any:
+        return a.topk(k, dim=axis)
+
+    def quantile(self, a: Any, q: Any, axis: int | None = None) -> Any:
+        return a.quantile(a.new_tensor(q), dim=axis)
+
+    def nanquantile(self, a: Any, q: Any, axis: int | None = None) -> Any:
+        return a.nanquantile(a.new_tensor(q), dim=axis)
+
+    def percentile(self, a: Any, q: Any, axis: int | None = None) -> Any:
+        return self.quantile(a, np.divide(q, 100), axis)
+
+    def nanpercentile(self, a: Any, q: Any, axis: int | None = None) -> Any:
+        return self.nanquantile(a, np.divide(q, 100), axis)
+
+    # torch.median takes the lower of the two middle elements, which is another answer.
+    def median(self, a: Any, axis: int | None = None) -> Any:
+        return self.quantile(a, 0.5, axis)
+
+    def nanmedian(self, a: Any, axis: int | None = None) -> Any:
+        return self.nanquantile(a, 0.5, axis)
+
+    def unique(self, a: Any, return_inverse: bool = False) -> Any:
+        return a.unique(return_inverse=return_inverse)
+
+    def searchsorted(self, a: Any, v: Any, side: str = "left", *, axis: int = -1) -> Any:
+        only_if(axis in (-1, a.ndim - 1))
+        return self.library.searchsorted(a, v, side=side)
+
+    def digitize(self, x: Any, bins: Any, right: bool = False) -> Any:
+        return self.library.bucketize(x, bins, right=not right)
+
+
+class Cupy(ArrayLibrary):
     name = "cupy"
+    modules = ("cupy", "cupyx.scipy.ndimage")
     on_gpu = True
 
     def __init__(self) -> None:
-        import cupy
-
-        self._cupy = cupy
-        self._stream = cupy.cuda.get_current_stream()
-        self.version = cupy.__version__
-        properties = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.Device().id)
-        self.gpu_name = properties["name"].decode()
-
-    def operations(self, case: Case) -> dict[str, Function]:
-        cupy, axis = self._cupy, case.axis
-        whole = axis if len(case.shape) > 1 else None  # With no axis, its median is far faster.
-        labels = cache(lambda: self.upload(case.labels()))
-        in_one_row: dict[str, Function] = {
-            "lexsort": lambda x: cupy.lexsort(cupy.stack([x, labels()]))
-        }
-        return (in_one_row if whole is None else {}) | {
-            "sort": lambda x: cupy.sort(x, axis=axis),
-            "argsort": lambda x: cupy.argsort(x, axis=axis),
-            "median": lambda x: cupy.median(x, axis=whole),
-            "nanmedian": lambda x: cupy.nanmedian(x, axis=whole),
-            "quantile": lambda x: cupy.quantile(x, *case.arguments, axis=whole),
-            "percentile": lambda x: cupy.percentile(x, *case.arguments, axis=whole),
-            "unique": partial(cupy.unique, return_inverse=True),
-            "fill": filling(lambda x: x.fill(FILL_VALUE)),
-        }
+        super().__init__()
+        cuda = self.library.cuda
+        self._stream = cuda.get_current_stream()
+        self.gpu_name = cuda.runtime.getDeviceProperties(cuda.Device().id)["name"].decode()
 
     def wait(self, result: Any) -> None:
         self._stream.synchronize()
 
     def upload(self, a: Array) -> Any:
-        return self._cupy.asarray(a)
+        return self.library.asarray(a)
 
     def download(self, array: Any) -> Array:
-        return np.asarray(self._cupy.asnumpy(array))
+        return np.asarray(self.library.asnumpy(array))
+
+    def fill(self, a: Any, value: Any) -> None:
+        a.fill(value)
+
+    def median(self, a: Any, axis: int | None = None) -> Any:
+        return self.library.median(a, axis if a.ndim > 1 else None)  # It is far faster with None.
+
+    def nanmedian(self, a: Any, axis: int | None = None) -> Any:
+        return self.library.nanmedian(a, axis if a.ndim > 1 else None)
+
+    def lexsort(self, keys: Sequence[Any], axis: int = -1) -> Any:
+        only_if(keys[0].ndim == 1)
+        return self.library.lexsort(self.library.stack(keys))
 
 
-class Jax(Peer):
+class Jax(ArrayLibrary):
     name = "jax"
+    modules = ("jax.numpy",)
+    # A compiled unique must be told the size of its result, and isin compares every pair.
+    homonyms = ("unique", "isin")
 
     def __init__(self) -> None:
         # By default JAX claims three quarters of the GPU's memory.
         os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-        import jax
+        super().__init__()
+        self.on_gpu = self.library.default_backend() != "cpu"
+        self.gpu_name = self.library.devices()[0].device_kind if self.on_gpu else ""
 
-        self._jax = jax
-        self._compiled: dict[Case, Function] = {}
-        self.version = jax.__version__
-        self.on_gpu = jax.default_backend() != "cpu"
-        self.gpu_name = jax.devices()[0].device_kind if self.on_gpu else ""
+    def function(self, job: Job) -> Function | None:
+        function = super().function(job)
+        if function is None:
+            return None
 
-    def prepare(self, cases: Sequence[Case]) -> None:
-        # Compiling takes longer than timing. A failure here recurs, and is reported, in its turn.
-        with ThreadPoolExecutor() as pool:
-            for case in cases:
-                pool.submit(self.operations, case)
+        def traced(first: Any, *rest: Any) -> Any:
+            return function(first, *map(self.library.numpy.asarray, rest), **job.options)
 
-    def operations(self, case: Case) -> dict[str, Function]:
-        if case.op not in ("sort", "argsort", *STATISTICS):
-            return {}
-        if case not in self._compiled:
-            jax, function = self._jax, getattr(self._jax.numpy, case.op)
-            with self.settings(case):
-                argument = jax.ShapeDtypeStruct(case.shape, np.dtype(case.dtype))
-                rest = list(map(np.asarray, case.arguments))
-                lowered = jax.jit(lambda x: function(x, *rest, axis=case.axis)).lower(argument)
-                self._compiled[case] = lowered.compile()
-        return {case.op: self._compiled[case]}
+        compiled = self.library.jit(traced)
+        return lambda *args, **options: compiled(*args)
 
-    def settings(self, case: Case) -> AbstractContextManager[Any]:
+    def settings(self, job: Job) -> AbstractContextManager[Any]:
         # Without this JAX narrows 64-bit input; with it, it widens its 32-bit indices.
-        return self._jax.enable_x64(np.dtype(case.dtype).itemsize == 8)  # type: ignore[no-any-return]
+        return self.library.enable_x64("64" in job.case.dtype)  # type: ignore[no-any-return]
 
     def wait(self, result: Any) -> None:
         result.block_until_ready()
 
     def upload(self, a: Array) -> Any:
-        return self._jax.device_put(a)
+        return self.library.device_put(a)

@@ -1,104 +1,178 @@
-"""The libraries that people use for medians, ranks, tables and groups of NumPy arrays."""
+"""The libraries that people use for statistics, filters, tables and groups of NumPy arrays."""
 
-import importlib
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from .._testing.inputs import Array
-from ._cases import QUANTILES, Case
-from ._contenders import Function, Peer
+from ._contenders import Peer, only_if
 
 
-class HostPeer(Peer):
-    """A library that is given NumPy arrays, and uses as many threads as it does by default."""
-
-    def __init__(self) -> None:
-        self._library = importlib.import_module(self.name)
-        self.version = self._library.__version__
-
-
-class Bottleneck(HostPeer):
-    name = "bottleneck"
-
-    def operations(self, case: Case) -> dict[str, Function]:
-        names = {"median": "median", "nanmedian": "nanmedian", "rankdata": "nanrankdata"}
-        return {op: partial(getattr(self._library, it), axis=case.axis) for op, it in names.items()}
-
-
-class Numbagg(HostPeer):
-    name = "numbagg"
-
-    def operations(self, case: Case) -> dict[str, Function]:
-        def quantiles(a: Array) -> Any:
-            return self._library.nanquantile(a, QUANTILES, axis=case.axis)
-
-        median = partial(self._library.nanmedian, axis=case.axis)
-        return {"nanmedian": median, "nanquantile": quantiles, "nanpercentile": quantiles}
-
-
-class Scipy(HostPeer):
+class Scipy(Peer):
     name = "scipy"
-
-    def operations(self, case: Case) -> dict[str, Function]:
-        from scipy.stats import rankdata
-
-        return {"rankdata": partial(rankdata, axis=case.axis, nan_policy="omit")}
+    modules = ("scipy.stats", "scipy.ndimage")
+    homonyms = ("median", "quantile")
 
 
-class Pandas(HostPeer):
-    name = "pandas"
-
-    def operations(self, case: Case) -> dict[str, Function]:
-        def unique(a: Array) -> tuple[Array, Array]:
-            inverse, values = self._library.factorize(a.ravel(), sort=True, use_na_sentinel=False)
-            return values, inverse.reshape(a.shape)
-
-        return {"unique": unique}
+class Astropy(Peer):
+    name = "astropy"
+    modules = ("astropy.stats",)
 
 
-class Pyarrow(HostPeer):
+class Bottleneck(Peer):
+    name = "bottleneck"
+    modules = ("bottleneck",)
+
+    def rankdata(self, a: Array, *, axis: int | None = None, nan_policy: str = "omit") -> Any:
+        return self.library.nanrankdata(a, axis)
+
+    def median_abs_deviation(self, x: Array, axis: int = 0) -> Any:
+        centre = np.expand_dims(self.library.median(x, axis), axis)
+        return self.library.median(abs(x - centre), axis)
+
+    def rolling_median(
+        self, a: Array, window: int, *, axis: int = -1, min_periods: int | None = None
+    ) -> Any:
+        only_if(window <= a.shape[axis])
+        return self.library.move_median(a, window, min_periods, axis)
+
+
+class Numbagg(Peer):
+    name = "numbagg"
+    compiles = True
+
+    def nanmedian(self, a: Array, axis: int | None = None) -> Any:
+        return self.library.nanmedian(a, axis=axis)
+
+    def nanquantile(self, a: Array, q: Any, axis: int | None = None) -> Any:
+        return self.library.nanquantile(a, q, axis=axis)
+
+    def nanpercentile(self, a: Array, q: Any, axis: int | None = None) -> Any:
+        return self.nanquantile(a, np.divide(q, 100), axis)
+
+
+class Opencv(Peer):
+    name = "opencv"
+    package = "cv2"
+
+    def median_filter(
+        self, input: Array, size: Any, *, mode: str = "reflect", axes: Any = (0, 1)
+    ) -> Any:
+        only_if(input.ndim == len(axes) == 2 and isinstance(size, int) and size % 2)
+        # OpenCV repeats the edge, which for the smallest window is the same as reflecting.
+        only_if(mode == "nearest" or (mode == "reflect" and size == 3))
+        only_if(input.dtype == "uint8" or (size <= 5 and input.dtype in ("uint16", "float32")))
+        return self.library.medianBlur(input, size)
+
+
+class Pyarrow(Peer):
     name = "pyarrow"
 
-    def operations(self, case: Case) -> dict[str, Function]:
+    def lexsort(self, keys: Sequence[Array], axis: int = -1) -> Any:
         from pyarrow.compute import sort_indices
 
-        def lexsort(a: Array) -> Any:
-            table = self._library.table({"label": case.labels(), "key": a})
-            return sort_indices(table, [("label", "ascending"), ("key", "ascending")])
-
-        return {"lexsort": lexsort} if len(case.shape) == 1 else {}
+        only_if(keys[0].ndim == 1)
+        table = self.library.table({str(number): it for number, it in enumerate(keys[::-1])})
+        return sort_indices(table, [(name, "ascending") for name in table.column_names])
 
 
-class Polars(HostPeer):
+class Pandas(Peer):
+    name = "pandas"
+
+    def unique(self, a: Array, return_inverse: bool) -> tuple[Array, Array]:
+        inverse, values = self.library.factorize(a.ravel(), sort=True, use_na_sentinel=False)
+        return values, inverse.reshape(a.shape)
+
+    def groups(self, labels: Array) -> Array:
+        return self.unique(labels, return_inverse=True)[1]
+
+    def isin(self, element: Array, test_elements: Array) -> Any:
+        found = self.library.Series(element.ravel(), copy=False).isin(test_elements)
+        return found.to_numpy().reshape(element.shape)
+
+    def median(self, a: Array, axis: int | None = None, *, by: Array) -> Any:
+        only_if(a.ndim == 1)
+        return self.library.Series(a, copy=False).groupby(by).median()
+
+    nanmedian = median
+
+    def _rolling(self, a: Array, axis: int, statistic: str, *args: Any, **window: Any) -> Any:
+        moved = np.moveaxis(a, axis, 0)
+        frame = self.library.DataFrame(moved.reshape(len(moved), -1), copy=False)
+        result = getattr(frame.rolling(**window), statistic)(*args).to_numpy()
+        if a.dtype.kind == "f":
+            result = result.astype(a.dtype if statistic != "rank" else float, copy=False)
+        return np.moveaxis(result.reshape(moved.shape), 0, axis)
+
+    def rolling_median(self, a: Array, window: int, *, axis: int = -1, **options: Any) -> Any:
+        return self._rolling(a, axis, "median", window=window, **options)
+
+    def rolling_quantile(
+        self, a: Array, q: Any, window: int, *, axis: int = -1, **options: Any
+    ) -> Any:
+        each = [self._rolling(a, axis, "quantile", it, window=window, **options) for it in np.r_[q]]
+        return np.stack(each) if np.ndim(q) else each[0]
+
+    def rolling_rank(self, a: Array, window: int, *, axis: int = -1, **options: Any) -> Any:
+        return self._rolling(a, axis, "rank", window=window, **options)
+
+
+class Polars(Peer):
+    """It takes vectors, and ragged rows as a column of lists."""
+
     name = "polars"
 
-    def operations(self, case: Case) -> dict[str, Function]:
-        polars = self._library
+    def _series(self, a: Array) -> Any:
+        only_if(a.ndim == 1)
+        return self.library.Series(a)
 
-        def lexsort(a: Array) -> Any:
-            frame = polars.DataFrame({"label": case.labels(), "key": a})
-            return frame.select(polars.arg_sort_by("label", "key")).to_series()
+    def _lists(self, a: Array, offsets: Array) -> Any:
+        from pyarrow import LargeListArray
 
-        def rankdata(a: Array) -> Any:
-            return polars.Series(a, nan_to_null=True).rank()
+        return self.library.from_arrow(LargeListArray.from_arrays(offsets, a)).list
 
-        return {"lexsort": lexsort, "rankdata": rankdata} if len(case.shape) == 1 else {}
+    def _in_each_row(self, a: Array, offsets: Array, expression: Any) -> Any:
+        # list.sort is no faster than this on one thread, and many times slower on several.
+        return self._lists(a, offsets).eval(expression).to_arrow().flatten()
 
-    def ragged_operations(self, case: Case) -> dict[str, Function]:
-        import pyarrow
+    def sort(self, a: Array, axis: int = -1, *, offsets: Array) -> Any:
+        return self._in_each_row(a, offsets, self.library.element().sort())
 
-        polars, each = self._library, self._library.element()
+    def top_k(self, a: Array, k: int, axis: int = -1, *, offsets: Array) -> Any:
+        values = self._in_each_row(a, offsets, self.library.element().sort(descending=True).head(k))
+        return values, values
 
-        def rows(a: Array) -> Any:
-            return polars.from_arrow(pyarrow.LargeListArray.from_arrays(case.offsets, a)).list
+    def median(self, a: Array, axis: Any = None, *, offsets: Any = None, by: Any = None) -> Any:
+        if offsets is not None:
+            return self._lists(a, offsets).median()
+        only_if(by is not None)
+        frame = self.library.DataFrame({"value": self._series(a), "label": by})
+        return frame.group_by("label").median().sort("label")["value"]
 
-        def joined(expression: Any, a: Array) -> Any:
-            return rows(a).eval(expression).to_arrow().flatten()
+    def rankdata(
+        self, a: Array, *, axis: Any = None, nan_policy: str = "omit", offsets: Any = None
+    ) -> Any:
+        if offsets is not None:
+            return self._in_each_row(a, offsets, self.library.element().rank())
+        only_if(a.ndim == 1)
+        return self.library.Series(a, nan_to_null=True).rank()
 
-        # list.sort is no faster than these on one thread, and many times slower on several.
-        return {
-            "sort": partial(joined, each.sort()),
-            "top_k": lambda a: (joined(each.sort(descending=True).head(case.k), a),),
-            "rankdata": partial(joined, each.rank()),
-            "median": lambda a: rows(a).median(),
-        }
+    def lexsort(self, keys: Sequence[Array], axis: int = -1) -> Any:
+        columns = {str(number): self._series(it) for number, it in enumerate(keys[::-1])}
+        return (
+            self.library.DataFrame(columns).select(self.library.arg_sort_by(*columns)).to_series()
+        )
+
+    def searchsorted(self, a: Array, v: Array, side: str = "left") -> Any:
+        return self._series(a).search_sorted(self._series(v), side)
+
+    def isin(self, element: Array, test_elements: Array) -> Any:
+        return self._series(element).is_in(self._series(test_elements).implode())
+
+    def rolling_median(self, a: Array, window: int, *, axis: int = -1) -> Any:
+        return self._series(a).rolling_median(window)
+
+    def rolling_quantile(self, a: Array, q: Any, window: int, *, axis: int = -1) -> Any:
+        only_if(np.ndim(q) == 0)
+        return self._series(a).rolling_quantile(q, "linear", window)

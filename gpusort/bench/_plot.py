@@ -5,7 +5,7 @@ from itertools import cycle
 from typing import Any
 
 from .._support.optional import require
-from ._cases import Case
+from ._jobs import Case
 
 # A contender takes the first of these that its name starts with.
 _STYLES = {
@@ -20,6 +20,8 @@ _STYLES = {
     "bottleneck": ("tab:brown", "P"),
     "numbagg": ("tab:pink", "X"),
     "scipy": ("tab:olive", "<"),
+    "astropy": ("orangered", "p"),
+    "opencv": ("limegreen", "H"),
     "pandas": ("teal", ">"),
     "polars": ("goldenrod", "d"),
     "pyarrow": ("navy", "*"),

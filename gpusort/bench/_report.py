@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from .._devices.info import as_lines
 from .._support.optional import require
 from .._support.table import Table, three_digits
-from ._cases import Case
+from ._jobs import Case
 from ._plot import plot_panels
 
 PLACEMENTS = {False: "NumPy array in and out", True: "Resident on the device"}

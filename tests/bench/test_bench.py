@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 
 import gpusort
+from gpusort._catalog import OPERATIONS
 from gpusort._support.table import Table, three_digits
 from gpusort._testing.inputs import DTYPES, make
 from gpusort.bench import Report, _peers, _runner, compare
-from gpusort.bench._cases import OPERATIONS, Case
-from gpusort.bench._checks import check, expected
+from gpusort.bench._agreement import require_agreement
 from gpusort.bench._contenders import Gpusort, Peer
+from gpusort.bench._examples import example
+from gpusort.bench._jobs import Job
 from gpusort.bench._report import Measurement
 
 
@@ -21,18 +23,20 @@ class HalfRightPeer(Peer):
     """A library whose sort is right and whose argsort is wrong."""
 
     name = "half"
-    version = "1.0"
+    package = "numpy"
+    modules = ("numpy",)
 
-    def operations(self, case):
-        return {
-            "sort": lambda x: np.sort(x, case.axis),
-            "argsort": lambda x: np.zeros(x.shape, int),
-        }
+    def argsort(self, a, axis):
+        return np.zeros(a.shape, int)
+
+
+def case_of(op, shape):
+    return example(op, make(shape, pattern="random"), pattern="random").case
 
 
 @pytest.fixture
 def report():
-    first, second = Case("sort", (10, 20)), Case("argsort", (30,))
+    first, second = case_of("sort", (10, 20)), case_of("argsort", 30)
     measurements = [
         Measurement(first, "numpy", False, 8e-3),
         Measurement(first, "torch", False, 4e-3),
@@ -49,44 +53,55 @@ def libraries(report, resident=False):
 
 
 def test_every_operation_is_checked_and_timed(device):
-    report = compare((30, 40), axes=[0, 1], ops=OPERATIONS, devices=device, peers=[])
+    report = compare((30, 40), axes=[0, 1], ops="all", devices=device, peers=[])
     times = report.seconds(resident=False)
     assert len(times) == 2 * len(OPERATIONS)
-    assert all(len(row) >= 2 and min(row.values()) > 0 for row in times.values())
+    assert all(min(row.values()) > 0 for row in times.values())
     assert not report.notes
     assert bool(libraries(report, resident=True)) == (device == "vulkan")
 
 
-def test_all_means_every_function_of_arrays():
-    others = {"devices", "empty", "explain", "full", "release_memory", "to_device", "tune"}
-    functions = {name for name in gpusort.__all__ if name[0].islower() and "threads" not in name}
-    report = compare(50, ops="all", devices="cpu", peers=[])
-    assert {it.case.op for it in report.measurements} == functions - others
+def test_every_operation_has_a_peer():
+    for name in "scipy", "pandas", "astropy":
+        pytest.importorskip(name)
+    report = compare((30, 40), ops="all", devices="cpu", peers=["scipy", "pandas", "astropy"])
+    assert [case.op for case, row in report.seconds(False).items() if len(row) < 2] == []
+    assert not report.notes
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("offsets", [None, [0, 0, 1, 3, 200, 600]])
 @pytest.mark.parametrize("dtype", [*DTYPES, ">f4"])
 def test_right_results_pass_on_any_array(dtype, offsets, monkeypatch):
-    monkeypatch.setattr(_runner, "median_seconds", lambda call: 1.0)
+    monkeypatch.setattr(_runner, "median_seconds", lambda call, budget: 1.0)
     a = make(600 if offsets else (5, 120), dtype, "awkward")
     report = compare(a, axes=0, ops="all", offsets=offsets, devices="cpu", peers=[])
     assert all("gpusort cpu" in row for row in report.seconds(resident=False).values())
 
 
-@pytest.mark.parametrize("op", [op for op in OPERATIONS if op != "fill"])
-def test_one_wrong_element_fails_the_check(op):
-    case = Case(op, (3, 40), given=make((3, 40), "float32", "random"))
-    case.input()[0, 0] = 1e30
-    result = Gpusort("cpu").bind(case)()
-    want = expected(case)
-    check(case, result, want)
+@pytest.mark.parametrize(
+    "op", ["sort", "argsort", "top_k", "lexsort", "quantile", "unique", "fill"]
+)
+def test_one_wrong_element_is_a_disagreement(op):
+    a = make((3, 40), "float32", "random")
+    a[0, 0] = 1e30
+    job = example(op, a)
+    result, want = (Gpusort("cpu").bind(job)() for _ in range(2))
+    require_agreement(job, result, want)
     for array in result if isinstance(result, tuple) else [result]:
         right = array.copy()
-        array.flat[1] += 1
+        array.flat[1] += 1 if array.flat[1] < 1 else -1
         with pytest.raises(AssertionError):
-            check(case, result, want)
+            require_agreement(job, result, want)
         array[...] = right
+
+
+def test_a_rival_is_checked_and_a_yardstick_is_not():
+    a = make(50, pattern="random")
+    job = Job("sort", a).beside(right=lambda: np.sort(a), wrong=a.copy, absent=None)
+    report = _runner.Runner().run([job.against(copy=a.copy)], [Gpusort("cpu")])
+    assert libraries(report) == {"right", "copy", "gpusort cpu"}
+    assert [note.partition(":")[0] for note in report.notes] == ["wrong fails sort float32 50"]
 
 
 @pytest.mark.parametrize(
@@ -135,12 +150,19 @@ def test_a_wrong_result_from_gpusort_stops_the_run(monkeypatch):
         compare(100, devices="cpu", peers=[])
 
 
+@pytest.mark.vulkan
+def test_a_device_that_differs_from_the_cpu_stops_the_run(monkeypatch):
+    monkeypatch.setattr(gpusort, "sort", lambda a, axis, device: np.sort(a) + (device != "cpu"))
+    with pytest.raises(AssertionError, match=r"gpusort vulkan.* on sort float32 100"):
+        compare(100, devices="vulkan", peers=[])
+
+
 def test_a_wrong_peer_is_left_out_with_a_note(monkeypatch):
     monkeypatch.setitem(_peers.PEERS, "half", HalfRightPeer)
     report = compare(100, ops=["sort", "argsort"], devices="cpu", peers="half")
     assert [it.case.op for it in report.measurements if it.library == "half"] == ["sort"]
     assert [note.partition(":")[0] for note in report.notes] == ["half fails argsort float32 100"]
-    assert report.system["half"] == "1.0"
+    assert report.system["half"] == np.__version__
 
 
 @pytest.mark.parametrize(
@@ -171,7 +193,7 @@ def test_speed_ups_are_over_the_fastest_other_library(report):
 
 
 def test_many_peers_share_a_column():
-    case = Case("median", (9,))
+    case = case_of("median", 9)
     times = {"numpy": 9, "torch": 8, "jax": 7, "bottleneck": 4, "polars": 6, "gpusort cpu": 2}
     report = Report([Measurement(case, name, False, it) for name, it in times.items()], {}, [])
     table = report.table(resident=False)
@@ -246,7 +268,7 @@ def test_brief_calls_do_not_put_off_warming_the_gpu(monkeypatch):
     now = [0]
     warmed = []
 
-    def take_a_second(call):
+    def take_a_second(call, budget):
         now[0] += 1
         return 1e-6
 
@@ -255,6 +277,5 @@ def test_brief_calls_do_not_put_off_warming_the_gpu(monkeypatch):
     monkeypatch.setattr(_runner, "warm_up", lambda call: warmed.append(now[0]))
     contender = Gpusort("cpu")
     contender.on_gpu = True
-    cases = [Case("sort", (length,), 0, "float32") for length in range(1, 6)]
-    _runner.Runner(progress=False).run(cases, [contender])
+    _runner.Runner(turns=1).run([Job("sort", np.ones(3)) for _ in range(5)], [contender])
     assert warmed == [0, 2, 4]

@@ -2,15 +2,16 @@
 
 import pytest
 
+from gpusort._catalog import OPERATIONS
 from gpusort.bench import compare
-from gpusort.bench._cases import RAGGED_OPERATIONS
 
 
 def test_ragged_rows_are_checked_and_timed(device):
     report = compare(60, ops="all", offsets=[0, 0, 7, 40, 40, 60], devices=device, peers=[])
     times = report.seconds(resident=False)
-    assert tuple(case.op for case in times) == RAGGED_OPERATIONS
-    assert all("numpy" in row and "in 5 rows" in case.label for case, row in times.items())
+    assert [it.op for it in times] == [op for op, it in OPERATIONS.items() if it.takes("offsets")]
+    assert all("in 5 rows" in case.label for case in times)
+    assert all("numpy" in row for case, row in times.items() if case.op in ("top_k", "quantile"))
     assert not report.notes
 
 
