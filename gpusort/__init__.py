@@ -1,7 +1,6 @@
 """Fast sort, argsort and fill for NumPy arrays, on any Vulkan GPU and on the CPU."""
 
 import importlib as _importlib
-import sys as _sys
 
 from ._arrays.device_array import DeviceArray
 from ._devices.listing import Device, devices
@@ -56,10 +55,6 @@ __all__ = [
     "tune",
     "unique",
 ]
-
-# Pickles name a class by its module, and those of version 0.1 still load.
-
-_sys.modules["gpusort._table"] = _sys.modules["gpusort._support.table"]
 
 
 def __getattr__(name: str) -> object:

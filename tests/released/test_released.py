@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import pickle
 import re
 from dataclasses import fields, is_dataclass
 from functools import reduce
@@ -16,7 +15,6 @@ from gpusort._devices.tuning import file
 
 HERE = Path(__file__).parent
 API = json.loads((HERE / "api-0.1.json").read_bytes())
-PICKLES = json.loads((HERE / "pickles-0.1.json").read_bytes())
 TUNING = HERE / "tuning-v1.json"
 
 
@@ -95,12 +93,3 @@ def test_a_version_1_tuning_file_applies(run_python, tmp_path, as_variable):
     source, result = run_python(code, **where).splitlines()
     assert source.endswith(f'entry "llvmpipe (LLVM 15.0.6, 256 bits)" in {path}')
     assert result == "[1 2] 2"
-
-
-@pytest.mark.parametrize(
-    "stored", PICKLES, ids=["Device", "Explanation", "error", "Report", "Table"]
-)
-def test_public_objects_load_and_pickle_again(stored):
-    loaded = pickle.loads(stored["pickle"].encode("latin-1"))
-    assert repr(loaded) == stored.get("repr", repr(loaded))  # A report's layout may change.
-    assert repr(pickle.loads(pickle.dumps(loaded))) == repr(loaded)
