@@ -237,7 +237,7 @@ void gs_cpu_release_memory(void);
 
 // For tests: forces a route of cpu/route.h, or with 0 none. Returns a bit for each route that has
 // run since the last call.
-unsigned gs_cpu_watch_routes(unsigned forced);
+uint64_t gs_cpu_watch_routes(unsigned forced);
 
 // Vulkan devices ----------------------------------------------------------------------------------
 

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef enum gs_route {
     GS_ROUTE_ANY,
@@ -19,6 +20,8 @@ typedef enum gs_route {
     GS_ROUTE_SHARED,
     GS_ROUTE_WIDENED,
     GS_ROUTE_BATCH,
+    GS_ROUTE_PRESORTED_MISS, // The row was not a few runs after all, so another method took it.
+    GS_ROUTE_COUNTING_MISS,  // Too many of the row's keys were infrequent, so it was merged.
     // The methods for sliding windows; see windows/plan.h. If one is forced but cannot serve, the
     // cursor does, or for ranks the counting tree.
     GS_ROUTE_WINDOW_NETWORK,
@@ -38,11 +41,16 @@ typedef enum gs_route {
     GS_ROUTE_STREAMED_MISS, // A streamed row's bracket missed or overflowed, so the row was sorted.
     GS_ROUTE_DICTIONARY,
     GS_ROUTE_DICTIONARY_FULL, // The dictionary was given up, so the row was sorted.
+    // Searching; see search/searcher.h. Any can be forced, and bisection serves otherwise.
+    GS_ROUTE_BISECTION,
+    GS_ROUTE_TREE,
+    GS_ROUTE_MERGE_PATH,
+    GS_ROUTE_BITMAP, // For isin, which otherwise sorts its set and takes one of those three.
 } gs_route;
 
 // A forced route is taken wherever it can give the result. Other rows are merged.
 extern _Atomic gs_route gs_forced_route;
-extern atomic_uint gs_routes_taken; // A bit for each.
+extern _Atomic uint64_t gs_routes_taken; // A bit for each.
 
 static inline bool gs_route_is_wanted(gs_route route, bool pays) {
     const gs_route forced = atomic_load(&gs_forced_route);
@@ -51,7 +59,7 @@ static inline bool gs_route_is_wanted(gs_route route, bool pays) {
 
 static inline void gs_note_route(gs_route route) {
     // Only the first note writes, so threads do not fight over the line.
-    if (!(atomic_load(&gs_routes_taken) & (1U << route))) {
-        atomic_fetch_or(&gs_routes_taken, 1U << route);
+    if (!(atomic_load(&gs_routes_taken) & (UINT64_C(1) << route))) {
+        atomic_fetch_or(&gs_routes_taken, UINT64_C(1) << route);
     }
 }

@@ -35,7 +35,7 @@ static PyObject *set_cpu_isa(PyObject *Py_UNUSED(module), PyObject *args) {
 static PyObject *watch_cpu_routes(PyObject *Py_UNUSED(module), PyObject *args) {
     unsigned forced = 0;
     return PyArg_ParseTuple(args, "I", &forced)
-               ? PyLong_FromUnsignedLong(gs_cpu_watch_routes(forced))
+               ? PyLong_FromUnsignedLongLong(gs_cpu_watch_routes(forced))
                : NULL;
 }
 

@@ -10,7 +10,6 @@ from gpusort._testing.oracle import assert_identical, check, stable_order
 
 CHUNK = 1 << 16  # The longest row that is sorted within a cache.
 MAX_RUNS = 256
-GOLDEN_RATIO = 0x9E3779B97F4A7C15  # The multiplier of the hashes.
 NORMAL_DOUBLES = 2 * 2046 * 2**52
 
 
@@ -19,13 +18,6 @@ def check_top_k(a, k, axis=-1):
     order = stable_order(a, axis, descending=True).take(np.arange(k), axis)
     assert_identical(indices, order)
     assert_identical(values, np.take_along_axis(a, order, axis))
-
-
-def sample_positions(length, count):
-    spacing = length // count
-    return [
-        i * spacing + ((i**3 * GOLDEN_RATIO % 2**64 >> 48) * spacing >> 16) for i in range(count)
-    ]
 
 
 def check_values(a):
@@ -117,13 +109,6 @@ def test_frequent_keys_among_rare_ones(isa, dtype, frequent, rare):
     values = make(frequent + rare, dtype)  # With the greatest key, which also pads vectors.
     a = np.concatenate([np.resize(values[:frequent], 7013), values[frequent:]])
     check(np.random.default_rng(0).permutation(a), "cpu")
-
-
-@pytest.mark.parametrize("distinct", [1, 40])
-def test_repeats_that_only_the_sample_has(dtype, distinct):
-    a = make(10_000, dtype, "random")
-    a[sample_positions(a.size, 64)] = np.arange(64) % distinct
-    check(a, "cpu")
 
 
 @pytest.mark.parametrize("exponent", [1.1, 1.5, 3])
@@ -255,12 +240,6 @@ def test_rare_keys_in_a_long_row_that_is_counted(threads, dtype, rare_keys):
     check_values(a)
 
 
-@pytest.mark.parametrize("length", [30_000, 3 * CHUNK])
-def test_keys_that_all_hash_to_one_slot(length):
-    colliding = np.arange(200, dtype=np.uint64) * np.uint64(pow(GOLDEN_RATIO, -1, 2**64))
-    check_values(np.random.default_rng(0).choice(colliding, length).view(np.int64))
-
-
 def test_runs_longer_than_a_chunk(threads):
     ranks = np.arange(CHUNK * MAX_RUNS + 1, dtype=np.uint32)
     odd = np.uint32(0x9E3779B9)
@@ -269,12 +248,12 @@ def test_runs_longer_than_a_chunk(threads):
 
 
 @pytest.mark.parametrize("pattern", ["awkward", "random", "sorted", "reversed", "constant"])
-def test_selection(isa, dtype, pattern):
+def test_top_k(isa, dtype, pattern):
     a = make((2, 20_000), dtype, pattern)
     for k in (1, 13, 100, 1666, 1667):
         check_top_k(a, k)
 
 
 @pytest.mark.parametrize("k", [5, 3000, 100_000])
-def test_selection_in_a_shared_row(threads, dtype, k):
+def test_top_k_in_a_shared_row(threads, dtype, k):
     check_top_k(make(300_000, dtype), k)

@@ -2,24 +2,14 @@
 
 import numpy as np
 import pytest
+from routes import routes_of
 
 import gpusort
-from gpusort._extension import core
 from gpusort._testing.inputs import PATTERNS, make, make_offsets
 from gpusort._testing.oracle import assert_identical, check_ragged, stable_order
 
-# As in csrc/cpu/route.h.
 METHODS = ["merging", "presorted", "comparing", "hashing", "histogram", "top_k"]
-ROUTES = [None, *METHODS, "chunks", "panel", "shared", "widened", "batch"]
-
-
-def routes_of(check, *args, forced=None):
-    core.watch_cpu_routes(ROUTES.index(forced))
-    try:
-        check(*args)
-    finally:
-        taken = core.watch_cpu_routes(0)
-    return {name for bit, name in enumerate(ROUTES) if taken >> bit & 1}
+MISSES = {"presorted_miss", "counting_miss"}
 
 
 def sort(a, axis=-1):
@@ -133,7 +123,32 @@ def test_each_method_can_be_forced(isa, route, check, a):
 @pytest.mark.parametrize("check", [sort, argsort, top_10])
 def test_a_forced_method_leaves_to_merging_what_it_cannot_sort(dtype, route, check):
     for pattern in PATTERNS:
-        assert routes_of(check, make(5000, dtype, pattern), forced=route) <= {route, "merging"}
+        taken = routes_of(check, make(5000, dtype, pattern), forced=route)
+        assert taken <= {route, "merging", *MISSES}
+
+
+@pytest.mark.parametrize("route", ["comparing", "hashing"])
+@pytest.mark.parametrize(("check", "length"), [(argsort, 10_000), (sort, 100_000)])
+def test_counting_gives_up_on_too_many_infrequent_keys(isa, dtype, route, check, length):
+    a = make(length, dtype, "random")
+    a[np.random.default_rng(0).random(length) < 0.2] = a[0]
+    assert routes_of(check, a, forced=route) - {"chunks"} == {"counting_miss", "merging"}
+
+
+def test_frequent_keys_are_found_afresh_when_a_row_differs_from_the_last(dtype):
+    a = np.repeat(np.arange(40), 1000).reshape(40, 1000).astype(dtype)
+    assert routes_of(sort, a) == {"comparing", "counting_miss"}
+
+
+def test_a_row_that_only_looks_presorted_is_merged(isa, dtype):
+    a = make(20_000, dtype, "sorted").reshape(-1, 10)[:, ::-1].ravel()
+    assert routes_of(argsort, a) == {"presorted_miss", "merging"}
+
+
+@pytest.mark.parametrize("length", [30_000, 200_000])
+def test_frequent_keys_that_share_a_slot_of_the_hash_table(isa, dtype, length):
+    # Whatever the hash, dozens of 1,000 random keys collide in a table of a few thousand slots.
+    assert routes_of(sort, with_values(1000, length, dtype), forced="hashing") == {"hashing"}
 
 
 @pytest.mark.parametrize("pattern", ["awkward", "few_values", "clusters"])

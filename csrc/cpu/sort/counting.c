@@ -238,6 +238,7 @@ size_t gs_sort_by_counting(const gs_codec *codec, const gs_operands *row, gs_fre
     }
     const gs_run infrequent = {job.infrequent, atomic_load(&job.infrequent_count)};
     if (infrequent.length > job.most_infrequent) {
+        gs_note_route(GS_ROUTE_COUNTING_MISS);
         return SIZE_MAX;
     }
     if (!gs_team_was_cancelled(team) &&

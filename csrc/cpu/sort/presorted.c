@@ -325,6 +325,7 @@ bool gs_sort_presorted(const gs_codec *codec, const gs_operands *row, const gs_t
     presorted job = {.codec = codec, .row = row};
     const size_t unsorted = find_runs(&job, team);
     if (unsorted == SIZE_MAX) {
+        gs_note_route(GS_ROUTE_PRESORTED_MISS);
         return false;
     }
     char *workspace = team->workspace + gs_items_size(unsorted, codec->sorter->key_size);

@@ -1,5 +1,7 @@
 #include "cpu/sort/survey.h"
 
+#include "cpu/sampling.h"
+
 // A sorted sample, run-length encoded. Its distinct keys lie in the team's first buffer.
 typedef struct sample {
     size_t size;
@@ -47,13 +49,10 @@ gs_survey_limits gs_survey_limits_for(const gs_codec *codec) {
     return limits;
 }
 
-// Picks one element from a scattered place in each of equal stretches of the row. Evenly spaced
-// picks could fall in step with a periodic row, and miss its repeats.
 GS_SPECIALIZED void pick_elements(gs_matrix picked, gs_matrix row, size_t size) {
     const size_t spacing = row.length / picked.length;
     for (size_t i = 0; i < picked.length; i++) {
-        const uint64_t fraction = (i * i * i * GS_GOLDEN_RATIO) >> 48;
-        const size_t position = (i * spacing) + ((fraction * spacing) >> 16);
+        const size_t position = gs_sampled_position(i, spacing);
         memcpy(picked.data + (i * size), gs_stretch(row, position, 1).data, size);
     }
 }
