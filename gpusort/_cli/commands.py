@@ -47,11 +47,13 @@ def run_bench(args: argparse.Namespace) -> int:
 
 
 def _read_array(path: Path) -> Array:
-    try:
-        with path.open("rb") as file:
+    with path.open("rb") as file:
+        try:
             return np.lib.format.read_array(file, allow_pickle=False)
-    except ValueError as error:
-        raise ValueError(f"{path} is not one array of numbers from numpy.save: {error}") from None
+        except Exception as error:  # NumPy parses the header as Python, so it may raise anything.
+            cause = str(error).partition("\n")[0] or type(error).__name__
+            message = f"{path} is not one array of numbers from numpy.save: {cause}"
+            raise ValueError(message) from None
 
 
 def run_selftest(args: argparse.Namespace) -> int:

@@ -55,6 +55,26 @@ def test_a_file_that_holds_no_array_is_named(capsys, tmp_path, kind):
     assert re.fullmatch(r"gpusort: .*mine\.npy.*\n", capsys.readouterr().err)
 
 
+@pytest.mark.parametrize("flag", ["--arrays", "--offsets"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"(300,), }", b"(300,,  {"),
+        (b"(300,), }" + b" " * 15, b"(300" + b"0" * 15 + b",), }"),
+        (b"(300,), }" + b" " * 25, b"(300" + b"0" * 25 + b",), }"),
+        (b"'<f8'", b"(1,2)"),
+        (b"'descr'", b"[1,2,3]"),
+        (b"NUMPY\x01", b"NUMPY\x09"),
+    ],
+    ids=["brackets", "huge", "overflowing", "dtype", "key", "version"],
+)
+def test_a_file_with_a_damaged_header_is_named(capsys, tmp_path, flag, old, new):
+    np.save(path := tmp_path / "mine.npy", np.zeros(300))
+    path.write_bytes(path.read_bytes().replace(old, new))
+    assert main(["bench", flag, str(path)]) == 1
+    assert re.fullmatch(r"gpusort: .*mine\.npy.*\n", capsys.readouterr().err)
+
+
 def test_a_command_reports_bad_input_in_one_line(capsys):
     assert main(["bench", "--devices", "gpu"]) == 1
     assert capsys.readouterr().err.startswith("gpusort: unknown device 'gpu'")
