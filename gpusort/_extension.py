@@ -7,7 +7,7 @@ import threading
 import _gpusort as core
 
 __all__ = ["DeviceError", "__version__", "core"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # The extension installs apart from the package, so a checkout can meet another release's build.
 if core.__version__ != __version__:
