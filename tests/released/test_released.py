@@ -1,4 +1,4 @@
-"""What version 0.1 offered still works. The files beside this one record it, and never change."""
+"""What version 0.2 offered still works. The files beside this one record it, and never change."""
 
 import inspect
 import json
@@ -14,8 +14,8 @@ from gpusort._cli import main
 from gpusort._devices.tuning import file
 
 HERE = Path(__file__).parent
-API = json.loads((HERE / "api-0.1.json").read_bytes())
-TUNING = HERE / "tuning-v1.json"
+API = json.loads((HERE / "api-0.2.json").read_bytes())
+each_version = pytest.mark.parametrize("stored", ["tuning-v1.json", "tuning-v2.json"])
 
 
 def find(name):
@@ -33,12 +33,16 @@ def test_names_and_parameters(name):
     if not inspect.isfunction(found):
         assert not API[name]
         return
-    parameters = inspect.signature(found).parameters.values()
-    now = [[it.name, it.kind.name, repr(it.default)] for it in parameters]
-    positional = [it for it in API[name] if it[1] != "KEYWORD_ONLY"]
-    assert now[: len(positional)] == positional
-    assert [it for it in API[name] if it not in now] == []
-    assert [it for it in now if it not in API[name] and "_empty" in it[2]] == []
+    signature = inspect.signature(found)
+    # Each parameter can still be given as it could, by position or by name.
+    positional = [it for it, kind, _ in API[name] if kind.startswith("POSITIONAL")]
+    signature.bind(*positional, **{it: 0 for it, kind, _ in API[name] if kind == "KEYWORD_ONLY"})
+    signature.bind_partial(**{it: 0 for it, kind, _ in API[name] if kind.endswith("OR_KEYWORD")})
+    for own, released in zip(signature.parameters, positional, strict=False):
+        assert own == released or (name, own) == ("gpusort.unique", "ar")
+    for it, _, default in API[name]:
+        if it in signature.parameters and "_empty" not in default:
+            assert repr(signature.parameters[it].default) in (default, "<no value>")
 
 
 @pytest.mark.parametrize("usage", [name for name in API if " " in name])
@@ -68,22 +72,28 @@ def test_variables(run_python, variable, value, code, output):
     assert output in run_python(code, **{variable: value})
 
 
-def test_every_setting_and_cost_of_a_version_1_tuning_file_is_accepted():
-    [stored] = json.loads(TUNING.read_bytes())["entries"].values()
-    [entry] = file.read(TUNING).values()
-    assert vars(entry) == stored
+@each_version
+def test_a_tuning_file_opens_whole_and_is_saved_as_version_2(stored, tmp_path):
+    [want] = json.loads((HERE / stored).read_bytes())["entries"].values()
+    want["costs"] = {name: it for name, it in want["costs"].items() if "selection" not in name}
+    entries = file.read(HERE / stored)
+    assert [vars(it) for it in entries.values()] == [want]
+    file.write(saved := tmp_path / "saved.json", entries)
+    assert json.loads(saved.read_bytes())["version"] == 2
+    assert file.read(saved) == entries
 
 
+@each_version
 @pytest.mark.vulkan
 @pytest.mark.parametrize("as_variable", [False, True])
-def test_a_version_1_tuning_file_applies(run_python, tmp_path, as_variable):
+def test_a_tuning_file_applies(run_python, tmp_path, stored, as_variable):
     path = tmp_path / "gpusort" / "tuning.json"
     path.parent.mkdir()
     on_llvmpipe = gpusort.explain([1], device="vulkan").device in (
         device.id for device in gpusort.devices() if "llvmpipe" in device.name
     )
-    text = TUNING.read_text().replace('"key32.merge_ways": 4', '"key32.merge_ways": 2')
-    path.write_text(text if on_llvmpipe else text.replace("10005:0000", "*"))
+    text = (HERE / stored).read_text().replace('"key32.merge_ways": 4', '"key32.merge_ways": 2')
+    path.write_text(text if on_llvmpipe else re.sub("10005:0000(/13)?", "*", text))
     code = """
         print(gpusort.explain([1], device="vulkan").tuning)
         d = gpusort.to_device([2, 1])

@@ -53,7 +53,6 @@ def test_a_version_1_key_keeps_its_meaning_when_the_file_becomes_version_2(path)
     write(path, "10005:0000")
     assert entry_for(ASAHI, path) == entry_for(LAVAPIPE, path) == "number 0"
     file.write(path, file.read(path))
-    assert json.loads(path.read_bytes())["version"] == 1
     file.write(path, {key_of(ASAHI): Entry("new")} | file.read(path))
     assert json.loads(path.read_bytes())["version"] == 2
     assert (entry_for(ASAHI, path), entry_for(LAVAPIPE, path)) == ("new", "number 0")

@@ -23,6 +23,8 @@ SHIPPED = Path(__file__).with_name("shipped.json")
 # A number, or a workgroup's threads and items per thread, such as "128x15".
 Value: TypeAlias = int | str
 
+# Stored files may name these costs, which no estimate uses.
+_UNUSED_COSTS = ("selection_per_element", "selection_per_nan_row")
 _SHAPE = re.compile(r"([0-9]{1,9})x([0-9]{1,9})")
 
 
@@ -108,9 +110,7 @@ def write(path: Path, entries: Mapping[str, Entry]) -> None:
         target: {key: value for key, value in asdict(entry).items() if value}
         for target, entry in entries.items()
     }
-    # Older releases can then read as much as possible.
-    version = 2 if any(Target.parse(key).driver is not None for key in entries) else 1
-    text = json.dumps({"version": version, "entries": stored}, indent=2)
+    text = json.dumps({"version": VERSION, "entries": stored}, indent=2)
     write_atomically(path, f"{text}\n".encode())
 
 
@@ -160,8 +160,10 @@ def _parse_entry(target: str, stored: Any) -> Entry:
             is_count = type(value) is int and 0 <= value < 2**32
             _require(is_count, f"{where}.settings.{name}", "a whole number below 2**32", value)
 
-    costs = _fields(entry.costs, f"{where}.costs", [it.name for it in fields(Costs)])
+    names = [it.name for it in fields(Costs)]
+    costs = _fields(entry.costs, f"{where}.costs", [*names, *_UNUSED_COSTS])
     _require_positive(costs, f"{where}.costs")
+    entry.costs = {name: cost for name, cost in costs.items() if name not in _UNUSED_COSTS}
     for name, times in _fields(entry.times, f"{where}.times", examples).items():
         _require_positive(_fields(times, f"{where}.times.{name}"), f"{where}.times.{name}")
     return entry
