@@ -127,9 +127,9 @@ gs_status gs_execute(gs_device *device, const gs_request *request) {
         return GS_OK;
     }
     gs_gpu gpu;
-    GS_TRY(device ? gs_gpu_for_call(device, &gpu) : GS_OK);
     gs_cancel cancel = {.interrupt = request->interrupt};
     const backend c = {device ? &gpu : NULL, cancel.interrupt.is_requested ? &cancel : NULL};
+    GS_TRY(device ? gs_gpu_for_call(device, c.cancel, &gpu) : GS_OK);
     switch (request->action) {
     case GS_FILL:
         return fill(c, &request->values, request->input.data);
@@ -183,7 +183,7 @@ gs_status gs_operate(gs_device *device, const gs_call *call) {
         return operation->host(&job);
     }
     gs_gpu gpu;
-    GS_TRY(gs_gpu_for_call(device, &gpu));
+    GS_TRY(gs_gpu_for_call(device, job.cancel, &gpu));
     job.gpu = &gpu;
     job.sort_on_gpu = sort_on_gpu;
     if (is_resident) {

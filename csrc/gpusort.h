@@ -310,15 +310,23 @@ void gs_buffer_release(gs_buffer *buffer);
 // CUDA's number for a listed device, or -1 if the two cannot share memory.
 int gs_cuda_ordinal(size_t index);
 
+// Like gs_buffer_acquire, for a buffer that may be lent to CUDA. Only this reuses the buffers that
+// were lent before, for which it waits as gs_cuda_wait does.
+gs_status gs_buffer_acquire_lendable(gs_device *device, size_t size, gs_buffer **buffer);
+
+// The CUstream on which the device copies. An array's producer orders its own work before it.
+gs_status gs_cuda_stream(gs_device *device, void **stream);
+
 // Copies between a buffer, in C order, and an array whose `data` is an address in CUDA, aligned to
-// its elements. It starts once the work that CUDA has been given has ended.
+// its elements. The copy follows the work on that stream, and has ended when the call returns.
 gs_status gs_cuda_read(gs_buffer *target, const gs_array *source);
 gs_status gs_cuda_write(gs_buffer *source, const gs_array *target);
 
 // The buffer's address in CUDA, until it is released. CUDA's work on it may outlast that.
 gs_status gs_cuda_lend(gs_buffer *buffer, void **address);
 
-// Waits for CUDA's work if the buffer has been lent. Call it before each request on such a buffer.
+// If the buffer has been lent, waits for the work on all of CUDA's streams, without disturbing a
+// graph capture. Call it before each request on such a buffer.
 gs_status gs_cuda_wait(const gs_buffer *buffer);
 
 // Tuning: a flat list of named numbers, none of which can change a result -------------------------

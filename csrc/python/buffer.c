@@ -19,7 +19,8 @@ static PyObject *buffer_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
     self->device = (gs_py_device *)Py_NewRef((PyObject *)device);
     gs_py_call call;
     gs_py_call_begin(&call, false);
-    if (!gs_py_call_end(&call, gs_buffer_acquire(device->core, (size_t)size, &self->core))) {
+    if (!gs_py_call_end(&call,
+                        gs_buffer_acquire_lendable(device->core, (size_t)size, &self->core))) {
         Py_CLEAR(self);
     }
     return (PyObject *)self;

@@ -82,7 +82,10 @@ static PyObject *device_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNU
 }
 
 static void device_dealloc(gs_py_device *self) {
+    gs_py_call call; // Closing may wait for CUDA, whose queue may hold a callback into Python.
+    gs_py_call_begin(&call, false);
     gs_device_close(self->core);
+    gs_py_call_end(&call, GS_OK);
     Py_XDECREF(self->save_cache);
     gs_py_free((PyObject *)self);
 }
@@ -92,6 +95,14 @@ static PyObject *device_release_memory(gs_py_device *self, PyObject *Py_UNUSED(a
     gs_py_call_begin(&call, false);
     gs_device_release_memory(self->core);
     return gs_py_none_if(gs_py_call_end(&call, GS_OK));
+}
+
+static PyObject *device_cuda_stream(gs_py_device *self, PyObject *Py_UNUSED(args)) {
+    void *stream = NULL;
+    gs_py_call call;
+    gs_py_call_begin(&call, false);
+    const gs_status status = gs_cuda_stream(self->core, &stream);
+    return gs_py_call_end(&call, status) ? PyLong_FromVoidPtr(stream) : NULL;
 }
 
 static PyObject *device_usage(gs_py_device *self, PyObject *Py_UNUSED(args)) {
@@ -155,6 +166,7 @@ bool gs_py_save_new_pipelines(gs_py_device *device) {
 
 static PyMethodDef methods[] = {
     {"release_memory", GS_PY_FUNCTION(device_release_memory), METH_NOARGS, NULL},
+    {"cuda_stream", GS_PY_FUNCTION(device_cuda_stream), METH_NOARGS, NULL},
     {"usage", GS_PY_FUNCTION(device_usage), METH_NOARGS, NULL},
     {"get_tuning", GS_PY_FUNCTION(device_get_tuning), METH_NOARGS, NULL},
     {"set_tuning", GS_PY_FUNCTION(device_set_tuning), METH_O, NULL},

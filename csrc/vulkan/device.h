@@ -21,10 +21,14 @@ typedef struct gs_gpu {
     gs_device *device;
     const gs_adapter *adapter;
     gs_tuning tuning;
+    gs_cancel *cancel; // Ends a wait for a device that never answers. It may be null.
 } gs_gpu;
 
 // Fails if the device is lost, or belongs to the parent of this process.
-gs_status gs_gpu_for_call(gs_device *device, gs_gpu *gpu);
+gs_status gs_gpu_for_call(gs_device *device, gs_cancel *cancel, gs_gpu *gpu);
+
+// Only for the thread that made the call.
+gs_status gs_open_compute_stream(const gs_gpu *gpu, gs_stream **stream);
 
 // Runs one kernel to its end.
 gs_status gs_run_kernel(const gs_gpu *gpu, const gs_dispatch *dispatch);

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .._containers.torch import check_memory, note_write
 from .._devices.cuda import vulkan_twin
 from .._devices.listing import device_name, find_device
 from .._devices.opening import open_device
@@ -120,17 +121,18 @@ class InCuda(ArrayKind):
         return copy
 
     def _stand_in_for(self, x: Any, role: str = "") -> tuple[DeviceArray, dlpack.Borrowed]:
-        borrowed = self._borrow(x, role)
+        """An empty DeviceArray like `x`, and the memory of `x`, ready for a copy either way."""
+        if (ordinal := cuda_ordinal_of(x)) != self.ordinal:
+            raise ValueError(f"the arrays are on two CUDA devices, {self.ordinal} and {ordinal}")
         device = open_device(vulkan_twin(self.ordinal).id)
+        borrowed = self._borrow(x, device.handle.cuda_stream(), role)
         return DeviceArray(device, borrowed.shape, borrowed.dtype), borrowed
 
-    def _borrow(self, x: Any, role: str = "") -> dlpack.Borrowed:
-        # The copy waits for all that CUDA has queued. That covers torch, whose ordering is slow.
-        stream = dlpack.NO_STREAM if traits_of(x).lender == "torch" else dlpack.LEGACY_STREAM
+    def _borrow(self, x: Any, stream: int = dlpack.NO_STREAM, role: str = "") -> dlpack.Borrowed:
+        check_memory(x)
         borrowed = dlpack.borrow(x, stream, role)
-        _, ordinal = borrowed.tensor[1]
-        if ordinal != self.ordinal:
-            raise ValueError(f"the arrays are on two CUDA devices, {self.ordinal} and {ordinal}")
         if not core.has_kernel(borrowed.dtype):
             raise TypeError(f"gpusort has no kernel for {borrowed.dtype} on a CUDA device")
+        if role:
+            note_write(x)
         return borrowed

@@ -149,8 +149,9 @@ class DeviceArray:
             owner = self._buffer
             if copy:
                 owner = core.Buffer(self._device.handle, self.nbytes)
-                source = self._buffer.lend_to_cuda(), device, code, self._shape, None
-                owner.copy_with_cuda(source, False)
+                flat = (self.size,), self._dtype
+                source, target = (self._buffer, *flat), (owner, *flat)
+                core.copy_view(self._device.handle, source, 0, np.ones(1, np.intp), target)
             address = owner.lend_to_cuda()
         else:
             raise BufferError(

@@ -16,7 +16,6 @@ ON_HOST = (CPU, PINNED)
 IN_CUDA = (CUDA, MANAGED)
 DEVICE_NAMES = {4: "OpenCL", VULKAN: "Vulkan", 8: "Metal", 10: "ROCm", 14: "oneAPI", 15: "WebGPU"}
 
-LEGACY_STREAM = 1  # CUDA's, on which gpusort copies.
 NO_STREAM = -1  # The producer need not order its work before any.
 
 # A dtype is a code, bits and lanes.
@@ -27,7 +26,7 @@ _DTYPES |= {(0, 64, 1): np.dtype(np.int64), (1, 64, 1): np.dtype(np.uint64)}  # 
 
 
 class Borrowed(NamedTuple):
-    """Another library's memory. Its producer has it back once nothing refers to `owner`."""
+    """Another library's memory. Its producer gets it back once nothing refers to `owner`."""
 
     owner: object
     tensor: "core.Tensor"
@@ -36,7 +35,11 @@ class Borrowed(NamedTuple):
 
 
 def borrow(x: Any, cuda_stream: int | None = None, role: str = "") -> Borrowed:
-    """The memory of `x`. With a `role`, which names it in errors, it is to be written to."""
+    """The memory of `x`, on the host, or in CUDA if a stream is given.
+
+    The producer orders its pending work before `cuda_stream`. A `role`, such as "out", says that
+    the memory is to be written to, and names it in errors.
+    """
     if getattr(x, "requires_grad", False):
         raise BufferError("gpusort computes no gradients; pass the tensor's detach()")
     if hasattr(x, "is_neg") and x.is_neg():  # torch negates lazily, which capsules leave out.
@@ -56,6 +59,8 @@ def borrow(x: Any, cuda_stream: int | None = None, role: str = "") -> Borrowed:
     if role and not is_writable:
         raise ValueError(f"{role} is read-only, or its DLPack capsule cannot say that it is not")
     dtype = _dtype_of(code)
+    if not address and math.prod(shape):
+        raise TypeError(f"this {type(x).__name__} has no memory of its own; pass a plain array")
     if in_cuda and address % dtype.itemsize:
         raise BufferError(f"{dtype} in CUDA must be aligned, but its address is {address:#x}")
     return Borrowed(owner, tensor, shape, dtype)

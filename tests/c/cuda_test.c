@@ -36,13 +36,15 @@ FALLIBLE(cuLaunchKernel,
          (kernel, a, b, c, x, y, z, shared, stream, arguments, extra))
 FALLIBLE(cuMemcpyDtoDAsync_v2, (uint64_t to, uint64_t from, size_t bytes, void *stream),
          (to, from, bytes, stream))
+FALLIBLE(cuMemAlloc_v2, (uint64_t *address, size_t bytes), (address, bytes))
+FALLIBLE(cuStreamCreate, (void **stream, unsigned flags), (stream, flags))
 FALLIBLE(cuModuleGetFunction, (void **kernel, void *module, const char *name), (kernel, module, name))
 FALLIBLE(cuModuleLoadData, (void **module, const void *text), (module, text))
 // clang-format on
 
 // Work that has failed no longer touches memory either.
-static int faulty_cuCtxSynchronize(void) {
-    const int result = real.cuCtxSynchronize();
+static int faulty_cuStreamSynchronize(void *stream) {
+    const int result = real.cuStreamSynchronize(stream);
     return strikes(OUT_OF_MEMORY) ? NO_MEMORY : result;
 }
 
@@ -50,7 +52,9 @@ static void install_cuda_injection(void) {
     real = gs_cu;
 #define REPLACE(name) gs_cu.name = faulty_##name
     REPLACE(cuCtxPushCurrent_v2);
-    REPLACE(cuCtxSynchronize);
+    REPLACE(cuStreamCreate);
+    REPLACE(cuStreamSynchronize);
+    REPLACE(cuMemAlloc_v2);
     REPLACE(cuDevicePrimaryCtxRetain);
     REPLACE(cuExternalMemoryGetMappedBuffer);
     REPLACE(cuImportExternalMemory);
@@ -80,7 +84,7 @@ static gs_status round_trip(gs_device *device) {
     const gs_array dense = {(char *)target, NULL, int32, 1, shape, (ptrdiff_t[]){4}};
     gs_buffer *buffer = NULL;
     void *lent = NULL;
-    gs_status status = gs_buffer_acquire(device, sizeof source, &buffer);
+    gs_status status = gs_buffer_acquire_lendable(device, sizeof source, &buffer);
     status = status ? status : gs_cuda_read(buffer, &backwards);
     status = status ? status : gs_cuda_lend(buffer, &lent);
     status = status ? status : gs_cuda_wait(buffer);
@@ -122,6 +126,7 @@ int main(void) {
     const long faults = survive(&(scenario){"CUDA", two_trips, .cold = true}, OUT_OF_MEMORY);
     REQUIRE(*variable_of("libcuda.so.1", "live_imports") == 0);
     REQUIRE(*variable_of("libcuda.so.1", "live_mappings") == 0);
+    REQUIRE(*variable_of("libcuda.so.1", "capture_hazards") == 0);
     REQUIRE(lowest_free_descriptor() == descriptor);
     printf("CUDA: survived %ld faults\n", faults);
     return 0;

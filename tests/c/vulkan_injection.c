@@ -173,8 +173,10 @@ static VkResult faulty_vkWaitForFences(VkDevice device, uint32_t count, const Vk
     if (strikes(OUT_OF_MEMORY)) {
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
-    // A device that is really lost no longer touches the buffers either.
-    const VkResult result = real.vkWaitForFences(device, count, fences, all, timeout);
+    // A device that is really lost no longer touches the buffers either. With no timeout, the
+    // number of calls does not depend on the machine's speed.
+    (void)timeout;
+    const VkResult result = real.vkWaitForFences(device, count, fences, all, UINT64_MAX);
     return strikes(DEVICE_LOST) ? VK_ERROR_DEVICE_LOST : result;
 }
 

@@ -1,9 +1,9 @@
-// A libcuda.so.1 whose device memory is the host's. Work waits in a queue until somebody
-// synchronizes, so a missing wait gives a wrong result every time. The tests use it from one
-// thread.
+// A libcuda.so.1 whose device memory is the host's. Work waits in a queue until somebody waits for
+// its stream, so a missing wait gives a wrong result every time. The tests use it from one thread.
 #include "vulkan/driver/cuda_copy.h"
 #include "vulkan/driver/cuda_library.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,56 +13,116 @@
 int64_t device_count = 2, import_result, mapping_result;
 
 // What happened.
-int64_t starts, imports, live_imports, live_mappings, launches, context_depth;
+int64_t starts, imports, live_imports, live_mappings, live_streams, launches, context_depth;
+int64_t capture_mode;
+int64_t waits_for_all, waits_with_gil;
+int64_t capture_hazards; // Calls that would invalidate another thread's graph capture.
 
 enum {
     INVALID_DEVICE = 101,
     INVALID_CONTEXT = 201,
     MAX_QUEUED = 64,
+    ALLOCATION = 1, // The address of whatever cuMemAlloc gives.
 };
 
-static gs_cuda_copy queue[MAX_QUEUED];
+static struct queued_copy {
+    gs_cuda_copy job;
+    void *stream;
+} queue[MAX_QUEUED];
 static int queued;
 
-static int enqueue(gs_cuda_copy job) {
+static int enqueue(gs_cuda_copy job, void *stream) {
     if (queued == MAX_QUEUED) {
         abort();
     }
-    queue[queued++] = job;
+    capture_hazards += !stream; // The legacy stream waits for others.
+    queue[queued++] = (struct queued_copy){job, stream};
     return 0;
 }
 
 // Also stands for a kernel of another library's.
 int cuMemcpyDtoDAsync_v2(uint64_t target, uint64_t source, size_t bytes, void *stream) {
-    (void)stream;
-    return enqueue((gs_cuda_copy){target, source, bytes, 1, false, {{bytes, 1}}});
+    return enqueue((gs_cuda_copy){target, source, bytes, 1, false, {{bytes, 1}}}, stream);
 }
 
 int cuLaunchKernel(void *kernel, unsigned blocks, unsigned y, unsigned z, unsigned threads,
                    unsigned thread_y, unsigned thread_z, unsigned shared, void *stream,
                    void **arguments, void **extra) {
-    (void)shared, (void)stream, (void)extra;
+    (void)shared, (void)extra;
     const gs_cuda_copy *job = arguments[0];
     launches++;
     const uint64_t all = (uint64_t)blocks * y * z * threads * thread_y * thread_z;
-    return kernel && context_depth && all >= job->count ? enqueue(*job) : INVALID_CONTEXT;
+    return kernel && context_depth && all >= job->count ? enqueue(*job, stream) : INVALID_CONTEXT;
+}
+
+// What a DLPack producer does with an event: `stream` is to wait for the work now on `earlier`.
+void order_streams(const void *earlier, void *stream) {
+    for (int i = 0; i < queued; i++) {
+        queue[i].stream = queue[i].stream == earlier ? stream : queue[i].stream;
+    }
+}
+
+static void run_copy(const gs_cuda_copy *job) {
+    for (uint64_t i = 0; i < job->count; i++) {
+        char *dense = (char *)job->dense + (i * job->element_size);
+        char *strided = (char *)job->strided;
+        const struct gs_cuda_axis *axis = job->axes;
+        for (uint64_t rest = i; rest; rest /= axis++->length) {
+            strided += (int64_t)(rest % axis->length) * axis->stride;
+        }
+        memcpy(job->writes_strided ? strided : dense, job->writes_strided ? dense : strided,
+               job->element_size);
+    }
+}
+
+// A null stream means all of them.
+static int wait_for(const void *stream) {
+    int (*holds_gil)(void) = (int (*)(void))dlsym(dlopen(NULL, RTLD_NOW), "PyGILState_Check");
+    waits_with_gil += holds_gil && holds_gil();
+    waits_for_all += !stream;
+    int left = 0;
+    for (int i = 0; i < queued; i++) {
+        if (!stream || queue[i].stream == stream) {
+            run_copy(&queue[i].job);
+        } else {
+            queue[left++] = queue[i];
+        }
+    }
+    queued = left;
+    return context_depth ? 0 : INVALID_CONTEXT;
+}
+
+static void note_unless_relaxed(void) {
+    capture_hazards += capture_mode != GS_CU_RELAXED_CAPTURE;
 }
 
 int cuCtxSynchronize(void) {
-    for (const gs_cuda_copy *job = queue; job < queue + queued; job++) {
-        for (uint64_t i = 0; i < job->count; i++) {
-            char *dense = (char *)job->dense + (i * job->element_size);
-            char *strided = (char *)job->strided;
-            const struct gs_cuda_axis *axis = job->axes;
-            for (uint64_t rest = i; rest; rest /= axis++->length) {
-                strided += (int64_t)(rest % axis->length) * axis->stride;
-            }
-            memcpy(job->writes_strided ? strided : dense, job->writes_strided ? dense : strided,
-                   job->element_size);
-        }
-    }
-    queued = 0;
-    return context_depth ? 0 : INVALID_CONTEXT;
+    capture_hazards++;
+    return wait_for(NULL);
+}
+
+int cuStreamSynchronize(void *stream) {
+    note_unless_relaxed();
+    return wait_for(stream);
+}
+
+int cuStreamCreate(void **stream, unsigned flags) {
+    capture_hazards += flags != GS_CU_NON_BLOCKING;
+    live_streams++;
+    *stream = &live_streams;
+    return 0;
+}
+
+int cuStreamDestroy_v2(void *stream) {
+    live_streams -= stream == &live_streams;
+    return 0;
+}
+
+int cuThreadExchangeStreamCaptureMode(int *mode) {
+    const int previous = (int)capture_mode;
+    capture_mode = *mode;
+    *mode = previous;
+    return 0;
 }
 
 int cuInit(unsigned flags) {
@@ -102,6 +162,7 @@ int cuCtxPopCurrent_v2(void **context) {
 }
 
 int cuImportExternalMemory(void **memory, const gs_cu_import *from) {
+    note_unless_relaxed();
     if (import_result || !context_depth || read(from->file, (void *)memory, sizeof *memory) < 0) {
         return import_result ? (int)import_result : INVALID_CONTEXT;
     }
@@ -116,9 +177,16 @@ int cuExternalMemoryGetMappedBuffer(uint64_t *address, void *memory, const gs_cu
     return (int)mapping_result;
 }
 
-int cuMemFree_v2(uint64_t address) {
-    live_mappings -= address && context_depth;
+int cuMemAlloc_v2(uint64_t *address, size_t bytes) {
+    note_unless_relaxed();
+    *address = bytes ? ALLOCATION : 0;
     return 0;
+}
+
+int cuMemFree_v2(uint64_t address) {
+    note_unless_relaxed();
+    live_mappings -= address > ALLOCATION && context_depth;
+    return address ? wait_for(NULL) : 0;
 }
 
 int cuDestroyExternalMemory(void *memory) {

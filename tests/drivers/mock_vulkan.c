@@ -19,6 +19,7 @@ int64_t is_cached_or_coherent; // Memory type 0 is coherent, and 1 is cached.
 int64_t drops_dispatches, drops_shuffling_dispatches;
 int64_t nanoseconds_per_group;
 _Atomic int64_t holds_compilers, holds_first_dispatches;
+_Atomic int64_t never_answers; // Every wait for a fence times out.
 
 // What happened.
 _Atomic int64_t busy_frees, replays, overlapping_compilations, held;
@@ -325,11 +326,18 @@ static VkResult mock_vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmit
 }
 
 static VkResult mock_vkGetFenceStatus(VkDevice device, VkFence fence) {
-    return note_of(fence)->groups ? VK_NOT_READY : REAL(vkGetFenceStatus)(device, fence);
+    const bool is_pending = never_answers || note_of(fence)->groups;
+    return is_pending ? VK_NOT_READY : REAL(vkGetFenceStatus)(device, fence);
 }
 
 static VkResult mock_vkWaitForFences(VkDevice device, uint32_t count, const VkFence *fence,
                                      VkBool32 all, uint64_t timeout) {
+    if (never_answers) {
+        note_of(*fence)->groups = 0; // So that vkGetFenceStatus tells the truth afterwards.
+        held++;
+        nap((int64_t)(timeout / 2));
+        return VK_TIMEOUT;
+    }
     hold_while(&holds_first_dispatches);
     nap(note_of(*fence)->groups * nanoseconds_per_group);
     running -= note_of(*fence)->groups > 0 && running > 0;

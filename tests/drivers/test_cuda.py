@@ -8,6 +8,7 @@ import pytest
 pytestmark = pytest.mark.vulkan
 
 NVIDIA = {"driver_id": 4}
+DISCRETE = {"vendor_id": 0x10DE, "device_type": 2}
 PRELUDE = f"""
 import os, sys, threading
 from pytest import raises
@@ -19,12 +20,20 @@ TWIN = (2, 1)
 cuda = Mock("libcuda.so.1")
 a = shuffled(6, 50)
 
-def in_cuda(a, **options):
-    return Producer(a, TWIN, **options)
+PRODUCERS_STREAM, OTHER_STREAM = ctypes.c_void_p(10), ctypes.c_void_p(20)
 
-def queue_copy(target, source):
+class Ordering(Producer):
+    def __dlpack__(self, stream=None, **options):
+        if stream != -1:
+            cuda.library.order_streams(PRODUCERS_STREAM, ctypes.c_void_p(stream))
+        return super().__dlpack__(stream, **options)
+
+def in_cuda(a, **options):
+    return Ordering(a, TWIN, **options)
+
+def queue_copy(target, source, stream=OTHER_STREAM):
     addresses = (ctypes.c_uint64(it.ctypes.data) for it in (target, source))
-    cuda.library.cuMemcpyDtoDAsync_v2(*addresses, ctypes.c_size_t(source.nbytes), None)
+    cuda.library.cuMemcpyDtoDAsync_v2(*addresses, ctypes.c_size_t(source.nbytes), stream)
 
 def borrow(d, **options):
     return Consumer(d.__dlpack__(**options), d.dtype)
@@ -50,7 +59,10 @@ from_dlpack = borrow
 @pytest.fixture
 def run(run_posing):
     def run(code, pose=NVIDIA, **options):
-        ending = "assert cuda.context_depth == 0"
+        ending = (
+            "assert cuda.context_depth == cuda.capture_mode == 0\n"
+            "assert cuda.capture_hazards == cuda.waits_with_gil == 0"
+        )
         return run_posing(pose, f"{PRELUDE}\n{textwrap.dedent(code)}\n{ending}", **options)
 
     return run
@@ -63,11 +75,11 @@ def test_tensors_in(run):
         assert cuda.starts == 0
 
         x = in_cuda(np.zeros_like(a))
-        queue_copy(x.a, a)
+        queue_copy(x.a, a, PRODUCERS_STREAM)
         result = gpusort.sort(x)
         assert type(result) is gpusort.DeviceArray
         equal(result.numpy(), np.sort(a))
-        assert (x.streams, x.deletions, cuda.launches) == ([1], 1, 0)
+        assert (x.deletions, cuda.launches, cuda.waits_for_all) == (1, 0, 0)
 
         keys, values = gpusort.sort_by_key(x, in_cuda(a.astype(np.int16), major=0))
         equal(values.numpy(), np.sort(a).astype(np.int16))
@@ -101,6 +113,7 @@ def test_tensors_in(run):
             (ValueError, "must be", lambda: gpusort.lexsort([a, x])),
             (TypeError, "takes host arrays", lambda: gpusort.unique(x)),
             (TypeError, "complex128", lambda: gpusort.sort(in_cuda(a * 1j))),
+            (TypeError, "no memory", lambda: gpusort.sort(in_cuda(a, data=0, byte_offset=0))),
             (BufferError, "aligned", lambda: gpusort.sort(in_cuda(a, byte_offset=25))),
             (gpusort.DeviceError, "0 is none of", lambda: gpusort.sort(Producer(a, (2, 0)))),
         ]:
@@ -124,7 +137,12 @@ def test_results_out(run):
         # Later calls wait for what a borrower writes, and for what it reads.
         other, seen = a[::-1].copy(), np.zeros_like(a)
         queue_copy(new.array, other)
-        equal(d.numpy(), other)
+        later_copy = borrow(d, copy=True)
+        equal(later_copy.array, other)
+        later_copy.delete()
+        queue_copy(new.array, a)
+        equal(d.numpy(), a)
+        queue_copy(new.array, other)
         equal(copy.array, a)
         queue_copy(seen, new.array)
         gpusort.fill(d, 0)
@@ -168,6 +186,60 @@ def test_results_out(run):
         assert cuda.live_imports == cuda.live_mappings == 0
         assert len(os.listdir("/proc/self/fd")) <= len(files)
     """)
+
+
+def test_dropping_results_and_sorting_on_the_host_never_wait_for_cuda(run):
+    run("""
+        device = open_with_small_tiles()
+        lent = [borrow(gpusort.to_device(a)) for _ in range(300)]  # More than the pool keeps.
+        seen = [np.zeros_like(a) for _ in lent]
+        for i in 0, 299:
+            queue_copy(seen[i], lent[i].array)
+        for consumer in lent:
+            consumer.delete()
+        check_sort(*a.shape)
+        assert cuda.waits_for_all == 0
+        assert device.usage().pooled_bytes >= 300 * a.nbytes
+
+        gpusort.empty(1)  # This unmaps those that the pool has no room for.
+        assert cuda.live_mappings <= 256
+        equal([seen[0], seen[299]], [a, a])
+        gpusort.release_memory()
+        assert cuda.live_mappings == device.usage().pooled_bytes == 0
+
+        from gpusort._devices.vulkan import OpenDevice
+        own = OpenDevice(device.info)
+        own.handle.cuda_stream()
+        borrow(gpusort.to_device(a, device=own)).delete()
+        del own
+        assert cuda.live_mappings == cuda.live_streams == 0
+    """)
+
+
+def test_lent_memory_is_taken_back_when_the_host_needs_it(run):
+    run("""
+        device = open_with_small_tiles()
+        consumer, seen = borrow(gpusort.full(249_000, 7, "int32")), np.zeros(249_000, "int32")
+        queue_copy(seen, consumer.array)
+        consumer.delete()
+        check_sort(4, 1000)
+        assert (seen == 7).all() and cuda.live_mappings == 0
+        assert device.usage().pooled_bytes <= 10**6
+    """, GPUSORT_MEMORY_LIMIT=10**6)  # fmt: skip
+
+
+@pytest.mark.parametrize(("setting", "count"), [("", 0), ("0", 1)])
+def test_a_gpu_that_cuda_may_not_see_is_used_only_by_name(run, setting, count):
+    run(f"""
+        cuda.device_count = {count}
+        huge = np.broadcast_to(np.float32(1), (1000, 10**7))
+        assert "hides every GPU" in gpusort.explain(huge).reason
+        with raises(gpusort.DeviceError, match="CUDA_VISIBLE_DEVICES"):
+            gpusort.empty(1)
+        assert gpusort.empty(1, device="vulkan:0").device == "vulkan:0"
+        assert gpusort.explain(huge).device == "cpu"
+        assert cuda.starts == {count}
+    """, NVIDIA | DISCRETE, CUDA_VISIBLE_DEVICES=setting)  # fmt: skip
 
 
 def test_cupy_and_jax_get_their_types_and_keep_their_routes(run):

@@ -3,6 +3,7 @@
 import os
 import random
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -169,6 +170,65 @@ def test_a_sort_waits_for_what_a_borrower_is_writing(torch):
     assert (gpusort.sort(d).numpy() == 1).all()
 
 
+def test_memory_is_not_reused_while_any_stream_reads_it(torch):
+    x = torch.from_dlpack(gpusort.full(1000, 1, "int32"))
+    x.sum()  # Loading a kernel would wait for the GPU.
+    with torch.cuda.stream(torch.cuda.Stream()):
+        x.sum()
+        torch.cuda._sleep(1000 * BUSY_CYCLES)
+        total = x.sum()
+    address = x.data_ptr()
+    del x
+    assert torch.from_dlpack(gpusort.full(1000, 0, "int32")).data_ptr() == address
+    torch.cuda.synchronize()
+    assert total == 1000
+
+
+@pytest.mark.parametrize("mode", ["global", "thread_local"])
+def test_another_threads_graph_capture_goes_on(torch, a, mode):
+    x, side = torch.tensor(a, device="cuda"), torch.cuda.Stream()
+    kept = gpusort.to_device(a)
+    torch.from_dlpack(kept)
+    lent = [torch.from_dlpack(gpusort.to_device(a)) for _ in range(3)]
+
+    def everything():
+        lent.clear()
+        with torch.cuda.stream(side):
+            results = [gpusort.sort(it).numpy() for it in (x, x.T, kept)]
+        gpusort.release_memory()
+        return [*results, gpusort.sort(a, device="vulkan")]
+
+    counter, graph = torch.zeros(1, device="cuda"), torch.cuda.CUDAGraph()
+    with ThreadPoolExecutor(1) as pool, torch.cuda.graph(graph, capture_error_mode=mode):
+        counter += 1
+        results = pool.submit(everything).result()
+    graph.replay()
+    assert counter.item() == 1
+    for result, source in zip(results, (a, a.T, a, a), strict=True):
+        np.testing.assert_array_equal(result, np.sort(source))
+
+
+@pytest.mark.parametrize("write", [lambda x: gpusort.sort(x, out=x), lambda x: gpusort.fill(x, 0)])
+def test_autograd_sees_a_write(torch, write):
+    weights = torch.ones(3, device="cuda", requires_grad=True)
+    x = torch.tensor([3.0, 1.0, 2.0], device="cuda")
+    loss = (weights * x).sum()
+    write(x)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_a_wrapper_with_no_memory_is_refused(torch):
+    class Wrapper(torch.Tensor):
+        __torch_dispatch__ = classmethod(lambda *_: NotImplemented)
+
+    x = torch.Tensor._make_wrapper_subclass(
+        Wrapper, (5,), strides=(2,), storage_offset=4, device="cuda"
+    )
+    with pytest.raises(TypeError, match="Wrapper has no memory"):
+        gpusort.sort(x)
+
+
 def test_pending_work_and_results_freed_in_any_order(torch):
     choose = random.Random(0)
     streams = [torch.cuda.Stream() for _ in range(2)]
@@ -203,3 +263,14 @@ def test_pending_work_and_results_freed_in_any_order(torch):
     assert mismatches.sum() == 0
     assert after == before
     assert free_before - free_after < 16 << 20
+
+
+def test_a_call_cannot_be_captured(torch, a):
+    x, graph = torch.tensor(a, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        graph.capture_begin()
+        with pytest.raises(gpusort.DeviceError, match="captur"):
+            gpusort.sort(x)
+        with pytest.raises(RuntimeError):
+            graph.capture_end()
+    np.testing.assert_array_equal(gpusort.sort(x).numpy(), np.sort(a))

@@ -62,5 +62,9 @@ gs_status gs_check_context(const gs_context *context) {
                        "%s was lost in an earlier call; restart the process to use it again",
                        context->adapter->info->name);
     }
+    if (atomic_load(&context->abandoned)) {
+        return gs_fail(GS_DEVICE_FAILURE, "%s has not finished the work of an interrupted call",
+                       context->adapter->info->name);
+    }
     return GS_OK;
 }

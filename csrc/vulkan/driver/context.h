@@ -13,21 +13,29 @@ typedef struct gs_device_queue {
     gs_mutex lock;
 } gs_device_queue;
 
+// What cuda.c keeps for a device. Each part is made at first use.
+typedef struct gs_cuda_state {
+    void *primary_context;
+    void *stream;
+    void *copy_kernel;
+    uint64_t anchor; // A byte that keeps CUDA's page for small allocations mapped.
+} gs_cuda_state;
+
 typedef struct gs_context {
     const gs_adapter *adapter;
     VkDevice handle;
     gs_device_queue compute;
     gs_device_queue transfer; // Unused where the adapter has no family for it.
     atomic_bool lost;
+    // Submissions that Ctrl-C left running. While there are any, the device may still be using any
+    // of its memory, so none may be reused or freed.
+    atomic_uint abandoned;
     atomic_uint allocations;
-
-    // For cuda.c, which sets them at first use.
-    void *cuda;
-    void *cuda_copy_kernel;
+    gs_cuda_state cuda;
 } gs_context;
 
 // `context` starts zeroed. After a success, its owner destroys the handle.
 gs_status gs_context_open(gs_context *context, const gs_adapter *adapter);
 
-// Fails if the device is lost, or belongs to the parent of this process.
+// Fails if the device is lost, has abandoned submissions, or belongs to the parent of this process.
 gs_status gs_check_context(const gs_context *context);

@@ -59,7 +59,7 @@ static gs_status compile(void **kernel) {
     return gs_cu_check(gs_cu.cuModuleGetFunction(kernel, module, "copy"), "find a strided copy");
 }
 
-gs_status gs_cuda_start_copy(void **kernel, uint64_t dense, const gs_array *array,
+gs_status gs_cuda_start_copy(gs_cuda_state *cuda, uint64_t dense, const gs_array *array,
                              bool writes_array) {
     const size_t size = array->dtype.size;
     gs_cuda_copy job = {dense, (uintptr_t)array->data, 1, size, writes_array, {{0}}};
@@ -75,12 +75,13 @@ gs_status gs_cuda_start_copy(void **kernel, uint64_t dense, const gs_array *arra
     if (is_dense) {
         const uint64_t from = writes_array ? dense : job.strided;
         const uint64_t to = writes_array ? job.strided : dense;
-        return gs_cu_check(gs_cu.cuMemcpyDtoDAsync_v2(to, from, job.count * size, NULL), "copy");
+        return gs_cu_check(gs_cu.cuMemcpyDtoDAsync_v2(to, from, job.count * size, cuda->stream),
+                           "copy");
     }
-    GS_TRY(*kernel ? GS_OK : compile(kernel));
+    GS_TRY(cuda->copy_kernel ? GS_OK : compile(&cuda->copy_kernel));
     const unsigned blocks = gs_round_up(job.count, THREADS) / THREADS;
     void *arguments[] = {&job};
-    return gs_cu_check(
-        gs_cu.cuLaunchKernel(*kernel, blocks, 1, 1, THREADS, 1, 1, 0, NULL, arguments, NULL),
-        "copy");
+    return gs_cu_check(gs_cu.cuLaunchKernel(cuda->copy_kernel, blocks, 1, 1, THREADS, 1, 1, 0,
+                                            cuda->stream, arguments, NULL),
+                       "copy");
 }

@@ -1,7 +1,7 @@
 // Copies within CUDA, between dense memory and an array of any strides.
 #pragma once
 
-#include "gpusort.h"
+#include "vulkan/driver/context.h"
 
 // The kernel's one argument, whose offsets its text spells out.
 typedef struct gs_cuda_copy {
@@ -16,6 +16,6 @@ typedef struct gs_cuda_copy {
     } axes[GS_MAX_DIMS]; // The innermost first.
 } gs_cuda_copy;
 
-// Queues the copy in the current context. `*kernel` starts null, and is compiled when first needed.
-gs_status gs_cuda_start_copy(void **kernel, uint64_t dense, const gs_array *array,
+// Queues the copy on the state's stream, and compiles its kernel if this is the first to need it.
+gs_status gs_cuda_start_copy(gs_cuda_state *cuda, uint64_t dense, const gs_array *array,
                              bool writes_array);

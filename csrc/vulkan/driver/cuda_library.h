@@ -17,8 +17,10 @@ typedef struct gs_cu_import {
 } gs_cu_import;
 
 enum {
-    GS_CU_OPAQUE_FILE = 1, // A type.
-    GS_CU_DEDICATED = 1,   // A flag.
+    GS_CU_OPAQUE_FILE = 1,     // A type of external memory.
+    GS_CU_DEDICATED = 1,       // A flag of external memory.
+    GS_CU_NON_BLOCKING = 1,    // A flag of a stream.
+    GS_CU_RELAXED_CAPTURE = 2, // A thread's capture mode.
 };
 
 // CUDA_EXTERNAL_MEMORY_BUFFER_DESC.
@@ -33,7 +35,6 @@ typedef struct gs_cu_mapping {
 #define GS_CUDA_FUNCTIONS(X)                                                                       \
     X(cuCtxPopCurrent_v2, void **context)                                                          \
     X(cuCtxPushCurrent_v2, void *context)                                                          \
-    X(cuCtxSynchronize, void)                                                                      \
     X(cuDestroyExternalMemory, void *memory)                                                       \
     X(cuDeviceGet, int *device, int ordinal)                                                       \
     X(cuDeviceGetUuid_v2, uint8_t *uuid, int device)                                               \
@@ -44,10 +45,15 @@ typedef struct gs_cu_mapping {
     X(cuInit, unsigned flags)                                                                      \
     X(cuLaunchKernel, void *kernel, unsigned blocks, unsigned, unsigned, unsigned threads,         \
       unsigned, unsigned, unsigned shared_bytes, void *stream, void **arguments, void **extra)     \
+    X(cuMemAlloc_v2, uint64_t *address, size_t bytes)                                              \
     X(cuMemFree_v2, uint64_t address)                                                              \
     X(cuMemcpyDtoDAsync_v2, uint64_t target, uint64_t source, size_t bytes, void *stream)          \
     X(cuModuleGetFunction, void **kernel, void *module, const char *name)                          \
-    X(cuModuleLoadData, void **module, const void *text)
+    X(cuModuleLoadData, void **module, const void *text)                                           \
+    X(cuStreamCreate, void **stream, unsigned flags)                                               \
+    X(cuStreamDestroy_v2, void *stream)                                                            \
+    X(cuStreamSynchronize, void *stream)                                                           \
+    X(cuThreadExchangeStreamCaptureMode, int *mode)
 
 typedef struct gs_cuda_functions {
 #define GS_DECLARE(name, ...) int (*(name))(__VA_ARGS__);

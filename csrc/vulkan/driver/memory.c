@@ -51,7 +51,8 @@ static void renew_advice(gs_memory *memory) {
     gs_vk.vkGetPhysicalDeviceMemoryProperties2(adapter->handle, &chain);
     const size_t budget = heaps.heapBudget[adapter->local_heap];
     const size_t used = heaps.heapUsage[adapter->local_heap];
-    const size_t used_by_others = used - gs_min(used, memory->live + memory->spare);
+    const size_t used_by_others =
+        used - gs_min(used, memory->live + memory->spare + memory->retired);
     memory->advised = budget - gs_min(budget, used_by_others);
     memory->advised_at = now;
 }
@@ -70,8 +71,21 @@ size_t gs_memory_budget(gs_memory *memory) {
     return room / 4 * 3;
 }
 
+static void evict(gs_memory *memory, gs_buffer *spare) {
+    if (spare->cuda_memory) {
+        spare->next_spare = memory->retirees;
+        memory->retirees = spare;
+        memory->retired += spare->capacity;
+    } else {
+        gs_buffer_destroy(spare);
+    }
+}
+
 // Keeps the most recently released spares that fit in `bytes`. The caller holds the lock.
 static void trim_spares(gs_memory *memory, size_t bytes) {
+    if (memory->context->abandoned) {
+        return;
+    }
     size_t kept_bytes = 0;
     size_t kept_count = 0;
     for (gs_buffer **link = &memory->spares; *link;) {
@@ -82,17 +96,31 @@ static void trim_spares(gs_memory *memory, size_t bytes) {
             link = &spare->next_spare;
         } else {
             *link = spare->next_spare;
-            gs_cuda_unmap(spare);
-            gs_buffer_destroy(spare);
+            memory->spare -= spare->capacity;
+            evict(memory, spare);
         }
     }
-    memory->spare = kept_bytes;
 }
 
-static gs_buffer *take_spare(gs_memory *memory, size_t capacity) {
+// The caller does not hold the lock.
+static void free_retirees(gs_memory *memory) {
+    gs_lock(&memory->lock);
+    gs_buffer *next = memory->retirees;
+    memory->retirees = NULL;
+    memory->retired = 0;
+    gs_unlock(&memory->lock);
+    while (next) {
+        gs_buffer *retiree = next;
+        next = retiree->next_spare;
+        gs_cuda_unmap(retiree);
+        gs_buffer_destroy(retiree);
+    }
+}
+
+static gs_buffer *take_spare(gs_memory *memory, size_t capacity, bool was_lent) {
     for (gs_buffer **link = &memory->spares; *link; link = &(*link)->next_spare) {
         gs_buffer *spare = *link;
-        if (spare->capacity == capacity) {
+        if (spare->capacity == capacity && spare->is_lent == was_lent) {
             *link = spare->next_spare;
             memory->spare -= capacity;
             return spare;
@@ -110,7 +138,26 @@ static size_t capacity_for(size_t size) {
     return gs_round_up(gs_max(size, 1), granule);
 }
 
-static gs_status acquire_locked(gs_memory *memory, size_t size, gs_buffer **buffer) {
+// Evicts spares to make room. The caller holds the lock, so if the room is taken by retired
+// buffers this fails, for the caller to free them and try again.
+static gs_status allocate(gs_memory *memory, size_t capacity, gs_buffer **buffer) {
+    const size_t room_for_spares = gs_max(advised_room(memory), capacity) - capacity;
+    trim_spares(memory, room_for_spares);
+    if (memory->retired && memory->spare + memory->retired > room_for_spares) {
+        return gs_fail(GS_OUT_OF_MEMORY, "device memory is still mapped into CUDA");
+    }
+    gs_status status = gs_buffer_create(memory->context, memory->placement, capacity, buffer);
+    if (status == GS_OUT_OF_MEMORY && memory->spares) {
+        trim_spares(memory, 0);
+        status = gs_buffer_create(memory->context, memory->placement, capacity, buffer);
+    }
+    return status;
+}
+
+static gs_status acquire_locked(gs_memory *memory, size_t size, bool takes_lent,
+                                gs_buffer **buffer) {
+    // Checked under the lock, since a call releases its buffers just after it abandons their work.
+    GS_TRY(gs_check_context(memory->context));
     const size_t room = memory->limit - memory->live;
     const size_t largest = gs_min(memory->context->adapter->info->max_allocation_size, room);
     const size_t capacity = gs_min(capacity_for(size), largest / 16 * 16);
@@ -120,25 +167,19 @@ static gs_status acquire_locked(gs_memory *memory, size_t size, gs_buffer **buff
                        "(the device's size, or GPUSORT_MEMORY_LIMIT) is %zu",
                        size, (size_t)memory->live, memory->limit);
     }
-    *buffer = take_spare(memory, capacity);
-    if (!*buffer) {
-        trim_spares(memory, gs_max(advised_room(memory), capacity) - capacity);
-        gs_status status = gs_buffer_create(memory->context, memory->placement, capacity, buffer);
-        if (status == GS_OUT_OF_MEMORY && memory->spares) {
-            trim_spares(memory, 0);
-            status = gs_buffer_create(memory->context, memory->placement, capacity, buffer);
-        }
-        GS_TRY(status);
-    }
-    (*buffer)->memory = memory;
-    (*buffer)->size = size;
+    gs_buffer *found = takes_lent ? take_spare(memory, capacity, true) : NULL;
+    found = found ? found : take_spare(memory, capacity, false);
+    GS_TRY(found ? GS_OK : allocate(memory, capacity, &found));
+    found->memory = memory;
+    found->size = size;
     memory->live += capacity;
     memory->peak = gs_max(memory->peak, memory->live);
+    *buffer = found;
     return GS_OK;
 }
 
-gs_status gs_memory_acquire(gs_memory *memory, size_t size, gs_buffer **buffer) {
-    GS_TRY(gs_check_context(memory->context));
+static gs_status acquire(gs_memory *memory, size_t size, bool takes_lent, gs_buffer **buffer) {
+    GS_TRY(gs_check_process()); // A forked child may have inherited the lock while it was held.
     const size_t largest = memory->context->adapter->info->max_allocation_size;
     if (size > largest) {
         return gs_fail(GS_OUT_OF_MEMORY,
@@ -146,15 +187,29 @@ gs_status gs_memory_acquire(gs_memory *memory, size_t size, gs_buffer **buffer) 
                        "allows only %zu",
                        size, largest);
     }
-    gs_lock(&memory->lock);
+    gs_status status = GS_OK;
+    bool has_retirees = false;
+    do {
+        gs_lock(&memory->lock);
+        status = acquire_locked(memory, size, takes_lent, buffer);
+        has_retirees = memory->retirees;
+        gs_unlock(&memory->lock);
+        if (has_retirees && (takes_lent || status == GS_OUT_OF_MEMORY)) {
+            free_retirees(memory);
+        }
+    } while (status == GS_OUT_OF_MEMORY && has_retirees);
+    return status;
+}
+
+gs_status gs_memory_acquire(gs_memory *memory, size_t size, gs_buffer **buffer) {
+    return acquire(memory, size, false, buffer);
+}
+
+gs_status gs_memory_acquire_lendable(gs_memory *memory, size_t size, gs_buffer **buffer) {
     gs_buffer *acquired = NULL;
-    gs_status status = acquire_locked(memory, size, &acquired);
-    gs_unlock(&memory->lock);
-    if (!acquired) {
-        return status;
-    }
+    GS_TRY(acquire(memory, size, true, &acquired));
     // A borrower gives a buffer back as soon as it has queued its last kernel on it.
-    status = gs_cuda_wait(acquired);
+    const gs_status status = gs_cuda_wait(acquired);
     if (status != GS_OK) {
         gs_buffer_release(acquired);
         return status;
@@ -171,6 +226,7 @@ void gs_buffer_release(gs_buffer *buffer) {
     gs_memory *memory = buffer->memory;
     gs_lock(&memory->lock);
     memory->live -= buffer->capacity;
+    memory->spare += buffer->capacity;
     buffer->next_spare = memory->spares;
     memory->spares = buffer;
     trim_spares(memory,
@@ -183,4 +239,5 @@ void gs_memory_free_spares(gs_memory *memory) {
     trim_spares(memory, 0);
     memory->peak = (size_t)memory->live;
     gs_unlock(&memory->lock);
+    free_retirees(memory);
 }

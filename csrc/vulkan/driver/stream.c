@@ -5,10 +5,15 @@
 
 #include <string.h>
 
+static const uint64_t poll_nanoseconds = 50000000;
+// Windows resets a device whose submission takes this long, and pacing aims at a fortieth of it.
+static const uint64_t overdue_nanoseconds = 2000000000;
+
 typedef enum stream_state {
     IDLE,
     RECORDING,
     SUBMITTED,
+    ABANDONED,
 } stream_state;
 
 struct gs_stream {
@@ -18,9 +23,10 @@ struct gs_stream {
 
     stream_state state;
     gs_pacing pacing;
+    gs_waiter waiter;
     gs_load load;
     bool has_written; // Whether a command recorded so far writes to a buffer.
-    gs_stream *next_idle;
+    gs_stream *next;  // In one of the queue's lists.
 };
 
 void gs_queue_init(gs_queue *queue, gs_pipelines *pipelines, gs_device_queue *target) {
@@ -39,7 +45,7 @@ static void destroy_stream(gs_stream *stream) {
 static gs_stream *take_idle_stream(gs_queue *queue) {
     gs_lock(&queue->lock);
     gs_stream *stream = queue->idle;
-    queue->idle = stream ? stream->next_idle : NULL;
+    queue->idle = stream ? stream->next : NULL;
     gs_unlock(&queue->lock);
     return stream;
 }
@@ -48,6 +54,30 @@ void gs_queue_free_streams(gs_queue *queue) {
     for (gs_stream *stream = take_idle_stream(queue); stream; stream = take_idle_stream(queue)) {
         destroy_stream(stream);
     }
+}
+
+void gs_queue_recover(gs_queue *queue) {
+    gs_context *context = queue->context;
+    if (!context->abandoned) {
+        return;
+    }
+    gs_lock(&queue->lock);
+    for (gs_stream **link = &queue->abandoned; *link;) {
+        gs_stream *stream = *link;
+        const VkResult result = gs_vk.vkGetFenceStatus(context->handle, stream->fence);
+        if (result == VK_ERROR_DEVICE_LOST) {
+            context->lost = true;
+        } else if (result != VK_SUCCESS) {
+            link = &stream->next;
+            continue;
+        }
+        *link = stream->next;
+        stream->state = IDLE;
+        stream->next = queue->idle;
+        queue->idle = stream;
+        context->abandoned--;
+    }
+    gs_unlock(&queue->lock);
 }
 
 static gs_status equip_stream(gs_stream *stream) {
@@ -77,12 +107,13 @@ static gs_status create_stream(gs_queue *queue, gs_stream **stream) {
     return GS_OK;
 }
 
-gs_status gs_stream_open(gs_queue *queue, gs_pacing pacing, gs_stream **stream) {
+gs_status gs_stream_open(gs_queue *queue, gs_pacing pacing, gs_waiter waiter, gs_stream **stream) {
     *stream = take_idle_stream(queue);
     if (!*stream) {
         GS_TRY(create_stream(queue, stream));
     }
     (*stream)->pacing = pacing;
+    (*stream)->waiter = waiter;
     return GS_OK;
 }
 
@@ -91,11 +122,15 @@ void gs_stream_close(gs_stream *stream) {
         return;
     }
     (void)gs_stream_wait(stream);
-    stream->state = IDLE;
     gs_queue *queue = stream->queue;
+    gs_stream **list = &queue->abandoned;
+    if (stream->state != ABANDONED) {
+        stream->state = IDLE;
+        list = &queue->idle;
+    }
     gs_lock(&queue->lock);
-    stream->next_idle = queue->idle;
-    queue->idle = stream;
+    stream->next = *list;
+    *list = stream;
     gs_unlock(&queue->lock);
 }
 
@@ -227,18 +262,31 @@ gs_status gs_stream_submit(gs_stream *stream) {
     return GS_OK;
 }
 
-// Waking a sleeping thread takes longer than a small sort, so the wait starts by polling.
+// Once one wait has given up on the device, every other overdue one does too. That frees the
+// threads that cannot see the cancellation themselves.
+static bool should_abandon(const gs_stream *stream) {
+    return gs_nanoseconds() - stream->load.submitted_at > overdue_nanoseconds &&
+           (stream->queue->context->abandoned ||
+            gs_should_stop(stream->waiter.cancel, stream->waiter.worker));
+}
+
+// VK_TIMEOUT means that the submission is to be abandoned.
 static VkResult wait_for_fence(const gs_stream *stream) {
     VkDevice device = stream->queue->context->handle;
+    // Waking a sleeping thread takes longer than a small sort, so the wait starts by spinning.
     const uint64_t deadline = end_of_spinning(stream);
     VkResult result = VK_NOT_READY;
     while (result == VK_NOT_READY && gs_nanoseconds() < deadline) {
         result = gs_vk.vkGetFenceStatus(device, stream->fence);
     }
-    // Only an end or a loss lets go of the buffers, so a wait that lacks memory is tried again.
-    for (int tries = 0; tries < 3 && result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST;
-         tries++) {
-        result = gs_vk.vkWaitForFences(device, 1, &stream->fence, true, UINT64_MAX);
+    // The buffers are in use until the work ends or the device is lost, so a wait that fails for
+    // lack of memory is tried again.
+    for (int failures = 0; failures < 3 && result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST;
+         failures += result != VK_TIMEOUT) {
+        if (result == VK_TIMEOUT && should_abandon(stream)) {
+            break;
+        }
+        result = gs_vk.vkWaitForFences(device, 1, &stream->fence, true, poll_nanoseconds);
     }
     return result;
 }
@@ -249,12 +297,19 @@ static gs_status give_up_device(const gs_stream *stream) {
 }
 
 gs_status gs_stream_wait(gs_stream *stream) {
+    gs_context *context = stream->queue->context;
     if (stream->state != SUBMITTED) {
-        return GS_OK;
+        return stream->state == ABANDONED ? gs_check_context(context) : GS_OK;
     }
     stream->state = IDLE;
     const uint64_t since = gs_nanoseconds();
-    if (wait_for_fence(stream) != VK_SUCCESS) {
+    const VkResult result = wait_for_fence(stream);
+    if (result == VK_TIMEOUT) {
+        stream->state = ABANDONED;
+        context->abandoned++;
+        return gs_check_context(context);
+    }
+    if (result != VK_SUCCESS) {
         return give_up_device(stream);
     }
     gs_load_ended(&stream->load, since);

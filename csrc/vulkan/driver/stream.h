@@ -14,14 +14,25 @@ typedef struct gs_queue {
     gs_context *context;
     gs_pipelines *pipelines;
     gs_device_queue *target;
-    gs_mutex lock; // For `idle`.
+    gs_mutex lock; // For the two lists.
     gs_stream *idle;
+    gs_stream *abandoned; // Closed while their work was still running.
 } gs_queue;
 
 void gs_queue_init(gs_queue *queue, gs_pipelines *pipelines, gs_device_queue *target);
 void gs_queue_free_streams(gs_queue *queue);
 
-gs_status gs_stream_open(gs_queue *queue, gs_pacing pacing, gs_stream **stream);
+// Takes back the abandoned streams whose work has ended since, which makes the device usable again.
+void gs_queue_recover(gs_queue *queue);
+
+// The thread that waits for a stream: its call's `cancel`, which may be null, and its number among
+// that call's workers.
+typedef struct gs_waiter {
+    gs_cancel *cancel;
+    unsigned worker;
+} gs_waiter;
+
+gs_status gs_stream_open(gs_queue *queue, gs_pacing pacing, gs_waiter waiter, gs_stream **stream);
 
 // Waits for what was submitted and drops what was not. Null is ignored.
 void gs_stream_close(gs_stream *stream);
@@ -53,6 +64,9 @@ gs_status gs_stream_show_to_host(gs_stream *stream);
 
 // Does nothing if nothing is recorded.
 gs_status gs_stream_submit(gs_stream *stream);
+
+// A cancelled call still waits for its submission, which is normally short. If that has run for
+// two seconds, the device may never answer, so the wait fails and the submission is abandoned.
 gs_status gs_stream_wait(gs_stream *stream);
 
 // Runs what is recorded, and then copies the start of `source` to the host. A device that is lost

@@ -227,7 +227,7 @@ gs_status gs_runner_read(const gs_runner *runner, const gs_buffer *buffer, void 
 gs_status gs_runner_open(const gs_gpu *gpu, gs_cancel *cancel, gs_profile *profile,
                          gs_runner *runner) {
     *runner = (gs_runner){.gpu = gpu, .cancel = cancel, .profile = profile};
-    return gs_stream_open(&gpu->device->compute, gpu->tuning.pacing, &runner->stream);
+    return gs_open_compute_stream(gpu, &runner->stream);
 }
 
 gs_status gs_runner_finish(gs_runner *runner, gs_status status) {

@@ -136,9 +136,10 @@ static gs_status copy_through_slots(lane *l) {
     const bool has_own_queue =
         tuning->transfer_queue && gs_has_transfer_family(l->shared->gpu->adapter);
     gs_queue *queue = has_own_queue ? &device->transfer : &device->compute;
+    const gs_waiter waiter = {l->shared->gpu->cancel, l->worker};
     for (size_t i = 0; i < gs_min(SLOTS, piece_count(l)); i++) {
         GS_TRY(gs_memory_acquire(&device->pinned, tuning->slot_bytes, &l->slots[i].pinned));
-        GS_TRY(gs_stream_open(queue, tuning->pacing, &l->slots[i].stream));
+        GS_TRY(gs_stream_open(queue, tuning->pacing, waiter, &l->slots[i].stream));
     }
     return l->shared->transfer->uploads ? upload(l) : download(l);
 }
