@@ -219,7 +219,7 @@ PyObject *gs_py_submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
     r.writes = int_within(args[1], 0, WRITES_CONSTANT);
     r.input = (PyArrayObject *)args[2];
     if (r.writes > 0 && is_plain(args[2]) && read_fields(&r, names, args + count)) {
-        const int is_for_cpu = PySequence_Contains(PyTuple_GetItem(args[0], 1), r.fields[DEVICE]);
+        int is_for_cpu = PySequence_Contains(PyTuple_GetItem(args[0], 1), r.fields[DEVICE]);
         const int ndim = PyArray_NDIM(r.input);
         if (is_for_cpu < 0) {
             return NULL;
@@ -227,6 +227,8 @@ PyObject *gs_py_submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
         if (is_for_cpu && r.writes == WRITES_CONSTANT) {
             return fill(&r);
         }
+        // Python sees to it that a bool's True is the byte 1.
+        is_for_cpu &= PyArray_TYPE(r.input) != NPY_BOOL;
         if (is_for_cpu && args[3] == Py_None && r.fields[CARRIED] == Py_None &&
             PyArray_SIZE(r.input) <= GS_PY_BRIEF_SORT_ELEMENTS) {
             PyObject *outputs = NULL;

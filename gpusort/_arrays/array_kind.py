@@ -3,6 +3,8 @@
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from .device_array import DeviceArray
 from .operation import Operation
 from .ragged import check_ragged
 from .request import INDICES, VALUES, Request
+from .rounding import refuse_rounding
 
 
 class ArrayKind(Request, ABC):
@@ -59,6 +62,10 @@ class WithKernels(ArrayKind):
     @abstractmethod
     def blank(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
         """A new plain array beside the input, in C order."""
+
+    @abstractmethod
+    def beside(self, a: NDArray[Any]) -> Any:
+        """A host array, or its copy on the input's device."""
 
     @abstractmethod
     def operate(
@@ -123,7 +130,7 @@ class WithKernels(ArrayKind):
 
     def serve(self) -> tuple[Any, ...]:
         if operation := self.operation:
-            return self.fall_back(operation) if operation.obstacle else operation.serve(self)
+            return self.fall_back(operation) if operation.obstacle else self._operate(operation)
         if self.order is not None:  # Only structured dtypes have fields, and NumPy sorts those.
             raise ValueError("Cannot specify order when the array has no fields.")
         a, carried, shape = self.find_rows()
@@ -136,6 +143,18 @@ class WithKernels(ArrayKind):
             outputs.append(indices := self.output(a, shape, dtype, "C"))
         outputs += self.run_sort(a, values, indices, carried)
         return tuple(outputs)
+
+    def _operate(self, operation: Operation) -> tuple[Any, ...]:
+        if not operation.picks:
+            return operation.serve(self)
+        given = copy(self)  # Serving a request changes it.
+        outputs = operation.serve(self)
+
+        def pick_from(keys: NDArray[Any]) -> Any:
+            return operation.serve(replace(given, a=self.beside(keys), out=None))[0]
+
+        refuse_rounding(given.a, outputs[0], pick_from)
+        return outputs
 
     def element(self) -> NDArray[Any]:
         """The request's constant, converted as ``ndarray.fill`` converts it."""

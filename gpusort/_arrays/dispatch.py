@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._containers import Container, Table, overrides, torch, unpack
+from .._containers.bools import with_plain_bools
 from .._devices.listing import CPU_FIRST, DeviceLike
 from .._extension import core
 from . import libraries
 from .array_kind import ArrayKind
+from .contained import Contained
 from .cuda import InCuda
 from .device_array import DeviceArray
 from .host import Host
@@ -57,13 +60,29 @@ def as_native(a: Any, method: str) -> Any:
         if _overrides(a, "sort", "argsort", method):
             what = "masked arrays" if isinstance(a, np.ma.MaskedArray) else "types with own methods"
             return f"{what} ({type(a).__name__} overrides how to {method})"
-    return a if core.has_kernel(a.dtype) else f"dtype {a.dtype}"
+    if not core.has_kernel(a.dtype):
+        return f"dtype {a.dtype}"
+    return a if method == "fill" else with_plain_bools(a)
+
+
+def container_of(x: Any) -> Container | None:
+    """The container of a host array, for a function that needs only its keys in order."""
+    if type(x) in (np.ndarray, DeviceArray) or _cuda_ordinal(x) is not None:
+        return None
+    found = unpack(x)
+    return _as_one_array(found, x) if found else None
+
+
+def _as_one_array(found: Container | Table, x: Any) -> Container:
+    if isinstance(found, Table):
+        raise found.refusal(x)
+    return found
 
 
 def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:
     """The request that these arguments make, with its arrays in the form that its kind takes."""
     if _ARRAY_FIELDS.isdisjoint(fields):  # The usual calls get what they would below, but sooner.
-        if type(a) is np.ndarray and core.has_kernel(a.dtype):
+        if type(a) is np.ndarray and core.has_kernel(a.dtype) and a.dtype.kind != "b":
             return Host(writes, a, axis, **fields)
         if type(a) is DeviceArray:
             return Resident(writes, a, axis, **fields)
@@ -71,7 +90,7 @@ def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:
         return _adopt_with_operands(writes, a, axis, fields)
     offsets = fields.get("offsets")
     if offsets is not None and type(offsets) is not DeviceArray and _cuda_ordinal(offsets) is None:
-        fields["offsets"] = np.asarray(libraries.on_host(offsets))
+        fields["offsets"] = _plain_offsets(offsets)
     if type(a) is DeviceArray:
         ordinal = _cuda_ordinal(offsets, fields.get("out"), *fields.get("carried", ()))
         if ordinal is None:
@@ -85,21 +104,34 @@ def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:
 
 def _adopt_with_operands(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> ArrayKind:
     """An operation of several inputs is served on a GPU if any of them is there."""
-    a, *operands = inputs = [_as_operand(it) for it in (a, *fields["operands"])]
+    inputs = a, *fields["operands"]
+    if _cuda_ordinal(*inputs) is None and not any(type(it) is DeviceArray for it in inputs):
+        return _adopt_on_host(writes, a, axis, fields)
+    a, *operands = map(_beside_resident, inputs)
     fields["operands"] = tuple(operands)
     if (ordinal := _cuda_ordinal(*inputs)) is not None:
         request = InCuda(writes, a, axis, **fields)
         request.ordinal, request.by_host = ordinal, partial(_adopt_on_host, writes, a, axis, fields)
         return request
-    if any(type(it) is DeviceArray for it in inputs):
-        return Resident(writes, a, axis, **fields)
-    return _adopt_on_host(writes, a, axis, fields)
+    return Resident(writes, a, axis, **fields)
 
 
-def _as_operand(x: Any) -> Any:
+def _beside_resident(x: Any) -> Any:
     if x is None or type(x) is DeviceArray or _cuda_ordinal(x) is not None:
         return x
-    return np.asanyarray(libraries.on_host(libraries.unlabelled(x)))
+    container = _as_container(x, "each input")
+    if container.mask is not None or type(container) is not Container:
+        raise TypeError(
+            f"resident arrays take no masks, units or columns, as in a {type(x).__name__}"
+        )
+    return with_plain_bools(container.keys)
+
+
+def _plain_offsets(offsets: Any) -> NDArray[Any]:
+    container = _as_container(offsets, "offsets")
+    if container.mask is not None:
+        raise ValueError(f"offsets[{container.mask.argmax()}] is missing")
+    return np.asarray(container.numbers().keys)
 
 
 def _cuda_ordinal(*arrays: Any) -> int | None:
@@ -110,41 +142,69 @@ def _cuda_ordinal(*arrays: Any) -> int | None:
 
 
 def _adopt_on_host(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> ArrayKind:
-    if type(a) not in _PLAIN:
-        if writes == CONSTANT and not hasattr(a, "__array_function__"):
-            a = libraries.writable(a, "the array")
-        else:
-            a = libraries.on_host(libraries.unlabelled(a))
+    if writes == CONSTANT:
+        target = a if hasattr(a, "__array_function__") else libraries.writable(a, "the array")
+        return _adopt_plain(writes, target, axis, **fields)
     if "out" in fields and type(fields["out"]) not in _PLAIN:
         fields["out"] = libraries.writable(fields["out"], "out")
-    if is_ragged := fields.get("offsets") is not None:
-        fields["offsets"] = _beside_host_keys(fields["offsets"], "offsets", axis)
-    if "carried" in fields:
-        a = np.asanyarray(a)
+    if (
+        type(fields.get("offsets")) is DeviceArray
+        or _cuda_ordinal(fields.get("offsets")) is not None
+    ):
+        raise ValueError("offsets must be on the host, as the keys are")
+    others = {
+        name: tuple(None if it is None else _as_container(it, role) for it in fields[name])
+        for name, role in (("carried", "values"), ("operands", "each input"))
+        if name in fields
+    }
+    found = None if "operation" not in fields and _sorts_itself(a, writes) else unpack(a)
+    given, a = a, a if found else libraries.on_host(a)
+    each = [it for containers in others.values() for it in containers if it]
+    if not found and all(it.is_plain for it in each) and not _is_container(fields.get("out")):
+        plain = {name: tuple(it and it.keys for it in others[name]) for name in others}
+        return _adopt_plain(writes, np.asanyarray(a) if others else a, axis, **fields | plain)
+    request = Contained(writes, found or Container(np.asanyarray(a)), axis, **fields | others)
+    request.given, request.adopt = given, _adopt_plain
+    return request
+
+
+def _sorts_itself(a: Any, writes: int) -> bool:
+    """np.argsort calls any object's own method, whereas np.sort calls only an ndarray's."""
+    if isinstance(a, np.ndarray):
+        return overrides(type(a), "sort") or overrides(type(a), "argsort")
+    return writes == INDICES and overrides(type(a), "argsort")
+
+
+def _is_container(out: Any) -> bool:
+    return isinstance(out, np.ndarray) and type(out) is not np.ndarray and unpack(out) is not None
+
+
+def _as_container(x: Any, role: str) -> Container:
+    if type(x) is DeviceArray:
+        raise ValueError(f"{role} must be on the host, as the keys are, not in a DeviceArray")
+    if _cuda_ordinal(x) is None and (found := unpack(x)):
+        return _as_one_array(found, x)
+    return Container(np.asanyarray(libraries.on_host(x)))
+
+
+def _adopt_plain(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:
+    """The request for host arrays that are in no container."""
+    if axis is None and "carried" in fields:  # A matrix cannot be flat.
         fields["carried"] = tuple(
-            [_beside_host_keys(it, "values", axis) for it in fields["carried"]]
+            np.asarray(it) if isinstance(it, np.matrix) else it for it in fields["carried"]
+        )
+    if "operands" in fields:
+        fields["operands"] = tuple(
+            None if it is None else with_plain_bools(it) for it in fields["operands"]
         )
     native = as_native(a, _NDARRAY_METHODS[writes])
     if not isinstance(native, str):
         return Host(writes, native, axis, **fields)
-    if is_ragged:
+    if fields.get("offsets") is not None:
         raise TypeError(f"ragged rows need a kernel, and there is none for {native}")
-    operation = fields.get("operation")
-    is_masked = isinstance(a, np.ma.MaskedArray) and core.has_kernel(a.dtype)
-    if is_masked and operation and operation.takes_masks:
-        return Host(writes, a, axis, **fields)
     request = NoKernel(writes, a, axis, **fields)
     request.obstacle = native
     return request
-
-
-def _beside_host_keys(x: Any, role: str, axis: Any) -> NDArray[Any]:
-    if type(x) is np.ndarray:
-        return x
-    if type(x) is DeviceArray:
-        raise ValueError(f"{role} must be on the host, as the keys are, not in a DeviceArray")
-    x = np.asanyarray(libraries.on_host(libraries.unlabelled(x)))
-    return np.asarray(x) if axis is None and isinstance(x, np.matrix) else x  # It cannot be flat.
 
 
 def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
@@ -156,16 +216,14 @@ def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
             raise TypeError(f"fill works in place, so it needs an array, not {type(a).__name__}")
         adopt(writes, a, axis, **fields).fill()
         return ()
-    if type(a) is list:  # Once it is an array, the binding may serve it.
+    if type(a) is list and unpack(a) is None:  # Once it is an array, the binding may serve it.
         return submit(writes, np.asarray(a), axis, **fields)
     request = adopt(writes, a, axis, **fields)
     results = request.serve()
     if (out := fields.get("out")) is not None:
-        if type(out) not in _PLAIN and isinstance(request, Host) and np.ma.is_masked(out):
-            out.mask[...] = False
         return (out,)
-    if writes == INDICES and type(a) not in _PLAIN and "operation" not in fields:
-        return (libraries.labelled_like(a, results[0], fields.get("descending")),)
+    if writes == INDICES and type(results[0]) is np.ndarray and torch.is_tensor(a):
+        return (a.__array_wrap__(results[0]),)  # As np.argsort does.
     return results
 
 

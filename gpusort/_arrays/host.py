@@ -70,6 +70,9 @@ class Host(WithKernels):
     def blank(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
         return np.empty(shape, dtype)
 
+    def beside(self, a: NDArray[Any]) -> Any:
+        return a
+
     def operate(
         self,
         name: str,

@@ -11,14 +11,10 @@ from .._containers import torch
 from . import dlpack
 from .device_array import DeviceArray
 
-# Their argsort is NumPy's, unless the dtype is their own.
-_SORT_AS_NUMPY = ("pandas", "xarray", "torch", "jax", "jaxlib")
-
 
 class Traits(NamedTuple):
     """What follows from an array's class. NumPy's arrays and gpusort's have none of these."""
 
-    sorter: str  # The library whose argsort it has, if that is one of those above.
     lender: str  # The library whose __dlpack__ it has.
     has_own_functions: bool  # It overrides NumPy's, as CuPy's does.
     converts: bool  # NumPy can read it, from whichever device.
@@ -38,10 +34,9 @@ def traits_of(x: object) -> Traits:
 @lru_cache(256)
 def _traits_of_class(cls: type) -> Traits:
     if issubclass(cls, np.ndarray | DeviceArray):
-        return Traits("", "", False, False)
-    sorter, lender = _library_with(cls, "argsort"), _library_with(cls, "__dlpack__")
+        return Traits("", False, False)
+    lender = _library_with(cls, "__dlpack__")
     return Traits(
-        sorter if sorter in _SORT_AS_NUMPY else "",
         lender,
         hasattr(cls, "__array_function__"),
         hasattr(cls, "__array__") and lender != "torch",
@@ -101,40 +96,6 @@ def _view_on_host(x: Any, role: str = "") -> Any:
     if role:
         torch.note_write(x)
     return view
-
-
-def unlabelled(x: Any) -> Any:
-    """The ndarray that `x` holds, if its library would sort that as NumPy does. Otherwise `x`."""
-    match traits_of(x).sorter:
-        case "pandas":
-            return x.to_numpy() if isinstance(x.dtype, np.dtype) else x
-        case "xarray":
-            return data if type(data := getattr(x, "data", None)) is np.ndarray else x
-        case "jax" | "jaxlib":
-            return np.asarray(x)
-    return x
-
-
-def labelled_like(x: Any, indices: Any, descending: bool | None) -> Any:
-    """The argsort of `x` as the type that ``np.argsort`` gives."""
-    sorter = traits_of(x).sorter
-    if not sorter or type(indices) is not np.ndarray:  # Its own library has done the work.
-        return indices
-    if sorter in ("jax", "jaxlib") and descending:  # NumPy leaves just that to JAX.
-        return x.__array_namespace__().asarray(indices)
-    if sorter == "pandas":
-        pandas = sys.modules["pandas"]
-        if isinstance(x, pandas.Series) and not descending:
-            return x._constructor(indices, x.index, name=x.name, copy=False).__finalize__(x)
-        # The other classes refuse `descending`, so NumPy converts them and wraps the result.
-        if not descending or type(x) is pandas.Index:
-            return indices
-    if not hasattr(x, "__array_wrap__") or (sorter == "xarray" and indices.shape != x.shape):
-        return indices
-    result = x.__array_wrap__(indices)
-    if sorter == "xarray":
-        result.attrs = x.attrs
-    return result
 
 
 def wrapper_for(x: Any) -> Callable[[DeviceArray], Any] | None:

@@ -7,9 +7,8 @@ import numpy as np
 
 from .._devices.listing import device_name
 from .array_kind import ArrayKind
-from .checks import along_axis, check_host_out, index_dtype, rows_of, shortened
+from .checks import check_host_out, index_dtype, rows_of, shortened
 from .descending import descending_order
-from .libraries import traits_of
 from .operation import WithFallback
 from .request import INDICES, VALUES
 
@@ -79,9 +78,6 @@ class NoKernel(ArrayKind):
 
     def _descending_argsort(self) -> Any:
         a = self.a
-        if traits_of(a).sorter == "pandas":  # Only it knows the order of its own dtypes.
-            along_axis(np.empty(0), self.axis)
-            return getattr(a, "array", a).argsort(ascending=False, kind="stable")
         if _has_own_ways(a):
             with suppress(TypeError):
                 return np.argsort(a, **self._options(None) | {"stable": True, "descending": True})

@@ -17,10 +17,27 @@ class Operation(ABC):
     name: str  # Of its public function, for messages.
     # Why it takes no resident arrays. Empty if it takes them.
     host_only: ClassVar[str] = ""
-    # Whether `serve` honours a mask. Otherwise a masked array counts as having no kernel.
-    takes_masks: ClassVar[bool] = True
     # A phrase for a parameter that no kernel takes, if there is one.
     obstacle: str = ""
+
+    # An operation sees only plain arrays. From these four, contained.py knows how to make those of
+    # a column, a masked array or a Quantity, and how to give the outputs back.
+
+    # The outputs are in the input's units. Otherwise they are ranks or positions, for which any
+    # keys in the same order will do.
+    is_statistic: ClassVar[bool] = False
+    # It leaves out what the request's `mask` hides. Otherwise NaN takes the place of that.
+    takes_masks: ClassVar[bool] = False
+
+    @property
+    def picks(self) -> bool:
+        """Whether each number of a statistic is an element of the input."""
+        return False
+
+    @property
+    def skips_nan(self) -> bool:
+        """Whether this call leaves NaN out, and so also a column's nulls."""
+        return False
 
     @abstractmethod
     def serve(self, request: Any) -> tuple[Any, ...]:

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import NDArray
 
 from .array_kind import WithKernels
 from .ragged import check_ragged
+from .request import Request
 
 Axes: TypeAlias = int | Sequence[int] | None
 Arrays: TypeAlias = Sequence[Any]  # Any but the first may be None.
@@ -39,6 +41,15 @@ def find_reduced_axes(request: WithKernels, keepdims: bool) -> ReducedAxes:
     if keepdims:
         return ReducedAxes(axes, kept, tuple(1 if i in axes else n for i, n in enumerate(a.shape)))
     return ReducedAxes(axes, kept, kept)
+
+
+def bare_rows(request: Request, keepdims: bool) -> Any:
+    """Which rows of a statistic have no element that the mask leaves. Offsets must be placed."""
+    mask = np.broadcast_to(False, request.a.shape) if request.mask is None else request.mask
+    if request.offsets is None:
+        axes = None if request.axis is None else normalize_axis_tuple(request.axis, mask.ndim)
+        return mask.all(axes, keepdims=keepdims)
+    return np.diff(np.searchsorted(np.flatnonzero(~mask), request.offsets)) == 0
 
 
 def in_rows(

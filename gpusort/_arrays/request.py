@@ -41,3 +41,9 @@ class Request:
     constant: Any = None
     device: DeviceLike = None
     kept_offsets: Any = None  # Not given but derived: those of ragged outputs that `k` shortens.
+
+    # These are derived from containers, for an operation that takes masks.
+    mask: Any = None  # True for each element of `a` that must not count.
+    operand_masks: tuple[Any, ...] = ()  # Likewise for each operand, if any is a container.
+    is_masked: bool = False  # The input was a masked array, even if nothing in it was masked.
+    result_mask: Any = None  # The operation sets it, for a masked array, to mask its outputs.

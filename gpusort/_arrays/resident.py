@@ -105,6 +105,9 @@ class Resident(WithKernels):
     def blank(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
         return DeviceArray(self.a._device, shape, dtype)
 
+    def beside(self, a: Any) -> Any:
+        return Host(VALUES, a, device=self.a._device).to_device()
+
     def operate(
         self,
         name: str,

@@ -12,7 +12,7 @@ from typing import Any
 from .container import Container
 from .table import Table
 
-__all__ = ["Container", "Table", "unpack"]
+__all__ = ["Container", "Table", "overrides", "unpack"]
 
 # The start of the name of a module that defines a class, and the module here that unpacks it.
 # The first match counts, since astropy's classes derive from NumPy's.
@@ -24,6 +24,8 @@ _LIBRARIES = {
     "polars.": "polars",
     "pyarrow.": "arrow",
     "xarray.": "xarray",
+    "jax.": "jax",
+    "jaxlib.": "jax",
     "scipy.sparse.": "sparse",
 }
 
@@ -36,9 +38,18 @@ def unpack(x: Any) -> Container | Table | None:
 
 
 @lru_cache(256)
+def overrides(cls: type, method: str) -> bool:
+    """Whether the class has this method from anywhere but NumPy or a library that is known here."""
+    home = next((base.__module__ for base in cls.__mro__ if method in vars(base)), "numpy")
+    return home != "numpy" and not f"{home}.".startswith(tuple(_LIBRARIES))
+
+
+@lru_cache(256)
 def _unpacker_of(cls: type) -> Callable[[Any], Container | Table | None] | None:
     if issubclass(cls, list | tuple):
         return import_module(".lists", __name__).unpack  # type: ignore[no-any-return]
+    if overrides(cls, "__array_function__"):
+        return None
     homes = [f"{base.__module__}." for base in cls.__mro__]
     for start, name in _LIBRARIES.items():
         if any(home.startswith(start) for home in homes):

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .missing import missing_last, nan_of, replace_missing
+from .missing import missing_last, nan_of, replace_missing, with_spare_key
 
 Mask: TypeAlias = NDArray[np.bool_] | None
 
@@ -50,9 +50,21 @@ class Container:
         """The shape of the keys, which some containers compute only when asked for them."""
         return self.keys.shape
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the keys alone say everything."""
+        return type(self) is Container and self.mask is None
+
     def sort_keys(self, descending: bool = False) -> NDArray[Any]:
         """Keys whose sort in this direction also puts what is missing last. They need no mask."""
         return self.keys if self.mask is None else missing_last(self.keys, self.mask, descending)
+
+    def sort_keys_as_values(self) -> tuple[NDArray[Any], bool]:
+        """The ascending `sort_keys`, and whether `values` can take those that are present."""
+        if self.mask is not None and self.restores_keys:
+            keys = with_spare_key(self.keys, self.mask, descending=False)
+            return (self.sort_keys(), False) if keys is None else (keys, True)
+        return self.sort_keys(), self.restores_keys
 
     def numbers(self) -> "Container":
         """The container to do arithmetic on. It is a TypeError if there is none."""
@@ -83,4 +95,7 @@ def mask_if_any(mask: Mask) -> Mask:
 
 def take_along(a: NDArray[Any], indices: NDArray[Any], axis: int | None) -> NDArray[Any]:
     """``np.take_along_axis``, or for a single row ``take``, which is quicker."""
-    return a.take(indices) if axis is None or a.ndim < 2 else np.take_along_axis(a, indices, axis)
+    if axis is None or a.ndim < 2:
+        return a.take(indices)
+    taken = np.take_along_axis(a, indices, axis)
+    return np.asfortranarray(taken) if np.isfortran(a) else taken

@@ -51,12 +51,18 @@ def ties_with(keys: NDArray[Any], mask: NDArray[np.bool_], last: Any) -> NDArray
     return ties if ties.any() else None
 
 
+def with_spare_key(keys: NDArray[Any], mask: NDArray[np.bool_], descending: bool) -> Any:
+    """A copy with a later key than any present in the masked places, if the dtype has one left."""
+    if not core.has_kernel(keys.dtype):
+        return None
+    last = last_key(keys, descending)
+    return replace_missing(keys, mask, last) if ties_with(keys, mask, last) is None else None
+
+
 def missing_last(keys: NDArray[Any], mask: NDArray[np.bool_], descending: bool) -> NDArray[Any]:
     """Keys with a kernel, whose sort in this direction ends with NaN and then what is masked."""
-    if core.has_kernel(keys.dtype):
-        last = last_key(keys, descending)
-        if ties_with(keys, mask, last) is None:
-            return replace_missing(keys, mask, last)
+    if (filled := with_spare_key(keys, mask, descending)) is not None:
+        return np.asarray(filled)
     integers = _as_integers(keys, mask)
     step = -1 if descending else 1
     end = int(integers.min() if descending else integers.max())

@@ -1,5 +1,6 @@
 """pandas' Series, Index, extension arrays and DataFrame."""
 
+import operator
 from functools import partial
 from typing import Any
 
@@ -54,8 +55,6 @@ def _unpack_ndarray(a: NDArray[Any]) -> Container:
     if a.dtype != object:
         return Container(a)
     mask = pd.isna(a)
-    if not mask.any() and pd.api.types.infer_dtype(a) != "string":
-        return Container(a)
 
     def gather(positions: NDArray[Any], nulls: Mask) -> NDArray[Any]:
         return a[positions] if nulls is None else np.where(nulls, np.array(None), a[positions])
@@ -71,7 +70,7 @@ def _unpack_array(array: Any) -> Container:
         keys = array.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
         return column_of_numbers(keys, array.isna(), partial(_build_nullable, type(array)))
     if isinstance(dtype, pd.DatetimeTZDtype):  # Its NaT is NumPy's, so it needs no mask.
-        return Zoned(array.view(f"M8[{dtype.unit}]"), None, partial(_build_zoned, dtype))
+        return Zoned(array.asi8.view(f"M8[{dtype.unit}]"), None, partial(_build_zoned, dtype))
     if isinstance(dtype, pd.PeriodDtype):
         return Coded(array.asi8, array.isna(), partial(_build_periods, dtype), lambda: None, dtype)
     if isinstance(dtype, pd.CategoricalDtype):
@@ -104,8 +103,10 @@ def _rank(array: Any, mask: NDArray[np.bool_]) -> NDArray[np.int64]:
     present = array[~mask]
     order = present.argsort(kind="stable")
     in_order = present[order]
+    # Objects that can be sorted have "<", whereas an extension array may have only "!=".
+    differs = operator.lt if isinstance(array, np.ndarray) else operator.ne
     ranks = np.zeros(len(array), np.int64)
-    ranks[~mask] = dense_ranks(order, np.asarray(in_order[1:] != in_order[:-1], bool))
+    ranks[~mask] = dense_ranks(order, np.asarray(differs(in_order[:-1], in_order[1:]), bool))
     return ranks
 
 

@@ -27,6 +27,13 @@ class Table:
     columns: Sequence[Container]
     obstacle: str
 
+    def refusal(self, table: object) -> TypeError:
+        """The error for a call that needs the table to be one array."""
+        return TypeError(
+            f"{self.obstacle}. So of this {type(table).__name__}, pass one column at a time"
+            + ", or ask for indices, ranks or statistics along axis 0" * bool(self.columns)
+        )
+
 
 def unpack_table(
     table: Any, columns: Sequence[Any], axis: int = 0, names: Sequence[Any] = ()
@@ -41,7 +48,7 @@ def unpack_table(
     for position, column in enumerate(columns):
         if loss := loss_of(column, converted[position] if axis else converted[:, position]):
             name = names[position] if len(names) else position
-            obstacle = f"as one array of {converted.dtype}, its column {name!r} would {loss}"
+            obstacle = f"in one array of {converted.dtype}, column {name!r} would {loss}"
             return Table(() if axis else columns, obstacle)
     if all(it.mask is None for it in columns):
         return Container(converted)

@@ -14,10 +14,11 @@ from numpy.typing import ArrayLike
 from .._arrays.array_kind import WithKernels
 from .._arrays.checks import INT32, INTP
 from .._arrays.device_array import DeviceArray
-from .._arrays.dispatch import adopt, submit
+from .._arrays.dispatch import adopt, container_of, submit
 from .._arrays.operation import WithFallback
 from .._arrays.request import INDICES, VALUES, Request
 from .._arrays.resident import copy_of_view
+from .._containers.bools import with_plain_bools
 from .._devices.costs import Work
 from .._devices.listing import DeviceLike
 from .._extension import core
@@ -60,8 +61,13 @@ def lexsort(
     if flags.ndim and flags.shape != (len(each),):
         raise ValueError(f"descending must be one flag, or one for each of the {len(each)} keys")
     chain = Lexsort(flags.tolist() if flags.ndim else [bool(flags)] * len(each))
-    *others, primary = each
+    *others, primary = map(_sort_keys, each, chain.descending)
     return submit(VALUES, primary, axis, carried=tuple(others), operation=chain, device=device)[0]
+
+
+def _sort_keys(key: Any, descending: bool) -> Any:
+    container = container_of(key)
+    return key if container is None else container.sort_keys(descending)
 
 
 def _split_keys(keys: Any) -> list[Any]:
@@ -126,7 +132,7 @@ def _packed(keys: Sequence[Any], descending: Sequence[bool]) -> Iterator[tuple[A
     if type(keys[0]) is DeviceArray:  # Only the CPU packs.
         yield from zip(keys, descending, strict=True)
         return
-    keys = list(map(np.asarray, keys))
+    keys = [with_plain_bools(np.asarray(it)) for it in keys]
     words = np.empty(keys[0].shape, np.uint64)
     first = 0
     while first < len(keys):

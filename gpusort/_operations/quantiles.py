@@ -1,7 +1,10 @@
 """Medians, quantiles and percentiles."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +14,7 @@ from .._arrays.checks import check_choice
 from .._arrays.device_array import DeviceArray
 from .._arrays.dispatch import as_native, submit
 from .._arrays.operation import WithFallback
-from .._arrays.reduced_axes import Axes, find_reduced_axes
+from .._arrays.reduced_axes import Axes, bare_rows, find_reduced_axes
 from .._arrays.request import CONSTANT, VALUES, Request
 from .._devices.listing import DeviceLike
 from .._support.warn import warn_caller
@@ -23,6 +26,7 @@ METHODS = (
     *("interpolated_inverted_cdf", "hazen", "weibull", "linear", "median_unbiased"),
     *("normal_unbiased", "lower", "higher", "midpoint", "nearest"),
 )
+PICKING_METHODS = frozenset(["inverted_cdf", "closest_observation", "lower", "higher", "nearest"])
 _FLOAT64 = np.dtype(np.float64)
 _ONE_HALF = np.float64(0.5)
 
@@ -215,21 +219,55 @@ class Quantiles(WithFallback):
     obstacle: str = ""
     warning: str = ""  # Set by `serve`.
 
+    is_statistic = True
+    takes_masks = True
+
+    @property
+    def picks(self) -> bool:
+        return self.method in PICKING_METHODS
+
+    @property
+    def skips_nan(self) -> bool:
+        return self.name.startswith("nan")
+
     def work(self, request: WithKernels) -> str:
         return "a statistic costs less than a transfer"
 
     def without_kernel(self, request: Request) -> tuple[Any]:
         options = {"q": self.q, "method": self.method} if self.method else {}
         function = getattr(np, self.name)
-        return (function(request.a, axis=request.axis, keepdims=self.keepdims, **options),)
+        if request.mask is None:
+            result = function(request.a, axis=request.axis, keepdims=self.keepdims, **options)
+        else:
+            result = self._of_each_masked_row(partial(function, **options), request)
+        self._mask_bare_rows(request)
+        return (result,)
+
+    def _of_each_masked_row(self, function: Callable[..., Any], request: Request) -> Any:
+        """NumPy's statistics know no masks, so each is given what is left of one row."""
+        axes, kept, shape = find_reduced_axes(cast(WithKernels, request), self.keepdims)
+        last = range(-len(axes), 0)
+        a, mask = (np.moveaxis(it, axes, last) for it in (request.a, request.mask))
+        found = {it: function(a[it][~mask[it]]) for it in np.ndindex(kept) if not mask[it].all()}
+        dtype = np.result_type(np.float16, *{np.asarray(it).dtype for it in found.values()})
+        result = np.full(np.shape(self.q) + kept, np.nan, dtype)
+        for row, statistic in found.items():
+            result[..., *row] = statistic
+        if self.skips_nan and len(found) < math.prod(kept):
+            self.warning = "All-NaN slice encountered"
+        return result.reshape(np.shape(self.q) + shape)[()]
+
+    def _mask_bare_rows(self, request: Request, may_have_any: bool = True) -> None:
+        """A masked array gives one, unless its masked elements are to count as NaN."""
+        if request.is_masked and not self.skips_nan:
+            request.result_mask = may_have_any and bare_rows(request, self.keepdims)
 
     def serve(self, request: WithKernels) -> tuple[Any]:
         a, q = request.a, self.probabilities
         axes, kept, shape = find_reduced_axes(request, self.keepdims)
         if isinstance(a, np.matrix) and not self.method and len(kept) == 1:
             axes, kept, shape = find_reduced_axes(request, keepdims=True)
-        skips_nan = self.name.startswith("nan")
-        is_masked = isinstance(a, np.ma.MaskedArray)
+        skips_nan, is_masked = self.skips_nan, request.is_masked or request.mask is not None
         has_empty_rows = request.offsets is None and a.size == 0 and 0 not in kept
         dtype = quantile_dtype(self.name, a.dtype, self.q, self.method)
         if a.dtype.kind in "biu" and (
@@ -242,9 +280,7 @@ class Quantiles(WithFallback):
         result = request.blank((q.size, *kept), dtype)
         if a.size and result.size:
             method = METHODS.index(self.method) if self.method else len(METHODS)
-            mask = np.ma.getmask(a)
-            plain = np.asarray(a) if isinstance(a, np.ndarray) else a
-            inputs = (plain,) if mask is np.ma.nomask else (plain, mask)
+            inputs = np.asarray(a) if isinstance(a, np.ndarray) else a, request.mask
             has_bare_rows = (
                 request.reduce(
                     "quantiles",
@@ -266,10 +302,8 @@ class Quantiles(WithFallback):
             self.warning = "All-NaN slice encountered"
 
         result = result.reshape(q.shape + shape)
-        if is_masked and not skips_nan:
-            bare = np.ma.getmaskarray(a).all(axes).reshape(shape) if has_bare_rows else False
-            result = np.ma.MaskedArray(result, np.broadcast_to(bare, result.shape).copy())
-        elif isinstance(a, np.ndarray) and not is_masked and self._keeps_type(a, result.ndim):
+        self._mask_bare_rows(request, has_bare_rows or request.offsets is not None)
+        if isinstance(a, np.ndarray) and self._keeps_type(a, result.ndim):
             return (np.ndarray.__array_wrap__(a, result),)
         return (result[()] if isinstance(result, np.ndarray) else result,)
 

@@ -1,6 +1,6 @@
 """The rank of each element."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -77,7 +77,7 @@ class Ranks(Operation):
 
     def serve(self, request: WithKernels) -> tuple[Any]:
         if isinstance(request.a, np.ndarray):
-            request.a = _with_nan(request) if np.ma.is_masked(request.a) else np.asarray(request.a)
+            request.a = np.asarray(request.a)
         a, _, shape = request.find_rows()
         ranks = request.output(a, shape, _FLOAT64, "K")
         parameters = METHODS.index(self.method), self.nan_policy == "omit", self.descending
@@ -87,14 +87,3 @@ class Ranks(Operation):
         ):
             raise ValueError("The input contains nan values, which nan_policy='raise' forbids")
         return (ranks,)
-
-
-def _with_nan(request: WithKernels) -> Any:
-    """An array in the same order as the masked input, with NaN or NaT in its masked places."""
-    a = np.asarray(request.a)
-    if a.dtype.kind in "iu" and a.itemsize == 8:  # No float holds them all.
-        dense = replace(request, a=a, axis=None, operation=Ranks("dense"))
-        a = dense.serve()[0].reshape(a.shape)
-    elif a.dtype.kind in "biu":
-        a = a.astype(np.promote_types(a.dtype, np.float32))
-    return np.where(request.a.mask, np.array("NaT" if a.dtype.kind in "mM" else np.nan, a.dtype), a)

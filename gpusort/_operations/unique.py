@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from .._arrays.array_kind import WithKernels
 from .._arrays.checks import INTP
-from .._arrays.dispatch import submit
+from .._arrays.dispatch import container_of, submit
 from .._arrays.operation import WithFallback
 from .._arrays.request import VALUES, Request
+from .._containers import Container
 from .._devices.costs import Work
 from .._devices.listing import DeviceLike
 
@@ -50,8 +51,27 @@ def unique(
     (array([10, 20, 30]), array([2, 0, 2, 1]))
     """
     wanted = bool(return_index), bool(return_inverse), bool(return_counts)
-    results = submit(VALUES, a, None, operation=Unique(wanted), device=device)
+    container = container_of(a)
+    if container is None:
+        results = submit(VALUES, a, None, operation=Unique(wanted), device=device)
+    else:
+        results = _unique_in(container, wanted, device)
     return results if any(wanted) else results[0]
+
+
+def _unique_in(
+    container: Container, wanted: tuple[bool, bool, bool], device: DeviceLike
+) -> tuple[Any, ...]:
+    """What is missing is one more key, the last."""
+    keys, are_values = container.sort_keys_as_values()
+    if are_values:
+        distinct, *others = submit(VALUES, keys, None, operation=Unique(wanted), device=device)
+        is_last = np.arange(len(distinct)) == len(distinct) - 1
+        return (container.values(distinct, None if container.mask is None else is_last), *others)
+    _, index, *others = submit(
+        VALUES, keys, None, operation=Unique((True, *wanted[1:])), device=device
+    )
+    return (container.take(index, None), *([index] if wanted[0] else []), *others)
 
 
 @dataclass(slots=True)
@@ -60,7 +80,6 @@ class Unique(WithFallback):
 
     name = "unique"
     host_only = "as the size of its result is not known"
-    takes_masks = False
 
     def work(self, request: WithKernels) -> Work:
         with_indices = any(self.wanted[:2])

@@ -13,7 +13,6 @@ NO_KERNEL = {
     "object": np.array([3, 1.5, 2, 1.5], object),
     "height": np.array([(2, 1.0), (1, 9.0), (2, 0.5)], [("age", "i4"), ("height", "f8")]),
     np.dtype(np.longdouble).name: np.array([3, 1, 2, 1], np.longdouble),
-    "masked": np.ma.array([3, 1, 2, 1], mask=[0, 0, 1, 0]),
 }
 each_cause = pytest.mark.parametrize("cause", NO_KERNEL)
 

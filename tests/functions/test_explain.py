@@ -13,12 +13,9 @@ def test_explain_and_a_missing_device(device, op):
         getattr(gpusort, op)(np.ones((2, 0)), device="vulkan:77")
 
 
-def test_explain_knows_who_serves_masked_arrays():
+def test_masked_arrays_are_served_by_the_kernels():
     a = np.ma.masked_less([3, 1, 2], 2)
-    assert "NumPy" in gpusort.explain(a, op="unique", device="auto").reason
-    with pytest.raises(TypeError, match="no kernel for masked arrays"):
-        gpusort.explain(a, op="unique", device="vulkan")
-    for op in "lexsort", "rankdata":
+    for op in "sort", "lexsort", "rankdata", "unique":
         assert gpusort.explain(a, op=op, device="auto").reason == "the array is small"
 
 

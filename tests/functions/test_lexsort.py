@@ -56,7 +56,7 @@ def test_keys_with_no_kernel():
     names, ages = np.array(["b", "a", "b", "a"]), np.array([1, 2, 0, 2])
     assert gpusort.lexsort((ages, ages, names)).tolist() == [1, 3, 2, 0]
     assert gpusort.lexsort((names, ages), descending=True).tolist() == [1, 3, 0, 2]
-    assert gpusort.lexsort((names, np.ma.masked_less(ages, 1))).tolist() == [2, 0, 1, 3]
+    assert gpusort.lexsort((names, np.ma.masked_less(ages, 1))).tolist() == [0, 1, 3, 2]
 
 
 @pytest.mark.parametrize(

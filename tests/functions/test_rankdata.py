@@ -140,8 +140,7 @@ def test_empty_and_single(where):
         ([1], {"method": "first"}, ValueError, "'first'"),
         ([1], {"nan_policy": "skip"}, ValueError, "'skip'"),
         ([1], {"axis": 1}, ValueError, "axis 1"),
-        (["a"], {}, TypeError, "no kernel for dtype <U1"),
-        (np.ma.array([1]), {"offsets": [0, 1]}, TypeError, "masked"),
+        ([1j], {}, TypeError, "no kernel for dtype complex"),
     ],
 )
 def test_a_bad_argument_is_named(a, options, error, message):

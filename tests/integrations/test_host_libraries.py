@@ -87,16 +87,6 @@ def test_a_subclass_keeps_its_own_argsort(pandas):
     assert gpusort.argsort(Own(KEYS)) == "own"
 
 
-def test_extension_dtypes_are_ordered_by_pandas_in_argsort_alone(pandas):
-    sizes = pandas.Series(pandas.Categorical(["m", "l", None, "s", "m"], ["s", "m", "l"]))
-    assert gpusort.argsort(sizes.dropna()).tolist() == [2, 0, 3, 1]
-    assert gpusort.argsort(sizes, descending=True).tolist() == [1, 0, 4, 3, 2]
-    assert gpusort.sort(sizes.dropna()).tolist() == ["l", "m", "m", "s"]
-    large = pandas.Series([2**60, None, 2**60 + 1], dtype="Int64")
-    assert gpusort.argsort(large, descending=True).tolist() == [2, 0, 1]
-    assert gpusort.sort(large).dtype == np.float64
-
-
 def test_tensors_as_targets(torch):
     x = torch.tensor([[3, 1, 2], [9, 8, 7]], dtype=torch.bfloat16)
     assert gpusort.sort(x, out=x) is x

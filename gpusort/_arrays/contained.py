@@ -1,0 +1,238 @@
+"""Host arrays in other libraries' containers: columns, masked arrays, Quantities and tables.
+
+Their keys are served as any ndarray is. This kind prepares those keys for the request, and gives
+the outputs back in the container's terms.
+"""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._containers import Container, Table
+from .._containers.missing import (
+    last_key,
+    missing_as_nan,
+    nan_of,
+    replace_missing,
+    ties_with,
+)
+from .._containers.table import loss_of
+from .._devices.vulkan import ListedDevice
+from .._extension import core
+from .array_kind import ArrayKind
+from .checks import check_host_out
+from .device_array import DeviceArray
+from .operation import Operation
+from .request import INDICES, VALUES, Request
+from .rounding import refuse_rounding
+
+_FIELDS = [field.name for field in fields(Request)]
+
+
+class Contained(ArrayKind):
+    """`a` is a Container or a Table, and the carried arrays and the operands are Containers."""
+
+    given: Any  # What `a` was made from.
+    adopt: Callable[..., ArrayKind]  # Makes the request for plain arrays.
+
+    def serve(self) -> tuple[Any, ...]:
+        if isinstance(self.a, Table):
+            outputs = self._serve_each_column(self.a)
+        elif self.operation:
+            outputs = self._operate(self.operation, self.a)
+        else:
+            outputs = self._sort(self.a)
+        if self.out is not None:
+            return (deliver(outputs[0], self.out),)
+        return outputs
+
+    def fill(self) -> None:
+        raise NotImplementedError("fill writes to the array itself, so it is never unpacked")
+
+    def explain(self) -> tuple[ListedDevice | None, str]:
+        container = self._columns_of(self.a)[0] if isinstance(self.a, Table) else self.a
+        operands = self.operands and tuple(it and it.keys for it in self.operands)
+        return self._plain(container.keys, carried=None, operands=operands).explain()
+
+    def to_device(self) -> DeviceArray:
+        container, name = self.a, type(self.given).__name__
+        if isinstance(container, Table):
+            raise container.refusal(self.given)
+        if container.is_masked or isinstance(self.given, np.ndarray):
+            what = "masked arrays" if container.is_masked else f"the unit of a {name}"
+            raise TypeError(f"a DeviceArray cannot hold {what}")
+        converted = np.asarray(self.given) if type(container) is not Container else None
+        if converted is None:
+            converted = container.values(container.keys, container.mask)
+        elif loss := loss_of(container, converted):
+            raise TypeError(f"a DeviceArray cannot hold this {name}, which would {loss}")
+        return self._plain(converted).to_device()
+
+    def _plain(self, keys: NDArray[Any], **changes: Any) -> ArrayKind:
+        """The same request on plain arrays. Unless it is told otherwise, it makes new outputs."""
+        given = {name: getattr(self, name) for name in _FIELDS} | {"a": keys, "out": None} | changes
+        return self.adopt(
+            **{name: it for name, it in given.items() if it is not None or name == "axis"}
+        )
+
+    # Sorts ----------------------------------------------------------------------------------------
+
+    def _sort(self, container: Container) -> tuple[Any, ...]:
+        carried = self.carried or ()
+        for other in carried:
+            if other.shape != container.shape:
+                raise ValueError(
+                    f"values have shape {other.shape}, but the keys have {container.shape}"
+                )
+        if self.writes == INDICES:
+            [indices] = self._plain(container.sort_keys(bool(self.descending))).serve()
+            return (container.label_indices(indices, bool(self.descending)),)
+        if all(it.mask is None and it.restores_keys for it in (container, *carried)):
+            return self._sort_keys(container, carried)
+        if self.writes == VALUES and not carried and (values := self._sort_masked(container)):
+            return values
+        keys = container.sort_keys(bool(self.descending))
+        if not container.shape and self.axis is not None:  # Only argsort takes a 0-d array.
+            raise np.exceptions.AxisError(self.axis, 0)
+        [indices] = self._plain(keys, writes=INDICES, carried=None).serve()
+        values, *others = (it.take(indices, self.axis) for it in (container, *carried))
+        return (values, indices) if self.writes & INDICES else (values, *others)
+
+    def _sort_keys(self, container: Container, carried: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Nothing is missing, so the sorted keys give the values."""
+        plain = None if self.carried is None else tuple(it.keys for it in carried)
+        out = self.out if type(container) is Container and type(self.out) is np.ndarray else None
+        keys, *others = self._plain(container.keys, carried=plain, out=out).serve()
+        if carried:
+            others = [it.values(moved) for it, moved in zip(carried, others, strict=True)]
+        return (container.values(keys), *others)
+
+    def _sort_masked(self, container: Container) -> tuple[Any] | None:
+        """Sort the values without indices, or give None if that would mix NaNs up.
+
+        What is missing is sorted as the last key that there is. Should some integers tie with that,
+        they are the same bits, so it does not matter which places they get.
+        """
+        keys, mask = container.keys, container.mask
+        if mask is None or not container.restores_keys or not core.has_kernel(keys.dtype):
+            return None
+        last = last_key(keys, bool(self.descending))
+        if keys.dtype.kind not in "biumM" and ties_with(keys, mask, last) is not None:
+            return None
+        [values] = self._plain(replace_missing(keys, mask, last), carried=None).serve()
+        [last_places] = self._plain(mask, carried=None, descending=None, device="cpu").serve()
+        if container.is_masked:  # What the mask hides moves with it, in case it is unmasked later.
+            hidden = np.extract(self._rows(mask), self._rows(keys))
+            self._rows(values)[self._rows(last_places)] = hidden
+        return (container.values(values, last_places),)
+
+    def _rows(self, a: NDArray[Any]) -> NDArray[Any]:
+        """A view whose C order runs along one row after another."""
+        return a if self.axis is None else np.moveaxis(a, self.axis, -1)
+
+    # Operations -----------------------------------------------------------------------------------
+
+    def _operate(self, operation: Operation, container: Container) -> tuple[Any, ...]:
+        if operation.is_statistic and not operation.picks:
+            container = container.numbers()
+        keys, mask = self._keys_for(operation, container)
+        operands = self.operands and tuple(it and it.keys for it in self.operands)
+        request = self._plain(keys, operands=operands, out=self._raw_out(container))
+        request.mask, request.is_masked = mask, container.is_masked
+        request.operand_masks = tuple(it and it.mask for it in self.operands or ())
+        outputs = request.serve()
+        if not operation.is_statistic:
+            return outputs
+        if operation.picks and keys.dtype != container.keys.dtype:
+            refuse_rounding(container.keys, outputs[0], self._picker(operation, container))
+        hidden = request.result_mask if container.is_masked else None
+        return tuple(_statistic(container, it, hidden, operation.picks) for it in outputs)
+
+    def _keys_for(self, operation: Operation, container: Container) -> tuple[NDArray[Any], Any]:
+        """The keys, and the mask if the operation is to skip it. Otherwise NaN takes its place."""
+        keys, mask = container.keys, container.mask
+        is_skipped = container.is_masked or operation.skips_nan
+        if mask is None or (operation.takes_masks and is_skipped):
+            return keys, mask
+        if not operation.is_statistic:
+            return missing_as_nan(keys, mask), None
+        keys = keys.astype(np.float64) if keys.dtype.kind in "biu" else keys
+        if (nan := nan_of(keys.dtype)) is None:
+            raise TypeError(f"{operation.name} has no NaN to give for a null among {keys.dtype}s")
+        return replace_missing(keys, mask, nan), None
+
+    def _raw_out(self, container: Container) -> Any:
+        """An operation checks and casts its own `out`, so it is given that array's memory."""
+        if self.out is not None and not container.keys_are_values:
+            raise TypeError("out cannot take the labels of a column")
+        return np.asarray(self.out) if isinstance(self.out, np.ndarray) else self.out
+
+    def _picker(self, operation: Operation, container: Container) -> Callable[[Any], Any]:
+        def pick_from(keys: NDArray[Any]) -> Any:
+            again = copy(self)
+            again.out = None
+            return again._operate(operation, Container(keys, container.mask))[0]
+
+        return pick_from
+
+    # Tables ---------------------------------------------------------------------------------------
+
+    def _columns_of(self, table: Table) -> list[Container]:
+        gives_values = not self.operation and self.writes != INDICES
+        axes = self.axis if isinstance(self.axis, tuple | list) else [self.axis]
+        if gives_values or list(axes) not in ([0], [-2]) or not table.columns or self.operands:
+            raise table.refusal(self.given)
+        return list(table.columns)
+
+    def _serve_each_column(self, table: Table) -> tuple[Any, ...]:
+        if self.offsets is not None:
+            raise ValueError("with offsets the array must be 1-D, not a table")
+        results = []
+        for column in self._columns_of(table):
+            request = copy(self)
+            request.a, request.axis, request.out = column, 0, None
+            results.append(request.serve())
+        return tuple(map(_side_by_side, zip(*results, strict=True)))
+
+
+def _statistic(container: Container, result: Any, hidden: Any, is_element: bool) -> Any:
+    if type(container) is Container:  # A subclass of ndarray is already in the result.
+        return result
+    result = np.asarray(result)
+    mask = None if hidden is None else np.broadcast_to(hidden, result.shape).copy()
+    return container.statistic(result, mask, is_element)
+
+
+def _side_by_side(columns: tuple[Any, ...]) -> NDArray[Any]:
+    """The results of a table's columns along a last axis: as objects, if no dtype is exact."""
+    arrays = [np.asarray(it) for it in columns]
+    kinds = {it.dtype.kind for it in arrays}
+    if len({it.dtype for it in arrays}) == 1 or kinds <= set("biuf"):
+        joined = np.stack(arrays, -1)
+        if not any(
+            loss_of(Container(it.ravel()), joined[..., i].ravel()) for i, it in enumerate(arrays)
+        ):
+            return joined
+    joined = np.empty((*arrays[0].shape, len(arrays)), object)
+    for i, array in enumerate(arrays):  # A cast would turn times in nanoseconds into integers.
+        joined[..., i] = np.fromiter(array.flat, object, array.size).reshape(array.shape)
+    return joined
+
+
+def deliver(result: Any, out: Any) -> Any:
+    """Write a result to a host `out` of its shape and dtype, with its mask or in its unit."""
+    result = np.asanyarray(result)
+    if result is out:
+        return out
+    check_host_out(out, result.shape, result.dtype)
+    if isinstance(out, np.ma.MaskedArray):  # Assignment would skip what a hard mask hides.
+        is_hard = out.hardmask
+        out.soften_mask()[...] = result
+        np.copyto(out.data, result)
+        return out.harden_mask() if is_hard else out
+    out[...] = result
+    return out
