@@ -1,4 +1,4 @@
-// Every number that suits one device better than another. docs/tuning.md describes each.
+// Every number that suits one device better than another. docs/internals/tuning.md describes each.
 #pragma once
 
 #include "vulkan/driver/stream.h"

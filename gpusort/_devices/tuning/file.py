@@ -1,4 +1,4 @@
-"""The tuning file, which docs/tuning.md describes."""
+"""The tuning file, which docs/internals/tuning.md describes."""
 
 import json
 import math
