@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Sets up and runs one test rig from nothing, on x86-64 Debian with micromamba. It installs
-# packages, so run it in a container. docs/platforms.md says what each rig proves.
+# packages, so run it in a container. docs/internals/contributing.md lists the rigs.
 #
 #   tools/platforms.sh NAME [ARGUMENT...]
 #

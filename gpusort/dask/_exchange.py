@@ -1,4 +1,4 @@
-"""The tasks that merge sorted chunks into chunks of the result. docs/dask.md has the method."""
+"""The tasks that merge sorted chunks into chunks of the result. See docs/internals/dask.md."""
 
 import math
 from collections.abc import Callable, Sequence
