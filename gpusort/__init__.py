@@ -9,6 +9,7 @@ from ._devices.threads import get_num_threads, set_num_threads
 from ._explain import explain
 from ._extension import DeviceError, __version__
 from ._operations.creation import empty, full, to_device
+from ._operations.filters import median_filter, percentile_filter, rank_filter
 from ._operations.lexsort import lexsort
 from ._operations.quantiles import (
     median,
@@ -19,6 +20,7 @@ from ._operations.quantiles import (
     quantile,
 )
 from ._operations.rankdata import rankdata
+from ._operations.rolling import rolling_median, rolling_quantile, rolling_rank
 from ._operations.sort_by_key import sort_by_key, sort_with_indices
 from ._operations.sorting import argsort, fill, sort
 from ._operations.top_k import top_k
@@ -39,13 +41,19 @@ __all__ = [
     "get_num_threads",
     "lexsort",
     "median",
+    "median_filter",
     "nanmedian",
     "nanpercentile",
     "nanquantile",
     "percentile",
+    "percentile_filter",
     "quantile",
+    "rank_filter",
     "rankdata",
     "release_memory",
+    "rolling_median",
+    "rolling_quantile",
+    "rolling_rank",
     "set_num_threads",
     "sort",
     "sort_by_key",

@@ -2,6 +2,7 @@
 #include "ops/quantiles.h"
 #include "ops/ranks.h"
 #include "ops/unique.h"
+#include "ops/windows.h"
 
 #include <string.h>
 
@@ -11,6 +12,7 @@ static const gs_operation operations[] = {
     {"ranks", GS_NEEDS_SORTED_INDICES, gs_check_ranks, .host = gs_cpu_ranks,
      .resident = gs_resident_ranks},
     {"unique", GS_NEEDS_SORTED_INDICES, gs_check_unique, .host = gs_cpu_unique},
+    {"windows", GS_NEEDS_NO_SORT, gs_check_windows, .host = gs_cpu_windows},
 };
 
 const gs_operation *gs_find_operation(const char *name) {

@@ -1,4 +1,15 @@
-// Order statistics of sliding windows, as both backends see them.
+// "windows": order statistics of sliding windows, for the filters and the rolling functions.
+//
+// Inputs      The values, which have at least one axis, and on the host optionally a mask.
+// Output      See gs_window_statistic.
+// Parameters  0  The statistic.
+//             1  A flat int64 array with the fields of a gs_window_axis for each axis.
+//             2  The footprint, flattened, if there is one.
+//             3  The constant, as an integer that holds its bits.
+//             4  `skips_nan`.
+//             5  `min_count`.
+//             6  The statistic's own: `rank`; `percentile`; the quantiles' method and then their
+//                probabilities; or `rank_method` and then `descending`.
 //
 // Each element of the input has a window, which is a box of cells around it or the part of that
 // box which a footprint marks. A cell is in one of three states:
@@ -45,10 +56,9 @@ typedef enum gs_window_statistic {
     GS_RANK_OF_ELEMENT,
 } gs_window_statistic;
 
-// The result is in the host's byte order and does not overlap the input.
 typedef struct gs_windows {
     gs_window_statistic statistic;
-    const gs_window_axis *axes; // One for each axis of the input, which has at least one.
+    gs_window_axis axes[GS_MAX_DIMS];
     // Optional: a byte on the host for each cell of the box, in C order, that is not zero where the
     // cell belongs to the window. At least one does.
     const uint8_t *footprint;
@@ -60,13 +70,17 @@ typedef struct gs_windows {
     size_t rank;       // GS_ELEMENT_AT_RANK: from 0, and below the window's cells. None is absent.
     double percentile; // GS_ELEMENT_AT_PERCENTILE: from 0 to 100. The median is at 50.
 
-    gs_quantile_method quantile_method; // GS_WINDOW_QUANTILES, with the next two.
-    const double *probabilities;
-    gs_dtype precision; // As in gs_quantiles.
+    gs_quantiles quantiles; // GS_WINDOW_QUANTILES.
 
     gs_rank_method rank_method; // GS_RANK_OF_ELEMENT: average, min or max.
     bool descending;            // Likewise.
 } gs_windows;
+
+// For a call that has passed its check.
+void gs_read_windows(gs_windows *windows, const gs_call *call);
+
+gs_check_function gs_check_windows;
+gs_run_function gs_cpu_windows;
 
 // The position, from 0, of a filter's result among the `count` cells that count. This is SciPy's
 // rule. A shader needs it as a table, since it divides in float64.

@@ -68,6 +68,14 @@ class WithKernels(ArrayKind):
         """A host array, or its copy on the input's device."""
 
     @abstractmethod
+    def apart_from_out(self, a: Any) -> Any:
+        """An input, or its copy if the request's `out` overlaps it."""
+
+    @abstractmethod
+    def cast_into(self, result: Any, output: Any) -> None:
+        """Copy a result to an output of another dtype, as ``astype`` converts, or raise."""
+
+    @abstractmethod
     def operate(
         self,
         name: str,

@@ -73,6 +73,12 @@ class Host(WithKernels):
     def beside(self, a: NDArray[Any]) -> Any:
         return a
 
+    def apart_from_out(self, a: Any) -> Any:
+        return a.copy("K") if self.out is not None and np.may_share_memory(a, self.out) else a
+
+    def cast_into(self, result: Any, output: Any) -> None:
+        np.copyto(output, result, "unsafe")
+
     def operate(
         self,
         name: str,

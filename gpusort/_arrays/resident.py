@@ -108,6 +108,13 @@ class Resident(WithKernels):
     def beside(self, a: Any) -> Any:
         return Host(VALUES, a, device=self.a._device).to_device()
 
+    def apart_from_out(self, a: Any) -> Any:
+        overlaps = getattr(self.out, "_buffer", None) is a._buffer
+        return copy_of_view(a, a.shape, 0) if overlaps else a
+
+    def cast_into(self, result: Any, output: Any) -> NoReturn:
+        raise ValueError(f"a result on a GPU keeps its dtype, {result.dtype}, not {output.dtype}")
+
     def operate(
         self,
         name: str,

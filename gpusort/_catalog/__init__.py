@@ -12,11 +12,13 @@ from .description import Call, Description
 from .quantiles import QUANTILES
 from .ranks import RANKS
 from .sorting import SORTING
+from .windows import WINDOWS
 
 _FAMILIES = (
     SORTING,
     QUANTILES,
     RANKS,
+    WINDOWS,
 )
 OPERATIONS: dict[str, Description] = {it.name: it for family in _FAMILIES for it in family}
 
