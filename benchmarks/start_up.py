@@ -16,7 +16,7 @@ from support import Session, main, show
 
 import gpusort
 from gpusort._devices.opening import open_device
-from gpusort._devices.self_check import sorts_rightly
+from gpusort._devices.self_check import passes_self_check
 from gpusort._support.table import Table, three_digits
 from gpusort._support.timing import time_once
 from gpusort._testing.inputs import Array
@@ -48,7 +48,7 @@ def first_sort(session: Session) -> None:
 
 def time_check(device: str) -> tuple[float, float]:
     opening, opened = time_once(partial(open_device, device))
-    return opening, time_once(partial(sorts_rightly, opened))[0]
+    return opening, time_once(partial(passes_self_check, opened))[0]
 
 
 def check(session: Session) -> None:

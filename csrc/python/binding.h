@@ -43,7 +43,6 @@ typedef struct gs_py_types {
     PyObject *device;
     PyObject *buffer;
     PyObject *device_error;
-    PyObject *input_lost_error;
 } gs_py_types;
 
 extern gs_py_types gs_py;

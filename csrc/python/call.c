@@ -41,8 +41,6 @@ static PyObject *exception_for(gs_status status) {
         return PyExc_ValueError;
     case GS_OUT_OF_MEMORY:
         return PyExc_MemoryError;
-    case GS_INPUT_LOST:
-        return gs_py.input_lost_error;
     default:
         return gs_py.device_error;
     }

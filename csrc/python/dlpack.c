@@ -1,5 +1,6 @@
-// DLPack's capsules, to and from plain numbers. A capsule's consumer renames it, and must then call
-// the deleter once; an unconsumed one does so itself.
+// Converts between DLPack's capsules and tuples of plain numbers. By the protocol, a consumer
+// renames the capsule and must then call its deleter once. A capsule that nobody consumed calls it
+// itself.
 #include "python/binding.h"
 
 // DLTensor, DLManagedTensor and DLManagedTensorVersioned.
@@ -41,7 +42,7 @@ static const char versioned_name[] = "dltensor_versioned";
 
 // The destructor of every capsule that is made here.
 static void delete_unless_consumed(PyObject *capsule) {
-    PyObject *error[3]; // One may be on its way up, and a deleter may run Python code.
+    PyObject *error[3]; // An exception may be pending, and a deleter may run Python code.
     PyErr_Fetch(&error[0], &error[1], &error[2]);
     if (PyCapsule_IsValid(capsule, versioned_name)) {
         dl_versioned *managed = PyCapsule_GetPointer(capsule, versioned_name);

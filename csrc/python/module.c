@@ -58,8 +58,6 @@ static bool populate(PyObject *module) {
            add(module, "Buffer", &gs_py.buffer, PyType_FromSpec(&gs_py_buffer_spec)) &&
            add(module, "DeviceError", &gs_py.device_error,
                PyErr_NewExceptionWithDoc("gpusort.DeviceError", error, PyExc_RuntimeError, NULL)) &&
-           add(module, "InputLostError", &gs_py.input_lost_error,
-               PyErr_NewException("_gpusort.InputLostError", gs_py.device_error, NULL)) &&
            PyModule_AddStringConstant(module, "__version__", GPUSORT_VERSION) == 0 &&
            PyModule_AddIntConstant(module, "MAX_THREADS", GS_MAX_THREADS) == 0 &&
            PyModule_AddIntMacro(module, GS_SORT) == 0 &&

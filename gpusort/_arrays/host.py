@@ -48,7 +48,8 @@ class Host(WithKernels):
     def run_sort(self, a: Any, values: Any, indices: Any, carried: Sequence[Any]) -> Sequence[Any]:
         out = self.out
         overlaps = out is not None and np.may_share_memory(a, out)
-        if overlaps and not (out is values and _is_same_view(a, out)):
+        in_place = overlaps and out is values and _is_same_view(a, out)
+        if overlaps and not in_place:
             a = a.copy("K")
         plain = tuple(filter(_is_plain, carried))
         reordered = tuple(map(np.empty_like, plain))
@@ -60,7 +61,10 @@ class Host(WithKernels):
             options = self.axis, self.descending, self.stable, self.offsets, self.kept_offsets
             core.execute(handle, core.GS_SORT, *arrays, *options)
 
-        self._run_on_device(sort_on)
+        if in_place and device_name(self.device) == "auto":
+            sort_on(None)  # A GPU that failed halfway would destroy the only copy of the input.
+        else:
+            self._run_on_device(sort_on)
         done = iter(reordered)
         return [
             next(done) if _is_plain(other) else np.take_along_axis(other, indices, self.axis)

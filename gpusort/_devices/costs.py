@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Self
 from numpy.typing import NDArray
 
 _ISA_SLOWNESS = {"avx512": 1.0, "avx2": 1.7, "neon": 2.5, "scalar": 8.0}
-_CACHED_LEVELS = 18
+_CACHED_LEVELS = 18  # Runs of up to 2**18 elements are merged within the cache.
 _CANDIDATES = 8  # The elements that the CPU's top-k sorts for each that it keeps.
-# The fewest elements that repay another thread.
+# The fewest elements for which another thread is worth waking.
 _SORTING_SHARE = 1 << 15
 _COPYING_SHARE = 1 << 19
 
@@ -22,7 +22,7 @@ class Work(NamedTuple):
     itemsize: int
     with_indices: bool
     strided: bool  # Whether a row's elements are apart in memory.
-    kept: int = 0  # Of each row, if only its first are wanted.
+    kept: int = 0  # top_k's k, or 0 if whole rows are wanted.
     outputs: int = 1
     operation: str = "sort"  # "auto" learns each operation's times apart from the others'.
 
@@ -36,7 +36,7 @@ class Work(NamedTuple):
 
     @property
     def kept_share(self) -> float:
-        """Of the elements."""
+        """The fraction of the elements that are kept."""
         return min(self.kept / self.length, 1) if self.kept else 1
 
     @property
@@ -65,9 +65,6 @@ class Costs:
     cpu_per_byte_level: float = 0.04e-9
     cpu_per_uncached_byte_level: float = 0.15e-9  # On top, once the runs outgrow the cache.
     copy_per_byte: float = 0.14e-9  # To or from pinned memory.
-    # Unused, but tuning files of version 1 may name them.
-    selection_per_element: float = 15e-9
-    selection_per_nan_row: float = 60e-6
     # The GPU.
     gpu_per_call: float = 70e-6
     gpu_per_byte_level: float = 0.17e-12

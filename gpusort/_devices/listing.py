@@ -42,7 +42,7 @@ class Device:
 # Tests and the tuner may also pass a device that they opened themselves.
 DeviceLike: TypeAlias = str | Device | OpenDevice | None
 
-# The `device=` arguments under which small sorts, and fills of any size, run on the CPU.
+# The values of `device=` under which small sorts, and fills of any size, run on the CPU.
 CPU_FIRST = (None, "auto", "cpu") if environment.DEVICE in ("auto", "cpu") else ("auto", "cpu")
 
 

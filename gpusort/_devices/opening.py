@@ -7,7 +7,7 @@ import threading
 
 from .._extension import DeviceError, core
 from .listing import DeviceLike, device_name, find_device
-from .self_check import sorts_rightly
+from .self_check import passes_self_check
 from .tuning.lookup import apply_tuning
 from .vulkan import DeviceInfo, OpenDevice
 
@@ -65,7 +65,7 @@ def _open(name: str, for_work: bool) -> OpenDevice:
 
 def _tuned(device: OpenDevice) -> OpenDevice:
     apply_tuning(device)
-    if device.info.lanes_are_assumed and not sorts_rightly(device):
+    if device.info.lanes_are_assumed and not passes_self_check(device):
         device.set_tuning({"fast_kernels": 0})
     return device
 

@@ -11,8 +11,8 @@ _DIGEST_SIZE = hashlib.sha256().digest_size
 class PipelineCache:
     """One file: a digest, then the driver's bytes. No fault in the file ever raises.
 
-    Drivers may crash on damaged bytes, and the digest keeps those from them. It covers `identity`
-    too, which shuts out a file made for another device or driver.
+    Drivers may crash on damaged bytes, so the digest is checked first. It covers `identity` too,
+    so a file made for another device or driver is ignored.
     """
 
     def __init__(self, identity: str) -> None:

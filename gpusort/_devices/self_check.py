@@ -1,15 +1,15 @@
-"""A short sort that shows whether a device's driver computes rightly."""
+"""A short sort that shows whether a device's driver computes correctly."""
 
 import numpy as np
 
 from .._extension import core
 from .vulkan import OpenDevice
 
-# Enough to be merged by the kernels of large sorts, and no whole number of tiles.
+# Long enough to need the merge kernels of large sorts, and not a multiple of any tile.
 _LENGTH = 300_007
 
 
-def sorts_rightly(device: OpenDevice) -> bool:
+def passes_self_check(device: OpenDevice) -> bool:
     """Whether the device gives the CPU's result."""
     scattered = np.arange(_LENGTH, dtype=np.uint32) * np.uint32(2654435761)
     a = scattered.view(np.int32).astype(np.float32)

@@ -64,7 +64,7 @@ class ListedDevice:
         self.tuning_source = "the built-in default"
 
     def set_tuning(self, changes: Mapping[str, int]) -> None:
-        """Only an open device has settings."""
+        """Do nothing: the kernels' settings matter only once the device is open."""
 
 
 class OpenDevice(ListedDevice):

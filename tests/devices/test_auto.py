@@ -77,7 +77,7 @@ def gpu(monkeypatch, set_threads):
     monkeypatch.setattr(auto, "open_device", pretend.open)
     monkeypatch.setattr(auto, "ListedDevice", lambda info: pretend)
     monkeypatch.setattr(auto, "apply_tuning", lambda device: None)
-    monkeypatch.setattr(auto, "sorts_rightly", lambda device: True)
+    monkeypatch.setattr(auto, "passes_self_check", lambda device: True)
     return pretend
 
 
@@ -155,7 +155,7 @@ def test_after_a_shortage_the_gpu_is_tried_within_a_minute(gpu):
     assert gpu.count_sorts(5) == 5
 
 
-def test_a_lost_gpu_is_never_tried_again_though_its_choice_stood(gpu):
+def test_a_lost_gpu_is_never_tried_again(gpu):
     gpu.is_open = True
     assert gpu.count_sorts(7) == 7
     gpu.failure = gpusort.DeviceError("on fire")
@@ -178,7 +178,7 @@ def test_a_far_slower_gpu_is_left_and_seldom_retried(gpu, shape, earlier_calls):
     assert gpu.count_sorts(500, shape) == 0
 
 
-@pytest.mark.parametrize("unit", [1, 1e-4], ids=["slow calls", "calls that mostly go untimed"])
+@pytest.mark.parametrize("unit", [1, 1e-4], ids=["slow calls", "quick calls"])
 def test_a_gpu_that_recovers_is_taken_up_again(gpu, unit):
     gpu.is_open, gpu.costs = True, Costs(cpu_per_element=unit / A.size)
     gpu.seconds = {"cpu": unit, "gpu": 3 * unit}
@@ -224,12 +224,27 @@ def test_explain_foretells_each_choice_and_changes_none(gpu):
         assert foretold == {"vulkan:0" if gpu.count_sorts(1) else "cpu"}
 
 
-def test_lost_input_is_an_error(gpu):
-    gpu.is_open, gpu.failure = True, core.InputLostError("on fire")
+def test_a_sort_in_place_keeps_its_only_copy_off_the_gpu(gpu):
+    gpu.is_open, gpu.failure = True, gpusort.DeviceError("on fire")
     a = A.copy()
-    with pytest.raises(gpusort.DeviceError, match="on fire"):
-        gpusort.sort(a, out=a, device="auto")
-    sort_and_check()
+    gpusort.sort(a, out=a, device="auto")
+    assert gpu.sorts == 0
+    assert (a == np.sort(A)).all()
+
+
+def test_an_out_that_overlaps_the_input_survives_a_failure(gpu, monkeypatch):
+    def scribble_and_fail(handle, action, a, out, *args):
+        if handle:
+            out.fill(0)
+            raise gpusort.DeviceError("on fire")
+        gpu.real_sort(handle, action, a, out, *args)
+
+    gpu.is_open = True
+    monkeypatch.setattr(core, "execute", scribble_and_fail)
+    a = A.copy()
+    with pytest.warns(RuntimeWarning, match="on fire"):
+        gpusort.sort(a, out=a[::-1], device="auto")
+    assert (a[::-1] == np.sort(A)).all()
 
 
 def test_numpy_selects_a_median_where_sorting_would_be_slower(gpu, monkeypatch):
