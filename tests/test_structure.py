@@ -43,6 +43,7 @@ def test_imports_point_down():
     [
         r"__attribute__|__builtin_|_Pragma|#pragma (?!once)",
         r"pthread|<(unistd|dlfcn|windows)|<sys/",
+        r"_Thread_local",  # See gs_this_thread.
     ],
 )
 def test_only_the_system_layer_knows_the_compiler_and_the_system(pattern):

@@ -1,6 +1,7 @@
-// The pool serves one job at a time. Its owner offers numbered seats, which helpers take without a
-// lock; the mutex is only for going to sleep. A helper that wakes late finds the offer withdrawn,
-// so the owner never waits for a thread that has not started.
+// The pool serves one job at a time. The calling thread owns the pool for that job, and offers a
+// number of seats, each of which is a worker number. The pool's threads, its helpers, take a seat
+// without a lock; the mutex is only for going to sleep. When the tasks run out, the owner withdraws
+// the seats that are still open, so it never waits for a thread that has not started.
 #include "system/pool.h"
 
 #include "system/arithmetic.h"

@@ -12,7 +12,7 @@ enum {
     MAX_QUEUE_FAMILIES = 32,
 };
 
-// Kernels count a buffer's bytes in 32 bits, with room to step a tile past its end.
+// Kernels compute offsets into a buffer in 32 bits, and may compute one a tile past its end.
 static const uint64_t max_addressable_size = UINT32_MAX - (1U << 20) + 1;
 
 static atomic_bool watching_forks;
@@ -105,7 +105,7 @@ static bool choose_queue_families(gs_adapter *adapter) {
     return true;
 }
 
-// The extensions that add to what read_capabilities may ask.
+// Which optional extensions the device has. read_capabilities may query only those.
 typedef struct questions {
     bool subgroup_sizes;
     bool buffer_size;
@@ -265,7 +265,7 @@ static gs_status find_adapters(void) {
 gs_status gs_device_list(const gs_device_info **devices, size_t *count) {
     GS_TRY(gs_check_process());
     if (!watching_forks) {
-        watching_forks = gs_on_fork(note_fork); // Twice, after a race, does no harm.
+        watching_forks = gs_on_fork(note_fork); // A race may add it twice, which does no harm.
     }
     gs_lock(&listing);
     const gs_status status = adapter_count > 0 ? GS_OK : find_adapters();

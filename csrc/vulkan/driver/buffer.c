@@ -33,7 +33,7 @@ static VkMemoryPropertyFlags choose_memory_type(const gs_buffer *buffer, uint32_
     return 0;
 }
 
-// Any result may be asked for by CUDA later, and it is too late to say so then.
+// Memory must be declared exportable when it is allocated, and any result may be lent to CUDA.
 static bool is_exportable(const gs_buffer *buffer) {
     return buffer->placement == GS_LOCAL && buffer->context->adapter->exports_memory;
 }

@@ -14,14 +14,14 @@ struct gs_buffer {
     VkBuffer handle;
     VkDeviceMemory allocation;
     uint64_t address; // Of a local buffer.
-    char *mapped;     // Null if the host has no fast way in.
+    char *mapped;     // Null unless the host can access the memory quickly.
     bool is_coherent;
     size_t capacity; // A multiple of 16.
 
     // For cuda.c. The mapping is made at first use, and lasts while the buffer is pooled.
     void *cuda_memory;
     uint64_t cuda_address;
-    atomic_bool is_lent; // Others' work in CUDA may be using it.
+    atomic_bool is_lent; // Another library's CUDA kernels may be using it.
 
     // For memory.c.
     struct gs_memory *memory;

@@ -1,18 +1,19 @@
 // A stream's command buffers.
 //
 // Recording a dispatch takes about as long as running a small kernel, and a program's loop repeats
-// the same ones, on the same few buffers from the pool. So launches are only listed at first, and a
-// list that was recorded lately is submitted again as it is.
+// the same dispatches on the same few buffers from the pool. So launches are first collected in a
+// list. If one of the latest command buffers holds that very list, it is submitted again.
 #pragma once
 
 #include "vulkan/driver/pipelines.h"
 
 enum {
-    GS_LISTED_LAUNCHES = 16, // Longer work hides the time that recording takes.
+    GS_LISTED_LAUNCHES = 16, // With more launches, recording is a small part of the time.
     GS_KEPT_RECORDINGS = 4,
 };
 
-// It names memory by address alone, so by Vulkan's rules it stays valid when buffers are destroyed.
+// One dispatch. It refers to memory only by address, so a recording of it stays valid when buffers
+// are destroyed.
 typedef struct gs_launch {
     VkPipeline pipeline;
     uint32_t groups;
@@ -37,8 +38,8 @@ typedef struct gs_commands {
     gs_context *context;
     VkPipelineLayout layout;
     VkCommandPool pool;
-    gs_launch_list listed;      // They follow whatever `single_use` holds.
-    VkCommandBuffer single_use; // For all that is not just a short list of launches.
+    gs_launch_list listed;      // Not yet recorded. They come after the commands in `single_use`.
+    VkCommandBuffer single_use; // Used for anything but a short list of launches.
     bool single_use_is_open;
     gs_recording kept[GS_KEPT_RECORDINGS];
     size_t oldest;

@@ -29,7 +29,7 @@ static VkResult create_instance(PFN_vkCreateInstance create, VkInstance *instanc
         .pEngineName = "gpusort",
         .apiVersion = VK_API_VERSION_1_2,
     };
-    // MoltenVK is listed only for those who ask, and older loaders do not know the question.
+    // The loader lists MoltenVK only if this extension is enabled, but older loaders reject it.
     const char *const portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
     VkInstanceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,

@@ -30,7 +30,8 @@ void gs_load_ended(const gs_load *load, uint64_t since) {
     }
     const uint64_t now = gs_nanoseconds();
     const size_t fitting = load->main_items * TARGET_NANOSECONDS / (now - load->submitted_at + 1);
-    // A host that came late to wait says nothing against the device.
+    // If the host began to wait late, the time overstates the device's. So the amount is lowered
+    // only if the wait itself was long.
     if (fitting > measured_items(load->main_pipeline) || now - since > TARGET_NANOSECONDS) {
         load->main_pipeline->paced_items = gs_max(fitting, LEAST_ITEMS);
     }

@@ -7,13 +7,13 @@
 
 typedef struct gs_pacing {
     uint32_t spin_microseconds; // How long a wait polls before it sleeps.
-    uint32_t submission_items;  // 0 has it measured.
+    uint32_t submission_items;  // 0 means that the amount is learnt from timings.
 } gs_pacing;
 
 // The work in one submission. It starts zeroed.
 typedef struct gs_load {
-    double share; // Of all that it may hold.
-    // The launch with the largest share, which the submission's time is put down to.
+    double share; // The fraction of a full submission that it holds.
+    // The launch with the largest share. The submission's whole time is attributed to it.
     gs_pipeline *main_pipeline;
     size_t main_items;
     double main_share;
@@ -25,5 +25,5 @@ size_t gs_paced_items(gs_pacing pacing, const gs_pipeline *pipeline);
 
 void gs_load_add(gs_load *load, gs_pipeline *pipeline, size_t items, double share);
 
-// Learns from a submission that has just ended, and that the host has waited for `since`.
+// Learns from a submission that has just ended. `since` is when the host began to wait for it.
 void gs_load_ended(const gs_load *load, uint64_t since);

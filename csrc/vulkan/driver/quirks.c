@@ -11,7 +11,7 @@ static const struct {
     gs_quirk quirk;
     VkDriverId driver;
     uint32_t vendor;
-    uint32_t mended_in; // A driverVersion, or 0.
+    uint32_t mended_in; // The first driverVersion without the quirk, or 0.
 } rows[] = {
     // Constants that size an array become Metal macros, which it defines only from 1.3.0.
     {GS_IGNORES_SPECIALIZED_SIZES, VK_DRIVER_ID_MOLTENVK, ANY, 10300},
@@ -27,11 +27,11 @@ static const struct {
     {GS_IDS_NAME_NO_MODEL, HONEYKRISP, ANY, 0},
     // Each submission adds all addressable memory to the recorded job, where it stays once freed.
     {GS_CANNOT_REPLAY, VK_DRIVER_ID_MESA_V3DV, ANY, 0},
-    // Machine code is made on the queue's thread, for seconds, where no wait can be abandoned.
+    // It compiles at a pipeline's first dispatch, which takes seconds and would delay Ctrl-C.
     {GS_COMPILES_AT_FIRST_DISPATCH, VK_DRIVER_ID_MESA_LLVMPIPE, ANY, 0},
-    // 32 lanes halve each one's registers. Before Xe2, Mesa picks them only as a last resort.
+    // A subgroup of 32 halves each lane's registers. Mesa before Xe2 avoids that size.
     {GS_PREFERS_16_LANES, ANY, INTEL, 0},
-    // CUDA maps what it exports. The dedicated allocations that this needs are quicker to make too.
+    // CUDA can map its exported memory. That needs dedicated allocations, which are quicker too.
     {GS_SHARES_WITH_CUDA, VK_DRIVER_ID_NVIDIA_PROPRIETARY, ANY, 0},
 };
 

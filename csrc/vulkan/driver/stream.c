@@ -225,7 +225,7 @@ static uint64_t end_of_spinning(const gs_stream *stream) {
     return gs_nanoseconds() + (stream->pacing.spin_microseconds * UINT64_C(1000));
 }
 
-// Threads that sleep for the queue wake one after another, which takes longer than their turns do.
+// Submitting is quicker than waking a sleeping thread, so a thread first spins for the lock.
 static void lock_queue(const gs_stream *stream) {
     const uint64_t deadline = end_of_spinning(stream);
     while (!gs_try_lock(&stream->queue->target->lock)) {
