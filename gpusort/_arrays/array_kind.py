@@ -52,6 +52,10 @@ class WithKernels(ArrayKind):
         """The request's `out` once checked, or else a new array beside `a`."""
 
     @abstractmethod
+    def cast_into_out(self, result: Any) -> Any:
+        """Copy a finished output to the request's `out`, cast by "same_kind", and return that."""
+
+    @abstractmethod
     def run_sort(self, a: Any, values: Any, indices: Any, carried: Sequence[Any]) -> Sequence[Any]:
         """Write the outputs that are not None, and return the carried arrays in the new order."""
 

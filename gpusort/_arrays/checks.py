@@ -88,3 +88,14 @@ def check_host_out(out: Any, shape: tuple[int, ...], dtype: np.dtype[Any]) -> No
     check_out(out, shape, dtype)
     if not out.flags.writeable:
         raise ValueError("out is read-only")
+
+
+def cast_into(out: Any, result: Any) -> Any:
+    """Copy a statistic to a host `out` of its shape. As in NumPy, one number fills any shape."""
+    result = np.asanyarray(result)
+    shape = result.shape or getattr(out, "shape", ())
+    check_host_out(out, shape, getattr(out, "dtype", result.dtype))
+    if not np.can_cast(result.dtype, out.dtype, "same_kind"):
+        raise TypeError(f"out has dtype {out.dtype}, which cannot take a result of {result.dtype}")
+    out[...] = result
+    return out

@@ -24,7 +24,7 @@ from .._containers.table import loss_of
 from .._devices.vulkan import ListedDevice
 from .._extension import core
 from .array_kind import ArrayKind
-from .checks import check_host_out
+from .checks import cast_into, check_host_out
 from .device_array import DeviceArray
 from .operation import Operation
 from .request import INDICES, VALUES, Request
@@ -46,9 +46,12 @@ class Contained(ArrayKind):
             outputs = self._operate(self.operation, self.a)
         else:
             outputs = self._sort(self.a)
-        if self.out is not None:
-            return (deliver(outputs[0], self.out),)
-        return outputs
+        if self.out is None or outputs[0] is self.out:
+            return outputs
+        result = np.asanyarray(outputs[0])
+        if not self.operation:  # A sort casts nothing.
+            check_host_out(self.out, result.shape, result.dtype)
+        return (_deliver(result, self.out),)
 
     def fill(self) -> None:
         raise NotImplementedError("fill writes to the array itself, so it is never unpacked")
@@ -145,10 +148,10 @@ class Contained(ArrayKind):
         request.mask, request.is_masked = mask, container.is_masked
         request.operand_masks = tuple(it and it.mask for it in self.operands or ())
         outputs = request.serve()
-        if not operation.is_statistic:
-            return outputs
         if operation.picks and keys.dtype != container.keys.dtype:
             refuse_rounding(container.keys, outputs[0], self._picker(operation, container))
+        if not operation.is_statistic or type(self.out) is np.ndarray:
+            return outputs
         hidden = request.result_mask if container.is_masked else None
         return tuple(_statistic(container, it, hidden, operation.picks) for it in outputs)
 
@@ -223,16 +226,11 @@ def _side_by_side(columns: tuple[Any, ...]) -> NDArray[Any]:
     return joined
 
 
-def deliver(result: Any, out: Any) -> Any:
-    """Write a result to a host `out` of its shape and dtype, with its mask or in its unit."""
-    result = np.asanyarray(result)
-    if result is out:
-        return out
-    check_host_out(out, result.shape, result.dtype)
-    if isinstance(out, np.ma.MaskedArray):  # Assignment would skip what a hard mask hides.
-        is_hard = out.hardmask
-        out.soften_mask()[...] = result
-        np.copyto(out.data, result)
-        return out.harden_mask() if is_hard else out
-    out[...] = result
-    return out
+def _deliver(result: NDArray[Any], out: Any) -> Any:
+    """Write a result to `out`, which takes its mask, or has it converted to its own unit."""
+    if not isinstance(out, np.ma.MaskedArray) or not out.hardmask:
+        return cast_into(out, result)
+    try:
+        return cast_into(out.soften_mask(), result)  # A hard mask would keep what it hides.
+    finally:
+        out.harden_mask()

@@ -14,7 +14,7 @@ from .._devices.opening import open_device
 from .._devices.vulkan import ListedDevice
 from .._extension import core
 from .array_kind import WithKernels
-from .checks import INTP, check_host_out
+from .checks import INTP, cast_into, check_host_out
 from .device_array import DeviceArray
 from .operation import Operation, WithFallback
 from .ragged import read_offsets
@@ -38,6 +38,9 @@ class Host(WithKernels):
             return np.empty_like(a, dtype, order, shape=shape)
         check_host_out(self.out, shape, dtype)
         return self.out
+
+    def cast_into_out(self, result: Any) -> Any:
+        return cast_into(self.out, result)
 
     def place_offsets(self) -> int:
         if isinstance(self.out, np.ndarray) and np.shares_memory(self.out, self.offsets):

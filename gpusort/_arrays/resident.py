@@ -12,7 +12,7 @@ from .._devices.opening import open_device
 from .._devices.vulkan import OpenDevice
 from .._extension import core
 from .array_kind import WithKernels
-from .checks import check_out
+from .checks import cast_into, check_out
 from .device_array import DeviceArray
 from .host import Host
 from .operation import Operation
@@ -79,6 +79,16 @@ class Resident(WithKernels):
         self._check_beside(self.out, "out")
         check_out(self.out, shape, dtype)
         return self.out
+
+    def cast_into_out(self, result: Any) -> Any:
+        out, handle = self.out, self.a._device.handle
+        self._check_beside(out, "out")
+        if (out.shape, out.dtype) == (result.shape, result.dtype):
+            core.copy_view(handle, result._operand, 0, _strides_of(out.shape), out._operand)
+        else:  # No shader casts.
+            on_host = cast_into(np.empty(out.shape, out.dtype), result.numpy())
+            core.execute(handle, core.GS_COPY, on_host, out._operand)
+        return out
 
     def run_sort(self, a: Any, values: Any, indices: Any, carried: Sequence[Any]) -> Sequence[Any]:
         reordered = carried and [DeviceArray(a._device, it.shape, it.dtype) for it in carried]

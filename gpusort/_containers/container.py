@@ -98,4 +98,4 @@ def take_along(a: NDArray[Any], indices: NDArray[Any], axis: int | None) -> NDAr
     if axis is None or a.ndim < 2:
         return a.take(indices)
     taken = np.take_along_axis(a, indices, axis)
-    return np.asfortranarray(taken) if np.isfortran(a) else taken
+    return np.asfortranarray(taken) if a.flags.fnc else taken

@@ -1,5 +1,6 @@
 """Medians, quantiles and percentiles."""
 
+import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._arrays.array_kind import WithKernels
-from .._arrays.checks import check_choice
+from .._arrays.checks import cast_into, check_choice
 from .._arrays.device_array import DeviceArray
 from .._arrays.dispatch import as_native, submit
 from .._arrays.operation import WithFallback
@@ -29,15 +30,19 @@ METHODS = (
 PICKING_METHODS = frozenset(["inverted_cdf", "closest_observation", "lower", "higher", "nearest"])
 _FLOAT64 = np.dtype(np.float64)
 _ONE_HALF = np.float64(0.5)
+# NumPy's default, which libraries that wrap its functions pass on. It is true as a bool.
+_NOT_GIVEN = inspect.signature(np.nanmedian).parameters["keepdims"].default
 
 
 def quantile(
     a: ArrayLike | DeviceArray,
     q: ArrayLike,
     axis: Axes = None,
-    *,
+    out: Any = None,
+    overwrite_input: bool = False,
     method: str = "linear",
     keepdims: bool = False,
+    *,
     offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> Any:
@@ -51,6 +56,10 @@ def quantile(
         The probabilities, each from 0 to 1.
     axis : int or tuple of int, optional
         The axes to reduce. By default all of them.
+    out : ndarray or DeviceArray, optional
+        Where the result goes. It has the result's shape, and a dtype of the same kind or a wider.
+    overwrite_input : bool, optional
+        NumPy's permission to change `a`, which is never needed.
     method : str, optional
         Any of NumPy's 13.
     keepdims : bool, optional
@@ -71,16 +80,18 @@ def quantile(
     array([[1.5, 1. ],
            [2. , 2. ]])
     """
-    return _reduce(_check("quantile", q, method, keepdims), a, axis, offsets, device)
+    return _reduce(_check("quantile", q, method, keepdims), a, axis, out, offsets, device)
 
 
 def nanquantile(
     a: ArrayLike | DeviceArray,
     q: ArrayLike,
     axis: Axes = None,
-    *,
+    out: Any = None,
+    overwrite_input: bool = False,
     method: str = "linear",
     keepdims: bool = False,
+    *,
     offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> Any:
@@ -88,7 +99,7 @@ def nanquantile(
 
     Parameters
     ----------
-    a, q, axis, method, keepdims, offsets, device
+    a, q, axis, out, overwrite_input, method, keepdims, offsets, device
         As for `quantile`.
 
     Returns
@@ -96,16 +107,18 @@ def nanquantile(
     scalar, ndarray or DeviceArray
         NaN, with a RuntimeWarning, for a row that holds nothing else.
     """
-    return _reduce(_check("nanquantile", q, method, keepdims), a, axis, offsets, device)
+    return _reduce(_check("nanquantile", q, method, keepdims), a, axis, out, offsets, device)
 
 
 def percentile(
     a: ArrayLike | DeviceArray,
     q: ArrayLike,
     axis: Axes = None,
-    *,
+    out: Any = None,
+    overwrite_input: bool = False,
     method: str = "linear",
     keepdims: bool = False,
+    *,
     offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> Any:
@@ -113,7 +126,7 @@ def percentile(
 
     Parameters
     ----------
-    a, axis, method, keepdims, offsets, device
+    a, axis, out, overwrite_input, method, keepdims, offsets, device
         As for `quantile`.
     q : float or array_like of float
         The percentages, each from 0 to 100.
@@ -127,16 +140,18 @@ def percentile(
     >>> gpusort.percentile([4, 1, 3, 2, 8, 6], 50, offsets=[0, 4, 4, 6])
     array([2.5, nan, 7. ])
     """
-    return _reduce(_check("percentile", q, method, keepdims), a, axis, offsets, device)
+    return _reduce(_check("percentile", q, method, keepdims), a, axis, out, offsets, device)
 
 
 def nanpercentile(
     a: ArrayLike | DeviceArray,
     q: ArrayLike,
     axis: Axes = None,
-    *,
+    out: Any = None,
+    overwrite_input: bool = False,
     method: str = "linear",
     keepdims: bool = False,
+    *,
     offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> Any:
@@ -144,7 +159,7 @@ def nanpercentile(
 
     Parameters
     ----------
-    a, axis, method, keepdims, offsets, device
+    a, axis, out, overwrite_input, method, keepdims, offsets, device
         As for `quantile`.
     q : float or array_like of float
         The percentages, each from 0 to 100.
@@ -154,14 +169,16 @@ def nanpercentile(
     scalar, ndarray or DeviceArray
         NaN, with a RuntimeWarning, for a row that holds nothing else.
     """
-    return _reduce(_check("nanpercentile", q, method, keepdims), a, axis, offsets, device)
+    return _reduce(_check("nanpercentile", q, method, keepdims), a, axis, out, offsets, device)
 
 
 def median(
     a: ArrayLike | DeviceArray,
     axis: Axes = None,
-    *,
+    out: Any = None,
+    overwrite_input: bool = False,
     keepdims: bool = False,
+    *,
     offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> Any:
@@ -169,21 +186,23 @@ def median(
 
     Parameters
     ----------
-    a, axis, keepdims, offsets, device
+    a, axis, out, overwrite_input, keepdims, offsets, device
         As for `quantile`.
 
     Returns
     -------
     scalar, ndarray or DeviceArray
     """
-    return _reduce(Quantiles("median", keepdims), a, axis, offsets, device)
+    return _reduce(Quantiles("median", keepdims), a, axis, out, offsets, device)
 
 
 def nanmedian(
     a: ArrayLike | DeviceArray,
     axis: Axes = None,
-    *,
+    out: Any = None,
+    overwrite_input: bool = False,
     keepdims: bool = False,
+    *,
     offsets: ArrayLike | DeviceArray | None = None,
     device: DeviceLike = None,
 ) -> Any:
@@ -191,7 +210,7 @@ def nanmedian(
 
     Parameters
     ----------
-    a, axis, keepdims, offsets, device
+    a, axis, out, overwrite_input, keepdims, offsets, device
         As for `quantile`.
 
     Returns
@@ -204,7 +223,7 @@ def nanmedian(
     >>> gpusort.nanmedian([[1, np.nan, 3], [4, 0, 2]], axis=1)
     array([2., 2.])
     """
-    return _reduce(Quantiles("nanmedian", keepdims), a, axis, offsets, device)
+    return _reduce(Quantiles("nanmedian", keepdims), a, axis, out, offsets, device)
 
 
 @dataclass(slots=True)
@@ -241,7 +260,7 @@ class Quantiles(WithFallback):
         else:
             result = self._of_each_masked_row(partial(function, **options), request)
         self._mask_bare_rows(request)
-        return (result,)
+        return (result if request.out is None else cast_into(request.out, result),)
 
     def _of_each_masked_row(self, function: Callable[..., Any], request: Request) -> Any:
         """NumPy's statistics know no masks, so each is given what is left of one row."""
@@ -303,6 +322,8 @@ class Quantiles(WithFallback):
 
         result = result.reshape(q.shape + shape)
         self._mask_bare_rows(request, has_bare_rows or request.offsets is not None)
+        if request.out is not None:
+            return (request.cast_into_out(result),)
         if isinstance(a, np.ndarray) and self._keeps_type(a, result.ndim):
             return (np.ndarray.__array_wrap__(a, result),)
         return (result[()] if isinstance(result, np.ndarray) else result,)
@@ -332,8 +353,12 @@ def _check(name: str, q: Any, method: str, keepdims: bool) -> Quantiles:
     return Quantiles(name, keepdims, q, method, np.asarray(given / given.dtype.type(most)))
 
 
-def _reduce(operation: Quantiles, a: Any, axis: Axes, offsets: Any, device: DeviceLike) -> Any:
-    [result] = submit(VALUES, a, axis, offsets=offsets, operation=operation, device=device)
+def _reduce(
+    operation: Quantiles, a: Any, axis: Axes, out: Any, offsets: Any, device: DeviceLike
+) -> Any:
+    if operation.keepdims is _NOT_GIVEN:
+        operation.keepdims = False
+    [result] = submit(VALUES, a, axis, out=out, offsets=offsets, operation=operation, device=device)
     if operation.warning:
         warn_caller(RuntimeWarning(operation.warning))
     return result

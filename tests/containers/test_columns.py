@@ -1,0 +1,146 @@
+"""What the crossing test leaves out: tables, MultiIndex, scalars, and each library's oddities."""
+
+import datetime as dt
+
+import numpy as np
+import pytest
+from real_columns import BIG, as_list
+
+import gpusort
+
+nan = np.nan
+
+
+@pytest.fixture
+def pd():
+    return pytest.importorskip("pandas")
+
+
+@pytest.fixture
+def pl():
+    return pytest.importorskip("polars")
+
+
+@pytest.fixture
+def pa():
+    return pytest.importorskip("pyarrow")
+
+
+@pytest.fixture(params=["pandas", "polars", "pyarrow"])
+def make_table(request):
+    module = pytest.importorskip(request.param)
+    if request.param == "pandas":
+        return lambda columns: module.DataFrame({k: module.array(v) for k, v in columns.items()})
+    return module.DataFrame if request.param == "polars" else module.table
+
+
+def test_a_table_that_one_array_would_round_goes_by_columns(make_table):
+    table = make_table({"id": [BIG + 1, None, BIG], "score": [0.5, 2.0, 1.0]})
+    assert gpusort.argsort(table, axis=0).tolist() == [[2, 0], [0, 2], [1, 1]]
+    ranks = gpusort.rankdata(table, axis=0, nan_policy="omit")
+    np.testing.assert_array_equal(ranks, [[2, 1], [nan, 3], [1, 2]])
+    assert gpusort.nanquantile(table, [0], 0, method="lower", keepdims=True).tolist() == [
+        [[BIG, 0.5]]
+    ]
+    out = np.empty(2)
+    np.testing.assert_array_equal(gpusort.median(table, 0, out), [nan, 1])
+    for refused in (
+        lambda: gpusort.sort(table, axis=0),
+        lambda: gpusort.argsort(table),
+        lambda: gpusort.median(table),
+        lambda: gpusort.unique(table),
+        lambda: gpusort.sort_by_key(np.zeros((3, 2)), table),
+        lambda: gpusort.to_device(table),
+    ):
+        with pytest.raises(TypeError, match="column 'id' would"):
+            refused()
+
+
+def test_an_exact_table_is_one_array(make_table):
+    table = make_table({"id": [3, 1], "score": [0.5, 2.0]})
+    assert gpusort.sort(table).tolist() == [[0.5, 3], [1, 2]]
+
+
+def test_picked_elements_of_a_table_stay_exact(pd):
+    grades = pd.Categorical(["low", "high"], ["low", "high"], ordered=True)
+    table = pd.DataFrame({"id": [BIG + 1, 0], "score": [0.5, nan]})
+    assert gpusort.nanquantile(table, 1, 0, method="lower").tolist() == [BIG + 1, 0.5]
+    table["grade"] = grades
+    assert gpusort.nanquantile(table, 1, 0, method="lower").tolist() == [BIG + 1, 0.5, "high"]
+    with pytest.raises(TypeError, match="lose its order"):
+        gpusort.sort(table[["grade"]], axis=0)
+
+
+def test_a_multi_index_is_in_pandas_order(pd):
+    grades = pd.Categorical(["low", "high", None, "low", "high"], ["low", "high"], ordered=True)
+    index = pd.MultiIndex.from_arrays([grades, [2, nan, 1, nan, 0]])
+    assert gpusort.argsort(index).tolist() == index.argsort().tolist() == [0, 3, 4, 1, 2]
+    assert gpusort.argsort(index, descending=True).tolist() == [4, 1, 0, 3, 2]
+    assert gpusort.top_k(index, 1)[0].tolist() == [("high", 0)]
+
+
+def test_a_null_follows_nan(pl, descending):
+    column = pl.Series([None, nan, 1.0, None, nan])
+    assert gpusort.argsort(column, descending=descending).tolist() == [2, 1, 4, 0, 3]
+    assert gpusort.unique(column, return_counts=True)[1].tolist() == [1, 2, 2]
+
+
+def test_scalars_keep_their_zone(pd, pl, pa):
+    times = pd.Series(pd.to_datetime([4, None, 2000, 9000], utc=True)).dt.tz_convert("Asia/Tokyo")
+    assert repr(gpusort.nanmedian(times)) == repr(times[2])
+    assert gpusort.median(times) is pd.NaT
+    assert gpusort.nanquantile(times, [[0], [1]]).tolist() == [[times[0]], [times[3]]]
+    assert gpusort.nanmedian(pa.array(times)) == pa.array(times)[2]
+    assert gpusort.nanmedian(pl.Series(times)).utcoffset() == dt.timedelta(hours=9)
+    with pytest.raises(ValueError, match="nanoseconds"):
+        gpusort.nanquantile(pl.Series(times), 0, method="lower")
+
+
+def test_categories_are_picked_by_order_and_averaged_by_label(pd):
+    column = pd.Categorical([10, 40, 20, None], [40, 10, 20], ordered=True)
+    assert gpusort.nanquantile(column, 0.5, method="nearest") == 10
+    assert gpusort.nanmedian(column) == 20
+    got = gpusort.quantile(column, 1, method="lower", offsets=[0, 2, 2, 4])
+    assert (as_list(got), got.dtype) == ([10, None, None], column.dtype)
+    with pytest.raises(TypeError, match="out cannot take the labels"):
+        gpusort.quantile(column, 1, out=np.empty(()), method="lower")
+
+
+def test_other_dtypes_of_pandas_give_objects(pd):
+    intervals = pd.arrays.IntervalArray.from_tuples([(2, 3), (0, 5), (0, 1)])
+    assert gpusort.sort(intervals).tolist() == intervals[[2, 1, 0]].tolist()
+    assert gpusort.sort(pd.arrays.SparseArray([2, 0, 1])).tolist() == [0, 1, 2]
+
+
+def test_odd_layouts_of_arrow(pa):
+    labels = pa.DictionaryArray.from_arrays([0, 1, 2, 3, None], ["b", None, "a", "b"])
+    assert gpusort.unique(labels, return_counts=True)[1].tolist() == [1, 2, 2]
+    views = pa.array(["b", None, "a"], pa.string_view())
+    assert gpusort.sort(views) == pa.array(["a", "b", None], pa.string_view())
+    runs = pa.RunEndEncodedArray.from_arrays([2, 3], [5, 1])
+    assert gpusort.sort(runs).tolist() == [1, 5, 5]
+    lists = pa.array([[2], None])
+    assert gpusort.sort_by_key([1, 0], lists)[1][1].tolist() == [2]
+
+
+def test_a_column_goes_to_a_device_only_if_that_is_exact(pl):
+    with pytest.raises(TypeError, match="be rounded"):
+        gpusort.to_device(pl.Series([BIG + 1, None]))
+    with pytest.raises(TypeError, match="be rounded"):
+        gpusort.sort([pl.Series([BIG + 1, None])] * 2)
+
+
+@pytest.mark.parametrize(
+    ("module", "column"),
+    [
+        ("polars", "polars.Series([2, None, 1])"),
+        ("pyarrow", "pyarrow.nulls(3, pyarrow.int64())"),
+    ],
+)
+def test_no_other_library_is_imported(run_python, module, column):
+    pytest.importorskip(module)
+    run_python(
+        f"import sys, gpusort, {module}\n"
+        f"gpusort.sort({column})\n"
+        f"assert {{'pandas', 'polars', 'pyarrow', 'astropy'}} & set(sys.modules) == {{'{module}'}}"
+    )
