@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any, Literal
 
 import gpusort
@@ -56,6 +57,7 @@ class Session:
 
     def __init__(self, args: argparse.Namespace) -> None:
         self.device: str = args.device
+        self.plot: Path | None = args.plot
         self.system: dict[str, str] = {}
         self._most_elements = int(args.most_elements)
         # A quick run shows only that the script works, so it spends no time on accuracy.
@@ -171,6 +173,7 @@ def main(description: str | None, *sections: Callable[[Session], None]) -> None:
     parser.add_argument("--peers", nargs="*", choices=PEERS, help="default: those installed")
     parser.add_argument("--device", default="vulkan", help="the GPU; default: %(default)s")
     parser.add_argument("--turns", type=int, default=3, help="more give steadier times")
+    parser.add_argument("--plot", type=Path, help="where to save the chart, if the script has one")
     parser.add_argument(
         "--most-elements", type=float, default=1e12, help="shrink larger cases, for a quick run"
     )

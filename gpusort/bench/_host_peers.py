@@ -84,6 +84,11 @@ class Pandas(Peer):
         inverse, values = self.library.factorize(a.ravel(), sort=True, use_na_sentinel=False)
         return values, inverse.reshape(a.shape)
 
+    def rankdata(self, a: Array, *, axis: int, nan_policy: str = "omit") -> Any:
+        only_if(a.ndim <= 2)
+        ranks = self.library.DataFrame(a, copy=False).rank(axis=axis % a.ndim)
+        return ranks.to_numpy().reshape(a.shape)
+
     def groups(self, labels: Array) -> Array:
         return self.unique(labels, return_inverse=True)[1]
 

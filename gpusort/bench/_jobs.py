@@ -65,7 +65,7 @@ class Job:
         shape, dtype = np.shape(first), str(getattr(first, "dtype", type(first).__name__))
         words = [self.op, dtype, "x".join(map(str, shape))]
         words += [str(it) for it in args[1:] if np.isscalar(it)]
-        words += [f"{name}={it}" for name, it in options.items() if np.isscalar(it)]
+        words += [f"{name}={it!s}" for name, it in options.items() if np.isscalar(it)]
         self.case = Case(self.op, shape, options.get("axis"), dtype, "given", " ".join(words))
 
     @cached_property

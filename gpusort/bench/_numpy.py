@@ -80,7 +80,8 @@ def _loop(op: str, function: Function, *args: Any, offsets: Array, **options: An
         function(*(it[start:end] if isinstance(it, np.ndarray) else it for it in args), **options)
         for start, end in bounds
     ]
-    outputs = list(zip(*results, strict=True)) if isinstance(results[0], tuple) else [results]
+    is_several = isinstance(results[0], tuple)
+    outputs: list[Any] = list(zip(*results, strict=True)) if is_several else [results]
     if op in _GIVE_INDICES:
         pairs = zip(outputs[_GIVE_INDICES[op]], bounds, strict=True)
         outputs[_GIVE_INDICES[op]] = [indices + start for indices, (start, _) in pairs]
