@@ -51,19 +51,41 @@ static inline key_bits outside_gap(key value, key_spread spread) {
     return (key_bits)value - (key_bits)(raised < spread.gap_high ? raised : spread.gap_high);
 }
 
+// How many keys the prefixes must tell apart.
+static inline key_bits range_of(key_spread spread) {
+    return outside_gap(spread.high, spread) - outside_gap(spread.low, spread);
+}
+
+// Gives a little of the gap back at each end, so that the zeros within it do not share a prefix
+// with the nearest other keys.
+static key_spread with_room_for_zeros(key_spread spread, const gs_special_keys *special) {
+    const key_bits margin = (range_of(spread) >> 10) + 1;
+    if (spread.gap_low != KEY_MIN) {
+        const key_bits room = (key_bits)special->low_zero - (key_bits)spread.gap_low;
+        spread.gap_low = wrapping_sum(spread.gap_low, (key_bits)gs_min(margin, room));
+    }
+    if (spread.gap_high != KEY_MAX) {
+        const key_bits room = (key_bits)spread.gap_high - (key_bits)special->high_zero;
+        spread.gap_high = wrapping_sum(spread.gap_high, -(key_bits)gs_min(margin, room));
+    }
+    return spread;
+}
+
 static void make_prefixes(int32_t *restrict prefixes, const void *cells, size_t count,
                           unsigned index_bits, const gs_special_keys *special) {
     const key *restrict keys = cells;
     const key filler = (key)special->filler;
-    const key_spread spread = spread_of(keys, count, special);
+    const key low_zero = (key)special->low_zero;
+    const key_spread spread = with_room_for_zeros(spread_of(keys, count, special), special);
     const key_bits base = outside_gap(spread.low, spread);
-    const key_bits range = outside_gap(spread.high, spread) - base;
-    // The filler has the top prefix to itself.
+    const key_bits range = range_of(spread);
+    // The filler has the top prefix to itself, and one more is spent on parting -0.0 from 0.0.
     const uint32_t top = UINT32_MAX >> index_bits;
     unsigned shift = (unsigned)gs_max(gs_bit_width(range) + index_bits, 32) - 32;
-    shift += range >> shift == top;
+    shift += range >> shift >= top - 1;
     for (size_t i = 0; i < count; i++) {
-        const key_bits scaled = (outside_gap(keys[i], spread) - base) >> shift;
+        const key_bits scaled =
+            ((outside_gap(keys[i], spread) - base) >> shift) + (keys[i] > low_zero);
         const uint32_t prefix = (uint32_t)(keys[i] == filler ? top : scaled);
         prefixes[i] = (int32_t)((prefix << index_bits) ^ (uint32_t)INT32_MIN);
     }

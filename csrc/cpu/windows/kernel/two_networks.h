@@ -10,7 +10,6 @@
 enum {
     STRETCH = GS_NETWORK_STRETCH * LANES, // Outputs.
     MAX_GROUP = GS_MAX_NETWORK_CELLS / 2,
-    MAX_EXACT_GROUP = 16, // Larger groups are padded to one of a few sizes.
 };
 
 typedef struct group {
@@ -20,7 +19,9 @@ typedef struct group {
     _Alignas(vec) key sorted[1 + MAX_GROUP][STRETCH];
 } group;
 
-// The group has more than `least` cells, and at most `most`.
+typedef void network(group *g, const key *keys);
+
+// The group has more than `least` cells, and is padded to `most`.
 GS_SPECIALIZED void sort_group_of(group *g, const key *keys, size_t least, size_t most) {
     GS_UNROLLED_BY(1)
     for (size_t x = 0; x < STRETCH; x += LANES) {
@@ -38,21 +39,30 @@ GS_SPECIALIZED void sort_group_of(group *g, const key *keys, size_t least, size_
     }
 }
 
-static void sort_group(group *g, const key *keys) {
-    GS_UNROLLED
-    for (size_t size = 1; size <= MAX_EXACT_GROUP; size++) {
-        if (g->size == size) {
-            sort_group_of(g, keys, size - 1, size);
-            return;
-        }
+// A network for each size of group, since only a constant size keeps the keys in registers.
+#define DEFINE_NETWORK(least, most)                                                                \
+    static void sort_##most(group *g, const key *keys) {                                           \
+        sort_group_of(g, keys, least, most);                                                       \
     }
-    if (g->size > 25) {
-        sort_group_of(g, keys, 25, MAX_GROUP);
-    } else if (g->size > 20) {
-        sort_group_of(g, keys, 20, 25);
-    } else if (g->size > MAX_EXACT_GROUP) {
-        sort_group_of(g, keys, MAX_EXACT_GROUP, 20);
+#define LIST_NETWORK(least, most) {most, sort_##most},
+// clang-format off
+#define FOR_EACH_NETWORK(X)                                                                    \
+    X(0, 1) X(1, 2) X(2, 3) X(3, 4) X(4, 5) X(5, 6) X(6, 7) X(7, 8) X(8, 9) X(9, 10) X(10, 11) \
+    X(11, 12) X(12, 13) X(13, 14) X(14, 16) X(16, 20) X(20, 25) X(25, 32)
+// clang-format on
+
+FOR_EACH_NETWORK(DEFINE_NETWORK)
+
+static network *network_for(size_t size) {
+    static const struct {
+        size_t most;
+        network *sort;
+    } networks[] = {FOR_EACH_NETWORK(LIST_NETWORK)};
+    size_t i = 0;
+    while (networks[i].most < size) {
+        i++;
     }
+    return networks[i].sort;
 }
 
 // The rank + 1 least keys of a window are the first i of one group and the first rank + 1 - i of
@@ -122,6 +132,7 @@ GS_SPECIALIZED void pick(const gs_selection *selection, const group groups[2], s
 static void deal_cells(group groups[2], const gs_window_plan *plan) {
     for (size_t i = 0; i < 2; i++) {
         groups[i].size = 0;
+        groups[i].offsets[0] = 0; // Even an empty group is sorted.
         for (size_t x = 0; x < STRETCH; x++) {
             groups[i].sorted[0][x] = KEY_MIN;
         }
@@ -139,12 +150,14 @@ static void select_by_network(const gs_window_plan *plan, const void *keys,
                               const gs_selection *selections, size_t count) {
     group groups[2];
     deal_cells(groups, plan);
+    network *sort_first = network_for(groups[0].size);
+    network *sort_second = network_for(groups[1].size);
     const size_t length = plan->line_length;
     for (size_t line = 0; line < plan->line_count; line++) {
         const key *start = (const key *)keys + plan->line_starts[line];
         for (size_t x = 0; x < length; x += STRETCH) {
-            sort_group(&groups[0], start + x);
-            sort_group(&groups[1], start + x);
+            sort_first(&groups[0], start + x);
+            sort_second(&groups[1], start + x);
             for (size_t i = 0; i < count; i++) {
                 pick(&selections[i], groups, (line * length) + x);
             }
