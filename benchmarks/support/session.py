@@ -14,6 +14,7 @@ from typing import Any, Literal
 
 import gpusort
 from gpusort._devices.info import as_lines, describe_system
+from gpusort._extension import core
 from gpusort._support.table import Table
 from gpusort._testing.inputs import Array, make
 from gpusort.bench._contenders import Contender, Gpusort, Peer
@@ -177,7 +178,10 @@ def main(description: str | None, *sections: Callable[[Session], None]) -> None:
     parser.add_argument(
         "--most-elements", type=float, default=1e12, help="shrink larger cases, for a quick run"
     )
+    parser.add_argument("--isa", help="gpusort's instruction set, such as avx2; default: the best")
     args = parser.parse_args()
+    if args.isa:
+        core.set_cpu_isa(args.isa)
     session = Session(args)
     durations = []
     for name in args.sections:
