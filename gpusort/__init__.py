@@ -10,6 +10,7 @@ from ._explain import explain
 from ._extension import DeviceError, __version__
 from ._operations.creation import empty, full, to_device
 from ._operations.filters import median_filter, percentile_filter, rank_filter
+from ._operations.isin import isin
 from ._operations.lexsort import lexsort
 from ._operations.quantiles import (
     median,
@@ -21,6 +22,7 @@ from ._operations.quantiles import (
 )
 from ._operations.rankdata import rankdata
 from ._operations.rolling import rolling_median, rolling_quantile, rolling_rank
+from ._operations.searchsorted import digitize, searchsorted
 from ._operations.sort_by_key import sort_by_key, sort_with_indices
 from ._operations.sorting import argsort, fill, sort
 from ._operations.top_k import top_k
@@ -34,11 +36,13 @@ __all__ = [
     "__version__",
     "argsort",
     "devices",
+    "digitize",
     "empty",
     "explain",
     "fill",
     "full",
     "get_num_threads",
+    "isin",
     "lexsort",
     "median",
     "median_filter",
@@ -54,6 +58,7 @@ __all__ = [
     "rolling_median",
     "rolling_quantile",
     "rolling_rank",
+    "searchsorted",
     "set_num_threads",
     "sort",
     "sort_by_key",

@@ -90,6 +90,12 @@ typedef struct gs_range_counts {
     size_t up_to_high;
 } gs_range_counts;
 
+// Bytes for a search tree. Each level is at most a quarter of the last, plus a line of padding.
+static inline size_t gs_tree_size(size_t count, size_t key_size) {
+    return ((((count + (count / 3)) * key_size / GS_CACHE_LINE) + 1) + gs_bit_width(count)) *
+           GS_CACHE_LINE;
+}
+
 typedef struct gs_cpu_kernels {
     size_t key_size;
     size_t lanes;      // Keys in a vector.
@@ -178,6 +184,13 @@ typedef struct gs_cpu_kernels {
     gs_range_counts (*filter_range)(void *kept, const void *keys, size_t count, gs_range range,
                                     gs_lookahead *ahead);
     size_t (*count_above)(const void *keys, size_t count, int64_t bound);
+    // Adds the upper levels of a search tree after sorted keys. They start a cache line, and have
+    // room for gs_tree_size bytes.
+    void (*build_tree)(void *keys, size_t count);
+    // Counts the tree's keys that are below each query, or with `or_equal`, not above it.
+    void (*search_tree)(uint64_t *positions, gs_run tree, const void *queries, size_t count,
+                        bool or_equal);
+
     // Exact. Copies lines that are swapped or masked back to back, in the host's byte order and
     // with `filler` wherever the mask is not zero.
     void (*stage)(char *target, const gs_lines *source, bool swapped, const gs_lines *mask,

@@ -68,6 +68,24 @@ enum {
     GS_BIN_COST = 80,      // For each bin of a row's histogram.
 };
 
+// Searching (search/)
+enum {
+    // A row is copied whole into a tree if it has at most the first number of keys, plus the second
+    // for each query. A longer row gives the tree one sample for every few queries.
+    GS_MIN_TREE = 32,
+    GS_KEYS_PER_QUERY = 4,
+    GS_QUERIES_PER_SAMPLE = 2,
+    GS_MAX_TREE = (1 << 24) / GS_SHRINK,            // Keys in any tree.
+    GS_MAX_WINDOW = GS_KEYS_PER_QUERY * GS_L1_KEYS, // Keys in a tree for a batch of sorted queries.
+    GS_MAX_BLOCK_TREES = 1 << 19,                   // Bytes in the trees of one block of rows.
+
+    // isin's bitmap may take as much memory as the set itself, and a byte more for each element
+    // as long as that stays in cache.
+    GS_BITS_PER_MEMBER = 64,
+    GS_BITS_PER_ELEMENT = 8,
+    GS_MAX_CACHED_BITS = 1 << 21,
+};
+
 // Operations on rows (ops/), and the services that they call (select/ and distinct/).
 enum {
     // Sorted blocks, in keys

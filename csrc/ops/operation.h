@@ -79,6 +79,11 @@ gs_status gs_require(const gs_call *call, bool holds, const char *requirement);
 
 bool gs_same_shape(const gs_array *a, const gs_array *b);
 
+// Whether the elements have one type, in whatever byte orders.
+static inline bool gs_same_kind_and_size(const gs_array *a, const gs_array *b) {
+    return a->dtype.kind == b->dtype.kind && a->dtype.size == b->dtype.size;
+}
+
 // Whether `mask` is absent, or has a byte for each element of `array`.
 bool gs_is_mask_for(const gs_array *mask, const gs_array *array);
 

@@ -1,6 +1,8 @@
 // Every operation that the core knows.
+#include "ops/isin.h"
 #include "ops/quantiles.h"
 #include "ops/ranks.h"
+#include "ops/searchsorted.h"
 #include "ops/unique.h"
 #include "ops/windows.h"
 
@@ -11,6 +13,9 @@ static const gs_operation operations[] = {
      .resident = gs_resident_quantiles},
     {"ranks", GS_NEEDS_SORTED_INDICES, gs_check_ranks, .host = gs_cpu_ranks,
      .resident = gs_resident_ranks},
+    {"searchsorted", GS_NEEDS_NO_SORT, gs_check_searchsorted, .host = gs_cpu_searchsorted,
+     .streamed = gs_streamed_searchsorted, .resident = gs_resident_searchsorted},
+    {"isin", GS_NEEDS_NO_SORT, gs_check_isin, .host = gs_cpu_isin},
     {"unique", GS_NEEDS_SORTED_INDICES, gs_check_unique, .host = gs_cpu_unique},
     {"windows", GS_NEEDS_NO_SORT, gs_check_windows, .host = gs_cpu_windows},
 };

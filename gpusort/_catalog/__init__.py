@@ -11,6 +11,7 @@ from .._testing.oracle import Resident
 from .description import Call, Description
 from .quantiles import QUANTILES
 from .ranks import RANKS
+from .searching import SEARCHING
 from .sorting import SORTING
 from .windows import WINDOWS
 
@@ -19,6 +20,7 @@ _FAMILIES = (
     QUANTILES,
     RANKS,
     WINDOWS,
+    SEARCHING,
 )
 OPERATIONS: dict[str, Description] = {it.name: it for family in _FAMILIES for it in family}
 

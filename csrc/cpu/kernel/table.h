@@ -10,6 +10,7 @@ SIMD_BEGIN
 #include "cpu/kernel/filter.h"
 #include "cpu/kernel/position_lists.h"
 #include "cpu/kernel/ragged.h"
+#include "cpu/kernel/search_tree.h"
 #include "cpu/kernel/sort_rows.h"
 #include "cpu/kernel/stage.h"
 #include "cpu/kernel/top_k.h"
@@ -45,6 +46,8 @@ const gs_cpu_kernels KERNELS = {
     .find_candidates = find_candidates,
     .filter_range = filter_range,
     .count_above = count_above,
+    .build_tree = build_tree,
+    .search_tree = search_tree,
     .stage = stage,
 };
 

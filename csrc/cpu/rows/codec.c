@@ -74,6 +74,12 @@ gs_codec gs_codec_for_keys(gs_dtype dtype, bool descending) {
     return codec;
 }
 
+gs_codec gs_codec_for_comparing(gs_dtype dtype) {
+    gs_codec codec = gs_codec_for_keys(dtype, false);
+    codec.folds = gs_is_float(dtype);
+    return codec;
+}
+
 gs_packing gs_packing_for(const gs_codec *codec, gs_range range) {
     range = codec->form == GS_PREFIX_WORDS ? range : gs_full_range(codec->encoder->key_size);
     const size_t word_size = codec->sorter->key_size;

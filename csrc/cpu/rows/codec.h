@@ -40,6 +40,9 @@ gs_codec gs_codec_for_positions(const gs_rows *rows);
 // For work outside a sort that only turns elements into keys and back. The codec has no `rows`.
 gs_codec gs_codec_for_keys(gs_dtype dtype, bool descending);
 
+// The same for work that compares elements: rising keys, which are equal wherever the elements are.
+gs_codec gs_codec_for_comparing(gs_dtype dtype);
+
 // For keys within `range`, or for the given ones. Whole words have one packing for all keys.
 gs_packing gs_packing_for(const gs_codec *codec, gs_range range);
 gs_packing gs_packing_of_keys(const gs_codec *codec, const void *keys, size_t count);

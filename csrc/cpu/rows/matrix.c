@@ -161,6 +161,31 @@ int64_t gs_read_key(const gs_codec *codec, const gs_matrix *row, size_t index) {
     return key >> unused;
 }
 
+typedef struct extremes {
+    const gs_codec *codec;
+    gs_matrix input;
+    _Atomic int64_t low;
+    _Atomic int64_t inverted_high; // The greatest key is the least inverted one.
+} extremes;
+
+static void widen_by_share(void *context, size_t begin, size_t end, const gs_team *self) {
+    extremes *job = context;
+    gs_range range = gs_empty_range();
+    for (; begin < end; begin += GS_L1_KEYS) {
+        const size_t length = gs_min(end - begin, GS_L1_KEYS);
+        gs_read_keys(job->codec, self->keys, gs_stretch(job->input, begin, length), self->spare);
+        job->codec->encoder->widen_range(&range, self->keys, length);
+    }
+    gs_lower_to(&job->low, range.low);
+    gs_lower_to(&job->inverted_high, ~range.high);
+}
+
+gs_range gs_range_of_row(const gs_codec *codec, gs_matrix row, const gs_team *team) {
+    extremes job = {codec, row, INT64_MAX, INT64_MAX};
+    gs_team_run(team, row.length, 4 * (size_t)GS_CHUNK, widen_by_share, &job);
+    return (gs_range){atomic_load(&job.low), ~atomic_load(&job.inverted_high)};
+}
+
 gs_packing gs_read_words(const gs_codec *codec, char *words, gs_matrix source, char *spare) {
     char *keys = spare;
     gs_read_keys(codec, keys, source, words);

@@ -103,6 +103,9 @@ void gs_read_keys(const gs_codec *codec, char *keys, gs_matrix source, char *spa
 gs_packing gs_read_words(const gs_codec *codec, char *words, gs_matrix source, char *spare);
 int64_t gs_read_key(const gs_codec *codec, const gs_matrix *row, size_t index);
 
+// The least and the greatest key. The team's buffers hold at least GS_L1_KEYS keys.
+gs_range gs_range_of_row(const gs_codec *codec, gs_matrix row, const gs_team *team);
+
 // The key at a position among keys, or that of the element of `row` that a word there names.
 static inline int64_t gs_key_of_item(const gs_codec *codec, const gs_matrix *row, const char *items,
                                      size_t position) {

@@ -100,31 +100,11 @@ bool gs_sort_remainder(const gs_codec *codec, const gs_matrix *input, gs_run ite
 
 // The method
 
-typedef struct extremes {
-    const gs_codec *codec;
-    gs_matrix input;
-    _Atomic int64_t low;
-    _Atomic int64_t inverted_high;
-} extremes;
-
-static void widen_by_share(void *context, size_t begin, size_t end, const gs_team *self) {
-    extremes *job = context;
-    gs_range range = gs_empty_range();
-    for (; begin < end; begin += GS_L1_KEYS) {
-        const size_t length = gs_min(end - begin, GS_L1_KEYS);
-        gs_read_keys(job->codec, self->keys, gs_stretch(job->input, begin, length), self->spare);
-        job->codec->encoder->widen_range(&range, self->keys, length);
-    }
-    gs_lower_to(&job->low, range.low);
-    gs_lower_to(&job->inverted_high, ~range.high);
-}
-
+// Only words with a prefix depend on the range of the row's keys.
 static gs_packing packing_of_row(const gs_codec *codec, gs_matrix input, const gs_team *team) {
-    extremes job = {codec, input, INT64_MAX, INT64_MAX};
-    gs_team_run(team, codec->form == GS_PREFIX_WORDS ? input.length : 0, 4 * GS_CHUNK,
-                widen_by_share, &job);
+    const bool needs_range = codec->form == GS_PREFIX_WORDS;
     return gs_packing_for(codec,
-                          (gs_range){atomic_load(&job.low), ~atomic_load(&job.inverted_high)});
+                          needs_range ? gs_range_of_row(codec, input, team) : gs_empty_range());
 }
 
 // The workspace holds gs_long_sort's, then the pending words, then a copy of the input.
