@@ -3,6 +3,7 @@
 #include "ops/quantiles.h"
 #include "ops/ranks.h"
 #include "ops/searchsorted.h"
+#include "ops/sort_tuples.h"
 #include "ops/unique.h"
 #include "ops/windows.h"
 
@@ -16,6 +17,7 @@ static const gs_operation operations[] = {
     {"searchsorted", GS_NEEDS_NO_SORT, gs_check_searchsorted, .host = gs_cpu_searchsorted,
      .streamed = gs_streamed_searchsorted, .resident = gs_resident_searchsorted},
     {"isin", GS_NEEDS_NO_SORT, gs_check_isin, .host = gs_cpu_isin},
+    {"sort_tuples", GS_NEEDS_NO_SORT, gs_check_sort_tuples, .host = gs_cpu_sort_tuples},
     {"unique", GS_NEEDS_SORTED_INDICES, gs_check_unique, .host = gs_cpu_unique},
     {"windows", GS_NEEDS_NO_SORT, gs_check_windows, .host = gs_cpu_windows},
 };

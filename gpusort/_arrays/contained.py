@@ -59,15 +59,19 @@ class Contained(ArrayKind):
     def explain(self) -> tuple[ListedDevice | None, str]:
         container = self._columns_of(self.a)[0] if isinstance(self.a, Table) else self.a
         operands = self.operands and tuple(it and it.keys for it in self.operands)
-        return self._plain(container.keys, carried=None, operands=operands).explain()
+        # Ranks take a sort to find, so integers of the same shape stand in for them.
+        keys = container.keys if container.restores_keys else np.broadcast_to(0, container.shape)
+        return self._plain(keys, carried=None, operands=operands).explain()
 
     def to_device(self) -> DeviceArray:
         container, name = self.a, type(self.given).__name__
         if isinstance(container, Table):
             raise container.refusal(self.given)
         if container.is_masked or isinstance(self.given, np.ndarray):
-            what = "masked arrays" if container.is_masked else f"the unit of a {name}"
-            raise TypeError(f"a DeviceArray cannot hold {what}")
+            what = f"the unit of a {name}" if container.keys_are_values else self.given.dtype
+            raise TypeError(
+                f"a DeviceArray cannot hold {'a mask' if container.is_masked else what}"
+            )
         converted = np.asarray(self.given) if type(container) is not Container else None
         if converted is None:
             converted = container.values(container.keys, container.mask)
@@ -92,18 +96,25 @@ class Contained(ArrayKind):
                     f"values have shape {other.shape}, but the keys have {container.shape}"
                 )
         if self.writes == INDICES:
-            [indices] = self._plain(container.sort_keys(bool(self.descending))).serve()
-            return (container.label_indices(indices, bool(self.descending)),)
+            return (container.label_indices(self._argsort(container), bool(self.descending)),)
         if all(it.mask is None and it.restores_keys for it in (container, *carried)):
             return self._sort_keys(container, carried)
         if self.writes == VALUES and not carried and (values := self._sort_masked(container)):
             return values
-        keys = container.sort_keys(bool(self.descending))
         if not container.shape and self.axis is not None:  # Only argsort takes a 0-d array.
             raise np.exceptions.AxisError(self.axis, 0)
-        [indices] = self._plain(keys, writes=INDICES, carried=None).serve()
+        indices = self._argsort(container)
         values, *others = (it.take(indices, self.axis) for it in (container, *carried))
         return (values, indices) if self.writes & INDICES else (values, *others)
+
+    def _argsort(self, container: Container) -> Any:
+        is_one_row = self.axis is None or len(container.shape) == 1
+        options = self.offsets, self.order, self.k, self.dtype, self.descending or None
+        if is_one_row and all(it is None for it in options) and container.sorted_tuples:
+            self.explain()  # The axis and a named device have to exist.
+            return container.sorted_tuples.order
+        keys = container.sort_keys(bool(self.descending))
+        return self._plain(keys, writes=INDICES, carried=None).serve()[0]
 
     def _sort_keys(self, container: Container, carried: tuple[Any, ...]) -> tuple[Any, ...]:
         """Nothing is missing, so the sorted keys give the values."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .._containers import Container, Table, overrides, torch, unpack
 from .._containers.bools import with_plain_bools
+from .._containers.strings import strings_of
 from .._devices.listing import CPU_FIRST, DeviceLike
 from .._extension import core
 from . import libraries
@@ -67,9 +68,11 @@ def as_native(a: Any, method: str) -> Any:
 
 def container_of(x: Any) -> Container | None:
     """The container of a host array, for a function that needs only its keys in order."""
-    if type(x) in (np.ndarray, DeviceArray) or _cuda_ordinal(x) is not None:
+    if type(x) is DeviceArray or _cuda_ordinal(x) is not None:
         return None
-    found = unpack(x)
+    found = strings_of(x) or unpack(x)
+    if not found and type(x) in (list, tuple):  # It may hold strings.
+        return strings_of(a := np.asarray(x)) or Container(a)
     return _as_one_array(found, x) if found else None
 
 
@@ -163,7 +166,11 @@ def _adopt_on_host(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> Ar
     if not found and all(it.is_plain for it in each) and not _is_container(fields.get("out")):
         plain = {name: tuple(it and it.keys for it in others[name]) for name in others}
         return _adopt_plain(writes, np.asanyarray(a) if others else a, axis, **fields | plain)
-    request = Contained(writes, found or Container(np.asanyarray(a)), axis, **fields | others)
+    return _contained(writes, found or Container(np.asanyarray(a)), axis, fields | others, given)
+
+
+def _contained(writes: int, found: Any, axis: Any, fields: dict[str, Any], given: Any) -> Contained:
+    request = Contained(writes, found, axis, **fields)
     request.given, request.adopt = given, _adopt_plain
     return request
 
@@ -200,6 +207,10 @@ def _adopt_plain(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKin
     native = as_native(a, _NDARRAY_METHODS[writes])
     if not isinstance(native, str):
         return Host(writes, native, axis, **fields)
+    if writes != CONSTANT and "operands" not in fields and (strings := strings_of(a)):
+        if "carried" in fields:
+            fields["carried"] = tuple(map(Container, fields["carried"]))
+        return _contained(writes, strings, axis, fields, a)
     if fields.get("offsets") is not None:
         raise TypeError(f"ragged rows need a kernel, and there is none for {native}")
     request = NoKernel(writes, a, axis, **fields)
@@ -216,7 +227,9 @@ def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
             raise TypeError(f"fill works in place, so it needs an array, not {type(a).__name__}")
         adopt(writes, a, axis, **fields).fill()
         return ()
-    if type(a) is list and unpack(a) is None:  # Once it is an array, the binding may serve it.
+    if (
+        type(a) in (list, tuple) and unpack(a) is None
+    ):  # Once it is an array, the binding may serve it.
         return submit(writes, np.asarray(a), axis, **fields)
     request = adopt(writes, a, axis, **fields)
     results = request.serve()

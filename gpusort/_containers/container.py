@@ -31,6 +31,9 @@ class Container:
         Arithmetic on the keys has a meaning. If not, they are codes, which only have an order.
     restores_keys : bool
         `values` can give the very elements back, so a sort needs no indices.
+    sorted_tuples : SortedTuples or None
+        The ascending order of the flattened array, if the keys are made from that. It spares the
+        sort of the keys.
     label_indices : callable
         Takes the result of argsort and its `descending`, and gives the type that ``np.argsort``
         would.
@@ -39,6 +42,7 @@ class Container:
     is_masked = False
     keys_are_values = True
     restores_keys = True
+    sorted_tuples: Any = None
     label_indices: Callable[[Any, bool], Any] = staticmethod(lambda indices, descending: indices)
 
     def __init__(self, keys: NDArray[Any], mask: Mask = None) -> None:

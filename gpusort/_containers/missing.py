@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._extension import core
+from .tuples import as_tuples, sort_tuples
 
 
 def nan_of(dtype: np.dtype[Any]) -> Any:
@@ -122,12 +123,14 @@ def _as_integers(keys: NDArray[Any], mask: NDArray[np.bool_]) -> NDArray[Any]:
 
 
 def _ranks(keys: NDArray[Any], mask: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """For each key, the number of smaller ones. Masked keys are never compared, and get 0."""
-    present = keys[~mask]
+    """Integers from 0 in the order of the keys. Masked keys are never compared, and get 0."""
+    present, ranks = keys[~mask], np.zeros(keys.shape, np.int64)
+    if core.has_kernel(keys.dtype) or keys.dtype.kind in "SU":
+        ranks[~mask] = sort_tuples(as_tuples(present.reshape(-1, 1))).ranks()
+        return ranks
     order = np.argsort(present, kind="stable")
     in_order = present[order]
     found = np.empty(present.size, np.int64)
-    found[order] = np.searchsorted(in_order, in_order)
-    ranks = np.zeros(keys.shape, np.int64)
+    found[order] = np.searchsorted(in_order, in_order)  # It ties exactly what NumPy's sort does.
     ranks[~mask] = found
     return ranks

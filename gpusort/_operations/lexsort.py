@@ -66,8 +66,9 @@ def lexsort(
 
 
 def _sort_keys(key: Any, descending: bool) -> Any:
+    """The keys of a container may be strings, which have keys in turn."""
     container = container_of(key)
-    return key if container is None else container.sort_keys(descending)
+    return key if container is None else _sort_keys(container.sort_keys(descending), descending)
 
 
 def _split_keys(keys: Any) -> list[Any]:

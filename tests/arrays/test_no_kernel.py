@@ -8,7 +8,6 @@ import gpusort
 
 NO_KERNEL = {
     "complex128": np.array([2 + 1j, 1j, 2, 1j]),
-    "U4": np.array(["pear", "fig", "kiwi", "fig"]),
     "StringDType": np.array(["pear", "fig", "kiwi", "fig"], "T"),
     "object": np.array([3, 1.5, 2, 1.5], object),
     "height": np.array([(2, 1.0), (1, 9.0), (2, 0.5)], [("age", "i4"), ("height", "f8")]),
@@ -61,7 +60,7 @@ def test_order_selects_fields():
 
 
 def test_out_and_dtype_still_apply():
-    a = NO_KERNEL["U4"].copy()
+    a = NO_KERNEL["StringDType"].copy()
     indices = np.empty(4, np.int32)
     assert gpusort.argsort(a, dtype=np.int32, out=indices) is indices
     assert indices.tolist() == [1, 3, 2, 0]
@@ -101,7 +100,7 @@ NAN = float("nan")
 DESCENDING = {
     "longdouble": (np.array([1, NAN, 3, 1, NAN], np.longdouble), [2, 0, 3, 1, 4]),
     "complex": (np.array([complex(NAN, 1), 1j, complex(5, NAN), 2, 1j]), [3, 1, 4, 2, 0]),
-    "str": (NO_KERNEL["U4"], [0, 2, 1, 3]),
+    "str": (np.array(["pear", "fig", "kiwi", "fig"]), [0, 2, 1, 3]),
     "StringDType": (np.array(["a", NAN, "b", "a"], StringDType(na_object=NAN)), [2, 0, 3, 1]),
     "object": (NO_KERNEL["object"], [0, 2, 1, 3]),
     "fields": (np.array([(2, NAN), (1, 9), (2, 0.5), (1, 9)], "i4,f8"), [2, 0, 1, 3]),

@@ -85,4 +85,4 @@ def test_keys_in_two_places():
     with pytest.raises(ValueError, match="conflicts"):
         gpusort.lexsort((d, d), device="cpu")
     with pytest.raises(TypeError, match="no kernel"):
-        gpusort.lexsort((["a"], [1]), device="vulkan")
+        gpusort.lexsort(([1j], [1]), device="vulkan")

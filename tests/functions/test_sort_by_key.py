@@ -66,9 +66,9 @@ def test_keys_and_values_live_together():
 
 
 def test_keys_without_a_kernel_go_to_numpy():
-    words = np.array(["pear", "fig", "kiwi", "fig"])
+    words = np.array(["pear", "fig", "kiwi", "fig"], "T")
     values, indices = gpusort.top_k(words, 3, mode="smallest")
     assert (values.tolist(), indices.tolist()) == (["fig", "fig", "kiwi"], [1, 3, 2])
     assert gpusort.sort_by_key(words, range(4))[1].tolist() == [1, 3, 2, 0]
-    with pytest.raises(TypeError, match="U4"):
+    with pytest.raises(TypeError, match="StringDType"):
         gpusort.sort_with_indices(words, device="vulkan")

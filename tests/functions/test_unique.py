@@ -28,6 +28,5 @@ def test_unique_keeps_a_subclass_and_leaves_masks_to_numpy():
 def test_what_unique_refuses():
     with pytest.raises(TypeError, match="takes host arrays"):
         gpusort.unique(gpusort.full(3, 1))
-    for a in ["a"], np.ma.array([1]):
-        with pytest.raises(TypeError, match="no kernel"):
-            gpusort.unique(a, device="vulkan")
+    with pytest.raises(TypeError, match="no kernel"):
+        gpusort.unique([1j], device="vulkan")
