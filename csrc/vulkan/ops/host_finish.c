@@ -1,6 +1,6 @@
 // Has the CPU take the last step of a resident sort.
 #include "common/elements.h"
-#include "vulkan/ops/last_step.h"
+#include "vulkan/ops/resident.h"
 
 // A resident array's copy in C order.
 typedef struct twin {

@@ -1,7 +1,7 @@
 // Quantiles of resident rows: a few of long rows by radix selection, and others off the sorted
 // rows.
 #include "ops/quantiles.h"
-#include "vulkan/ops/last_step.h"
+#include "vulkan/ops/resident.h"
 #include "vulkan/ops/quantiles_constants.h"
 
 extern const gs_shader gs_quantiles_shader, gs_radix_count_shader, gs_radix_narrow_shader,

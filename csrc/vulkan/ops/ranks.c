@@ -1,6 +1,6 @@
 // Ranks of resident rows.
 #include "ops/ranks.h"
-#include "vulkan/ops/last_step.h"
+#include "vulkan/ops/resident.h"
 #include "vulkan/ops/ranks_constants.h"
 
 extern const gs_shader gs_tie_tree_shader, gs_ranks_shader;

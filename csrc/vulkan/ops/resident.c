@@ -1,5 +1,5 @@
 // Runs the last step of a resident sort.
-#include "vulkan/ops/last_step.h"
+#include "vulkan/ops/resident.h"
 
 #include "common/keys.h"
 

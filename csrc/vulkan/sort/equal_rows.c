@@ -1,7 +1,7 @@
 // Chooses how to sort a resident array.
 #include "vulkan/backend.h"
 #include "vulkan/sort/equal_rows.h"
-#include "vulkan/sort/ragged.h"
+#include "vulkan/ops/ragged_sort.h"
 #include "vulkan/sort/segments.h"
 
 gs_status gs_record_sort(gs_runner *runner, const gs_request *request) {

@@ -1,5 +1,5 @@
 // To keep only the start of each row, it is sorted whole into scratch, and that start copied out.
-#include "vulkan/sort/ragged.h"
+#include "vulkan/ops/ragged_sort.h"
 
 #include "vulkan/sort/segments.h"
 #include "vulkan/sort/segments_constants.h"
