@@ -17,6 +17,9 @@ typedef struct parameter {
 #define SHAPE(name, member, bytes)                                                                 \
     PARAMETER(name ".threads", member.threads, 32, 1024, 32, -1),                                  \
         PARAMETER(name ".items", member.items, 2, 48, 1, bytes)
+#define SELECT_SHAPE(name, member, bytes)                                                          \
+    PARAMETER(name ".threads", member.threads, 32, 512, 0, -1),                                    \
+        PARAMETER(name ".items", member.items, 8, 32, 0, bytes)
 #define TILE(name, member, bytes, number) SHAPE(name ".tile" #number, member.tiles[number], bytes)
 #define TILES(...)                                                                                 \
     TILE(__VA_ARGS__, 0), TILE(__VA_ARGS__, 1), TILE(__VA_ARGS__, 2), TILE(__VA_ARGS__, 3),        \
@@ -38,6 +41,18 @@ static const parameter parameters[] = {
     PARAMETER("transpose.threads", transpose.threads, 32, 1024, 0, -1),
     PARAMETER("transpose.items", transpose.items, 2, 32, 0, 8),
     SHAPE("fill", fill, 0),
+    SELECT_SHAPE("select.row", select.row, 0),
+    SELECT_SHAPE("select.stream", select.stream, 0),
+    SELECT_SHAPE("select.minima", select.minima, 4),
+    SCALAR(select.stretch, 32, 1U << 24),
+    SCALAR(select.busy_groups, 1, 1U << 16),
+    SCALAR(select.quantiles, 0, 64),
+    SCALAR(select.quantile_row, 1, 1U << 30),
+    SCALAR(select.top_k_row, 8, 1U << 30),
+    SCALAR(select.top_k_work, 0, 1U << 30),
+    SCALAR(select.cell_row, 1, 1U << 30),
+    SCALAR(select.cell_work, 0, 1U << 30),
+    PARAMETER("select.least_cell", select.least_cell, 4, 1U << 30, 0, -1),
     SCALAR(search_work, 0, 1U << 28),
     PARAMETER("bucket_ways", bucket_ways, 2, GS_MAX_BUCKET_WAYS, 0, -1),
     SCALAR(bucket_fill, 10, 100),
@@ -59,6 +74,7 @@ static const parameter parameters[] = {
 gs_tuning gs_default_tuning(const gs_adapter *adapter) {
     // A software driver is a thousand times slower, and needs the core that waiting would spin on.
     const bool software = adapter->is_software;
+    const uint32_t widest = gs_floor_power_of_two(adapter->info->max_workgroup_size);
     const gs_shape shape = {128, 7};
     gs_sort_tuning sort = {.merge = shape,
                            .merge_ways = 4,
@@ -73,6 +89,18 @@ gs_tuning gs_default_tuning(const gs_adapter *adapter) {
         .sorts = {{sort, sort}, {sort, sort}},
         .transpose = {128, 8},
         .fill = {128, 4},
+        .select = {.row = {gs_min(widest, 512), 32},
+                   .stream = {gs_min(widest, 256), 16},
+                   .minima = {128, 16},
+                   .stretch = 1U << 14,
+                   .busy_groups = 512,
+                   .quantiles = 4,
+                   .quantile_row = 2500,
+                   .top_k_row = 256,
+                   .top_k_work = 1U << 18,
+                   .cell_row = 2048,
+                   .cell_work = 1U << 22,
+                   .least_cell = 4},
         .search_work = 1U << 15,
         .bucket_ways = GS_MAX_BUCKET_WAYS,
         .bucket_fill = 54,

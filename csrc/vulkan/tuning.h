@@ -15,6 +15,10 @@ typedef struct gs_shape {
     uint32_t items;
 } gs_shape;
 
+static inline size_t gs_slots_of(gs_shape shape) {
+    return (size_t)shape.threads * shape.items;
+}
+
 typedef struct gs_sort_tuning {
     gs_shape tiles[GS_TILE_SHAPES]; // The size classes, among which the plan chooses.
     gs_shape merge;
@@ -29,10 +33,31 @@ typedef struct gs_sort_tuning {
     gs_shape finish;
 } gs_sort_tuning;
 
+// For top_k and the quantiles. With 64-bit keys, each shape has half as many items.
+typedef struct gs_select_tuning {
+    gs_shape row;    // The largest workgroup that holds a row in its registers.
+    gs_shape stream; // For longer rows, which are read a tile at a time.
+    gs_shape minima;
+    uint32_t stretch;     // The least that a workgroup reads of a row that it shares with others.
+    uint32_t busy_groups; // With so many searches, each has one workgroup however long its row.
+
+    // Rows are searched, not sorted, for up to `quantiles`, if they have `quantile_row` for each.
+    uint32_t quantiles;
+    uint32_t quantile_row;
+    // top_k sorts a row that fits a tile, unless the row and the array have these sizes.
+    uint32_t top_k_row;
+    uint32_t top_k_work;
+    // It searches the whole of a row that fits a workgroup, unless they have these sizes.
+    uint32_t cell_row;
+    uint32_t cell_work;
+    uint32_t least_cell; // Smaller cells are not worth a pass.
+} gs_select_tuning;
+
 typedef struct gs_tuning {
     gs_sort_tuning sorts[2][2]; // By whether keys are 64 bits wide, then by whether indexed.
     gs_shape transpose;
     gs_shape fill;
+    gs_select_tuning select;
     uint32_t search_work;  // Threads that a partition may use, beyond one for each slice.
     uint32_t bucket_ways;  // The most buckets into which one level splits a segment.
     uint32_t bucket_fill;  // The mean bucket's share of the finish's capacity, in percent.
@@ -53,7 +78,7 @@ typedef struct gs_tuning {
     uint32_t batch_bytes;
 } gs_tuning;
 
-// Within what Vulkan guarantees of every device.
+// Within the adapter's limits, but otherwise the same for every device.
 gs_tuning gs_default_tuning(const gs_adapter *adapter);
 
 // To and from the flat list of gpusort.h. A value outside the adapter's limits is an error.

@@ -1,13 +1,15 @@
-// A prefix sum over the workgroup. It needs whole subgroups, so its users have no baseline variant.
-
-shared uint subgroup_sums[THREADS / 4];
+// Sums over a workgroup. The fast variant needs whole subgroups.
 
 struct Sums {
-    uint before; // Over the threads before this one, in lane order.
+    uint before; // Over the threads before this one, as thread_in_lane_order numbers them.
     uint total;
 };
 
-// The whole workgroup calls, and passes a barrier before it calls again.
+#ifdef FAST
+
+shared uint subgroup_sums[THREADS / 4];
+
+// The whole workgroup calls. It passes a barrier within, and must pass another before the next call.
 Sums scan(uint value) {
     uint lane = gl_SubgroupInvocationID;
     uint within = subgroupInclusiveAdd(value);
@@ -23,3 +25,24 @@ Sums scan(uint value) {
     }
     return Sums(within - value + subgroupAdd(sums.before), subgroupAdd(sums.total));
 }
+
+#else
+
+shared uint partial_sums[THREADS];
+
+// Hillis and Steele's scan, with the same contract.
+Sums scan(uint value) {
+    uint thread = gl_LocalInvocationIndex;
+    uint sum = value;
+    for (uint distance = 1; distance < THREADS; distance *= 2) {
+        partial_sums[thread] = sum;
+        barrier();
+        sum += thread >= distance ? partial_sums[thread - distance] : 0;
+        barrier();
+    }
+    partial_sums[thread] = sum;
+    barrier();
+    return Sums(sum - value, partial_sums[THREADS - 1]);
+}
+
+#endif

@@ -13,13 +13,13 @@ const uint OTHERS = WAYS - 1;
 
 void main() {
     uint position = group_id() * THREADS + gl_LocalInvocationIndex;
-    if (position >= args.pass.rows * args.pass.source_length) {
+    if (position >= args.pass.rows * args.pass.row_length) {
         return;
     }
     Bits key = load_element(args.source.keys, position, KEY_SIZE);
     items[0] = Item(key, INDEXED ? load_element(args.source.indices, position, 4).y : 0);
-    uint row = position / args.pass.source_length;
-    uint run = position % args.pass.source_length / args.pass.run;
+    uint row = position / args.pass.row_length;
+    uint run = position % args.pass.row_length / args.pass.run;
     Merge merge = find_merge(row, span_of_row(row), run / args.pass.ways);
     uint own_way = run % args.pass.ways;
 
@@ -52,5 +52,5 @@ void main() {
     }
     decode_items(row);
     uint target = output_position(merge, rank, args.target.inner);
-    store_items(Sweep(target, 0, rank < args.pass.kept_run ? 1 : 0));
+    store_items(Sweep(target, 0, 1));
 }

@@ -1,4 +1,4 @@
-// Cuts the first `kept_run` outputs of each merge into tiles, and finds the split at the end of
+// Cuts the outputs of each merge into tiles, and finds the split at the end of
 // each: how far into every run that diagonal reaches. Equal keys go in the order of their runs,
 // which is that of their indices unless a scatter has shuffled them.
 //
@@ -99,9 +99,10 @@ uint find_split(uint cursor, uint end, uint remaining) {
 
 void main() {
     uint thread = gl_LocalInvocationIndex;
-    uint tiles_per_merge = ceil_div(args.pass.kept_run, args.tile_length);
-    uint tiles_per_row = args.pass.target_length / args.pass.kept_run * tiles_per_merge +
-                         ceil_div(args.pass.target_length % args.pass.kept_run, args.tile_length);
+    uint merged = min(args.pass.run * args.pass.ways, args.pass.row_length);
+    uint tiles_per_merge = ceil_div(merged, args.tile_length);
+    uint tiles_per_row = args.pass.row_length / merged * tiles_per_merge +
+                         ceil_div(args.pass.row_length % merged, args.tile_length);
     uint tile = group_id() * (THREADS / TEAM) + thread / TEAM;
     bool exists = tile < args.pass.rows * tiles_per_row;
     uint in_row = tile % tiles_per_row;
@@ -109,10 +110,10 @@ void main() {
     // Segments are planned as rows of the longest one's length, and a shorter one has empty tiles.
     bool is_listed = !is_null(args.segments);
     uvec2 span = is_listed ? span_at(args.segments, row).value : span_of_row(row);
+    span.y = min(span.y, args.pass.row_length);
     Merge merge = find_merge(row, span, in_row / tiles_per_merge);
-    uint outputs = min(merge.size, args.pass.kept_run);
-    uint begin = min(in_row % tiles_per_merge * args.tile_length, outputs);
-    uint end = min(begin + args.tile_length, outputs);
+    uint begin = min(in_row % tiles_per_merge * args.tile_length, merge.size);
+    uint end = min(begin + args.tile_length, merge.size);
 
     uint way = thread % TEAM / PROBES;
     uint first = run_begin(merge, way);
@@ -134,7 +135,7 @@ void main() {
         Word(slice_address(tile, way)).value = first;
     }
     Word(advance(slice_address(tile, way), 1, 4)).value = split;
-    if (end < outputs) {
+    if (end < merge.size) {
         Word(slice_address(tile + 1, way)).value = split;
     }
 }

@@ -14,7 +14,7 @@ Merge find_merge(uint row, uvec2 span, uint number) {
     return Merge(row, number, span.x + offset, min(full_size, span.y - offset));
 }
 
-uvec2 span_of_row(uint row) { return uvec2(row, 1) * args.pass.source_length; }
+uvec2 span_of_row(uint row) { return uvec2(row, 1) * args.pass.row_length; }
 
 // A way that the merge lacks begins at its end, and so is empty.
 uint run_begin(Merge merge, uint way) {
@@ -22,8 +22,8 @@ uint run_begin(Merge merge, uint way) {
 }
 
 uint output_position(Merge merge, uint rank, uint inner) {
-    uint element = merge.number * args.pass.kept_run + rank;
-    return position_of(merge.row, element, args.pass.target_length, inner);
+    uint element = merge.number * args.pass.run * args.pass.ways + rank;
+    return position_of(merge.row, element, args.pass.row_length, inner);
 }
 
 // The key just before source position `end`.

@@ -40,7 +40,7 @@ Sweep sweep_window(uint thread, Window window, uint corner, uint run_length, uin
 
 void load_window(uint thread, Window window, uint run_length) {
     uint corner = position_of(window.first_row, window.run_number * args.pass.run,
-                              args.pass.source_length, args.source_inner);
+                              args.pass.row_length, args.source_inner);
     Sweep sweep = sweep_window(thread, window, corner, run_length, args.source_inner);
     // All loads are issued before the first is needed. Slots out of reach become padding later.
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
@@ -62,8 +62,8 @@ void store_window(uint thread, Window window, uint kept) {
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         items[i] = read_item(output_cell(thread) + i * output_cell(THREADS));
     }
-    uint corner = position_of(window.first_row, window.run_number * args.pass.kept_run,
-                              args.pass.target_length, args.target.inner);
+    uint corner = position_of(window.first_row, window.run_number * args.kept_run,
+                              args.target_length, args.target.inner);
     store_items(sweep_window(thread, window, corner, kept, args.target.inner));
 }
 
@@ -71,7 +71,7 @@ void main() {
     uint thread = thread_in_lane_order();
     Window window = find_window();
     uint run_begin = window.run_number * args.pass.run;
-    uint run_length = min(args.pass.run, args.pass.source_length - run_begin);
+    uint run_length = min(args.pass.run, args.pass.row_length - run_begin);
     load_window(thread, window, run_length);
 
     // Each row of the window has a team of consecutive threads.
@@ -94,9 +94,9 @@ void main() {
         items[i] = choose(element < run_length, item, PADDING);
     }
 
-    sort_team(thread, member, team_size, args.shuffle_lanes, has_row, args.pass.kept_run);
+    sort_team(thread, member, team_size, args.shuffle_lanes, has_row, args.kept_run);
 
-    uint kept = min(run_length, args.pass.kept_run);
+    uint kept = min(run_length, args.kept_run);
     int wanted = has_row ? int(kept - member * ITEMS) : 0;
     if (has_row) {
         decode_items(window.first_row + slab * width + column);

@@ -4,7 +4,7 @@
 
 // As the host uploads it.
 layout(buffer_reference, std430, buffer_reference_align = 8) buffer Table {
-    uint tally;
+    uint report;
     gs_quantile_formula formula;
     gs_probability probabilities[];
 };
@@ -12,7 +12,7 @@ layout(buffer_reference, std430, buffer_reference_align = 8) buffer Table {
 // How many of a row's first elements its quantiles are taken from. Zero if it has none.
 uint count_of(Table table, uint size, uint missing) {
     if (missing == size && size != 0 && table.formula.skips_nan != 0) {
-        table.tally = 1;
+        table.report = 1;
     }
     return missing == 0 || table.formula.skips_nan != 0 ? size - missing : 0;
 }

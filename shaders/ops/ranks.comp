@@ -51,8 +51,8 @@ void main() {
     bool is_missing = key_less(args.last_present, telling);
 
     uint twice = 2 * position + 2;
-    if (is_missing && !is_null(args.tally)) {
-        Word(args.tally).value = 1;
+    if (is_missing && !is_null(args.report)) {
+        Word(args.report).value = 1;
     }
     if (!is_missing && args.low_weight != 0) {
         twice -= args.low_weight * count_ties(row, position, -1, position, key);

@@ -3,22 +3,13 @@
 // A slot finds its piece in two reads. `heads` has a bit for each slot that begins one. There, and
 // at every 32nd slot, the tile holds how far the piece's items lie from their slots.
 
+#include "lib/bands.glsl"
 #include "lib/scan.glsl"
 #include "sample/pieces.glsl"
 
-// Each 32 threads serve a band of slots, so that those past a stretch's end have nothing to do.
-const uint BAND = 32 * ITEMS;
-
-uint band_slot(uint thread, uint i) { return thread / 32 * BAND + thread % 32 + 32 * i; }
-
-// For `size` slots, of which the first stands for position `begin`.
-Sweep band_sweep(uint thread, uint begin, uint size) {
-    int own_count = int(size - band_slot(thread, 0)) + 31 >> 5;
-    return Sweep(begin + band_slot(thread, 0), 32, own_count * int(THREADS));
-}
-
 shared uint heads[TILE / 32];
 shared uint items_before;
+shared uint stretch_size;
 
 // Returns how many items of the stretch's tiles lie in earlier buckets, and how many in this one.
 // The whole workgroup calls.
@@ -28,10 +19,13 @@ uvec2 map_stretch(uint thread, Stretch stretch, uint tile_length) {
             heads[first + thread] = 1;
         }
     }
-    items_before = 0;
+    items_before = stretch_size = 0;
     barrier();
     uint size = 0;
-    for (uint done = 0; done < stretch.end_piece - stretch.first_piece; done += THREADS) {
+    // The ends come from a table. Whatever it holds, the loop is no longer than a row has tiles.
+    uint pieces = min(stretch.end_piece - min(stretch.first_piece, stretch.end_piece),
+                      ceil_div(args.target.original_length, tile_length));
+    for (uint done = 0; done < pieces; done += THREADS) {
         uint number = done + thread;
         Piece piece =
             load_piece(args.source_pieces, stretch.first_piece + number, stretch.end_piece);
@@ -51,9 +45,13 @@ uvec2 map_stretch(uint thread, Stretch stretch, uint tile_length) {
             tile[slot] = shift;
         }
         size += sums.total;
+        // Callers decide by the size which barriers to reach, so all take it from one thread.
+        if (thread == 0) {
+            stretch_size = size;
+        }
         barrier();
     }
-    return uvec2(items_before, size);
+    return uvec2(items_before, stretch_size);
 }
 
 // Items out of reach become padding. The tile is free again after a barrier.

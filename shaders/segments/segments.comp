@@ -1,5 +1,6 @@
-// The first pass over listed segments, as tile.comp is over equal rows. Each team sorts one run:
-// a whole segment, or a part of one that is longer than a tile.
+// The first pass of a merge sort where tile.comp does not serve: over listed segments, or over
+// rows of items that a selection has kept. Each team of threads sorts one run, which is a whole
+// segment or a tile's worth of a longer one.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
@@ -8,16 +9,19 @@
 #include "lib/thread_items.glsl"
 #include "lib/team_sort.glsl"
 
-// An empty span for a team that has no run.
-uvec2 find_run(uint team, uint teams) {
+// The run's span, and its row. The span is empty for a team that has no run.
+uvec3 find_run(uint team, uint teams) {
     uvec2 by_run = divide(group_id(), args.runs_per_segment);
     uint number = by_run.x * teams + team;
     if (team >= teams || number >= args.count) {
-        return uvec2(0);
+        return uvec3(0);
     }
-    uvec2 segment = span_at(args.segments, number).value;
+    bool is_listed = !is_null(args.segments);
+    uvec2 segment = is_listed ? span_at(args.segments, number).value : uvec2(number, 1) * args.longest;
+    segment.y = min(segment.y, args.longest);
     uint skipped = min(by_run.y * args.run, segment.y);
-    return uvec2(segment.x + skipped, min(args.run, segment.y - skipped));
+    return uvec3(segment.x + skipped, min(args.run, segment.y - skipped),
+                 is_listed ? segment.x / args.target.original_length : number);
 }
 
 void main() {
@@ -28,8 +32,8 @@ void main() {
     uint thread = thread_in_lane_order();
     uvec2 by_team = divide(thread, args.team_size);
     uint member = by_team.y;
-    uvec2 run = find_run(by_team.x, args.teams);
-    uint row = run.x / args.target.original_length;
+    uvec3 run = find_run(by_team.x, args.teams);
+    uint row = run.z;
 
     // A team's members take every `team_size`th item, so that they touch memory side by side.
     uint own_count = ceil_div(run.y - min(member, run.y), args.team_size);

@@ -10,13 +10,16 @@
 
 shared uint counts[GS_SIZE_CLASSES];
 shared uint longest[GS_SIZE_CLASSES];
+shared uint most_kept[GS_SIZE_CLASSES];
 
 uint class_of(uint size) { return size == GS_BAD_LENGTH ? 0 : findMSB(max(size, 4) - 1) + 1; }
 
 // The fields of gs_size_class.
-const uint COUNT = 0, LONGEST = 1, LISTED = 2;
+const uint COUNT = 0, LONGEST = 1, LISTED = 2, MOST_KEPT = 3;
 
 Word field(uint size_class, uint number) { return word_at(args.classes, 4 * size_class + number); }
+
+uint kept_offset(uint row) { return Word(advance(args.kept_offsets, row, 8)).value; }
 
 // Room in the list for `count` spans of one class.
 uint reserve(uint size_class, uint count) {
@@ -30,7 +33,7 @@ uint reserve(uint size_class, uint count) {
 void main() {
     uint thread = gl_LocalInvocationIndex;
     if (thread < GS_SIZE_CLASSES) {
-        counts[thread] = longest[thread] = 0;
+        counts[thread] = longest[thread] = most_kept[thread] = 0;
     }
     uvec2 spans[ITEMS];
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
@@ -45,6 +48,10 @@ void main() {
             if (is_null(args.list)) {
                 atomicMax(longest[class_of(spans[i].y)], spans[i].y);
             }
+            if (is_null(args.list) && !is_null(args.kept_offsets)) {
+                uint row = group_id() * TILE + i * THREADS + thread;
+                atomicMax(most_kept[class_of(spans[i].y)], kept_offset(row + 1) - kept_offset(row));
+            }
         }
     }
     barrier();
@@ -52,6 +59,7 @@ void main() {
         if (is_null(args.list)) {
             atomicAdd(field(thread, COUNT).value, counts[thread]);
             atomicMax(field(thread, LONGEST).value, longest[thread]);
+            atomicMax(field(thread, MOST_KEPT).value, most_kept[thread]);
         } else {
             counts[thread] = reserve(thread, counts[thread]);
         }

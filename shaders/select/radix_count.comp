@@ -1,27 +1,49 @@
-// Adds one stretch of a row to the counts of a search's round.
+// The first half of a round: each workgroup adds one stretch of a row to its search's histograms.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#pragma no_baseline
 
-#include "vulkan/ops/quantiles_constants.h"
-#define CONSTANTS gs_search_constants
-#include "select/radix.glsl"
-#include "select/histogram.glsl"
+#include "vulkan/select/select_constants.h"
+#define CONSTANTS gs_radix_constants
+#include "select/rounds.glsl"
 
-const bool IS_FIRST_ROUND = WAYS == 0;
+shared uint missing_in_stretch;
 
 void main() {
-    // Neighbouring groups read the same stretch for different quantiles, and so share a cache.
-    uvec2 stretch = divide(group_id(), args.quantiles);
-    uvec2 place = divide(stretch.x, ceil_div(args.row_length, GS_SEARCH_STRETCH));
-    Search search = search_at(stretch.y * args.rows + place.x);
-    uint64_t prefixes[2] = search.progress.prefixes;
-    uint begin = place.y * GS_SEARCH_STRETCH;
-    count_digits(place.x * args.row_length + begin, min(args.row_length - begin, GS_SEARCH_STRETCH),
-                 IS_FIRST_ROUND, args.known_bits, prefixes);
-    for (uint i = gl_LocalInvocationIndex; i < counts_in_use(prefixes); i += THREADS) {
-        if (counts[i] != 0) {
-            atomicAdd(search.counts[i], counts[i]);
+    uint thread = gl_LocalInvocationIndex;
+    // Neighbouring workgroups read the same stretch for different searches, and so share a cache.
+    uvec2 by_search = divide(group_id(), args.searches_per_row);
+    uvec2 by_row = divide(by_search.x, ceil_div(most_candidates(), args.stretch));
+    uint number = by_search.y * args.rows + by_row.x;
+    gs_search search = load_search(number);
+    if (can_skip_round(search)) {
+        return;
+    }
+    clear_histograms(thread, search);
+    missing_in_stretch = 0;
+    barrier();
+
+    Row row = row_at(by_row.x);
+    uint begin = by_row.y * args.stretch;
+    uint end = min(begin + args.stretch, row.candidates);
+    uint missing = 0;
+    [[dont_unroll]] for (uint first = begin; first < end; first += TILE) {
+        load_tile(thread, row, first, end, Bits(0));
+        if (args.is_first_round != 0) {
+            missing += count_missing(args.last_present);
         }
+        count_tile(search);
+    }
+    if (missing != 0) {
+        atomicAdd(missing_in_stretch, missing);
+    }
+    barrier();
+
+    for (uint bin = thread; bin < histograms_in_use(search) * BINS; bin += THREADS) {
+        if (histograms[bin] != 0) {
+            atomicAdd(stored_bin(number, bin).value, histograms[bin]);
+        }
+    }
+    if (thread == 0 && missing_in_stretch != 0) {
+        atomicAdd(search_at(number).value.missing, missing_in_stretch);
     }
 }

@@ -1,36 +1,27 @@
-// Ends the round of a search that radix_count.comp has counted. One workgroup serves one search.
+// The second half of a round: one workgroup narrows each search, and clears its histograms.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#pragma no_baseline
 
-#include "vulkan/ops/quantiles_constants.h"
-#define CONSTANTS gs_search_constants
-#include "select/radix.glsl"
-#include "select/narrowing.glsl"
+#include "vulkan/select/select_constants.h"
+#define CONSTANTS gs_radix_constants
+#include "select/rounds.glsl"
 
 void main() {
-    uint thread = gl_LocalInvocationIndex;
-    Search search = search_at(group_id());
-    Progress before = search.progress;
-    [[unroll]] for (uint i = 0; i < 2 * DIGITS; i += THREADS) {
-        counts[i + thread] = search.counts[i + thread];
+    uint thread = thread_in_lane_order();
+    gs_search search = load_search(group_id());
+    if (can_skip_round(search)) {
+        return;
     }
-    [[unroll]] for (uint i = 0; i < 2 * DIGITS; i += THREADS) {
-        search.counts[i + thread] = 0;
+    [[unroll]] for (uint first = 0; first < 2 * BINS; first += THREADS) {
+        histograms[first + thread] = stored_bin(group_id(), first + thread).value;
     }
-    memoryBarrierBuffer();
+    [[unroll]] for (uint first = 0; first < 2 * BINS; first += THREADS) {
+        stored_bin(group_id(), first + thread).value = 0;
+    }
+    memoryBarrierBuffer(); // Every thread has read the search before one overwrites it.
     barrier();
+    narrow(thread, search);
     if (thread == 0) {
-        progress = before;
-        if (args.known_bits == 0) {
-            start_search(group_id());
-        }
-    }
-    narrow(args.known_bits, before.prefixes);
-    if (thread == 0) {
-        search.progress = progress;
-        if (args.known_bits + GS_DIGIT_BITS >= 8 * ELEMENT_SIZE) {
-            finish_search(group_id());
-        }
+        search_at(group_id()).value = search;
     }
 }

@@ -4,11 +4,11 @@
 #include "ops/quantiles.h"
 #include "ops/ranks.h"
 #include "ops/unique.h"
-#include "vulkan/ops/quantiles_constants.h"
 
 enum {
     COUNT = 120,
-    SEARCHED = 3 * GS_SEARCH_STRETCH, // Several workgroups search a row this long.
+    SEARCHED_ALONE = 1 << 14, // By default, one workgroup searches a row this long,
+    SEARCHED = 3 << 14,       // and several share a row this long.
 };
 
 static const gs_dtype int32 = {GS_SIGNED, 4, false};
@@ -128,7 +128,7 @@ static gs_status searched_median(gs_device *device, int32_t length) {
 }
 
 static gs_status search_in_one_workgroup(gs_device *device) {
-    return searched_median(device, GS_SEARCH_STRETCH);
+    return searched_median(device, SEARCHED_ALONE);
 }
 
 static gs_status search_in_rounds(gs_device *device) {

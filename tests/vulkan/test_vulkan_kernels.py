@@ -9,7 +9,6 @@ from gpusort._devices.listing import find_device
 from gpusort._devices.vulkan import OpenDevice
 from gpusort._testing.inputs import lengths_around, make
 from gpusort._testing.oracle import Resident, assert_identical, check, stable_order
-from gpusort._tuner.profile import profile
 
 pytestmark = pytest.mark.vulkan
 
@@ -80,7 +79,7 @@ def test_other_axes(tuned, dtype, route):
 
 @pytest.mark.parametrize("method", [{}, BY_RANK], ids=["merge", "merge_by_counting"])
 @pytest.mark.parametrize("route", [STRIDED, TRANSPOSED], ids=["strided", "transposed"])
-def test_passes_that_keep_only_the_first_k(tuned, method, route):
+def test_top_k_is_cut_from_a_tile_or_merged_from_a_selection(tuned, method, route):
     device = tuned(shapes(64, 4, **method) | route)
     for shape in [(9, 30, 1), (2, 30, 5), (2, 5000, 1), (2, 1300, 3)]:
         a = make(shape)
@@ -90,24 +89,6 @@ def test_passes_that_keep_only_the_first_k(tuned, method, route):
             values, indices = gpusort.top_k(d, k, axis=1, mode="smallest")
             assert_identical(indices.numpy(), order[:, :k])
             assert_identical(values.numpy(), np.take_along_axis(a, order[:, :k], 1))
-
-
-@pytest.mark.parametrize("length", [500, 1000])
-def test_a_whole_sort_merges_in_the_tuned_shape(tuned, length):
-    """The tuner checks its candidates on rows this short."""
-    device = tuned(
-        shapes(64, 4, merge_ways=8) | {"key32.merge.threads": 256, "key32.merge.items": 15}
-    )
-    steps = profile(gpusort.to_device(make((2, length)), device), dry_run=True)
-    assert [(it.threads, it.items) for it in steps if it.kernel == "merge"] == [(256, 15)]
-
-
-# The largest k that 32x3 and 64x5 hold, and the next.
-@pytest.mark.parametrize("k", [64, 65, 288, 289])
-def test_merges_in_a_workgroup_that_is_cut_down_to_k(tuned, k):
-    a = make((3, 30_000), "int32")
-    d = gpusort.to_device(a, tuned(shapes(128, 11, merge_ways=8)))
-    assert_identical(gpusort.top_k(d, k, mode="smallest")[1].numpy(), stable_order(a)[:, :k])
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32"])

@@ -1,67 +1,92 @@
-// Has the CPU take the last step of a resident sort.
-#include "common/elements.h"
-#include "vulkan/ops/resident.h"
+#include "vulkan/ops/host_finish.h"
 
-// A resident array's copy in C order.
-typedef struct twin {
+#include "common/elements.h"
+#include "vulkan/backend.h"
+
+enum {
+    OUTPUTS = sizeof((gs_call){0}.outputs) / sizeof(gs_array)
+};
+
+// A resident array's counterpart on the host, in C order.
+typedef struct host_copy {
     gs_array array;
     ptrdiff_t strides[GS_MAX_DIMS];
-} twin;
+} host_copy;
 
-// With room for elements of `size`.
-static gs_status make_twin(twin *t, const gs_array *resident, size_t size) {
-    t->array = (gs_array){malloc(gs_size_of(resident) * size),
-                          NULL,
-                          resident->dtype,
-                          resident->ndim,
-                          resident->shape,
-                          t->strides};
-    gs_dense_strides(resident, t->strides);
-    return t->array.data ? GS_OK : gs_out_of_host_memory("finish a sort");
+typedef struct host_copies {
+    host_copy values;
+    host_copy offsets;
+    host_copy outputs[OUTPUTS];
+} host_copies;
+
+// Leaves room for elements of `size` bytes. An absent array stays absent.
+static gs_status allocate(host_copy *copy, const gs_array *resident, size_t size) {
+    if (!resident->buffer) {
+        return GS_OK;
+    }
+    copy->array = *resident;
+    copy->array.buffer = NULL;
+    copy->array.strides = copy->strides;
+    copy->array.data = malloc(gs_size_of(resident) * size);
+    gs_dense_strides(resident, copy->strides);
+    return copy->array.data ? GS_OK : gs_out_of_host_memory("finish a sort");
 }
 
-// The sort has checked them, but they may have changed since.
-static void widen_offsets(twin *offsets, size_t total) {
-    const size_t size = offsets->array.dtype.size;
-    const size_t count = gs_size_of(&offsets->array);
+// The CPU wants offsets as wide as a pointer, and trusts them. The sort has checked them, but
+// another thread may have changed them since, so they are clamped into order.
+static void widen_offsets(gs_array *offsets, size_t total) {
+    const size_t size = offsets->dtype.size;
+    const size_t count = gs_size_of(offsets);
     size_t next = total;
     for (size_t i = count; i-- > 0;) {
-        const size_t own = i == 0 ? 0 : gs_load_bits(offsets->array.data + (i * size), size);
+        const size_t own = i == 0 ? 0 : gs_load_bits(offsets->data + (i * size), size);
         next = i + 1 == count ? total : gs_min(own, next);
-        gs_store_bits(offsets->array.data + (i * sizeof next), sizeof next, next);
+        gs_store_bits(offsets->data + (i * sizeof next), sizeof next, next);
     }
 }
 
-static gs_status finish(gs_running_step *step, twin *values, twin *offsets, twin *result) {
-    const gs_gpu *gpu = step->running.gpu;
-    gs_cancel *cancel = step->running.cancel;
-    gs_call host = *step->job->call;
-    const gs_operation *operation = step->job->operation;
-    gs_sorted_rows sorted;
-    GS_TRY(gs_sort_for_step(step, &sorted));
-    host.inputs->buffer = step->values;
-    GS_TRY(make_twin(values, host.inputs, host.inputs->dtype.size));
-    GS_TRY(gs_vulkan_copy(gpu, host.inputs, &values->array, cancel));
-    if (host.offsets.buffer) {
-        GS_TRY(make_twin(offsets, &host.offsets, sizeof(ptrdiff_t)));
-        GS_TRY(gs_vulkan_copy(gpu, &host.offsets, &offsets->array, cancel));
-        widen_offsets(offsets, sorted.row_length);
+static gs_status download_sorted_rows(const gs_job *job, gs_runner *runner, host_copies *copies) {
+    const gs_array *offsets = &job->call->offsets;
+    gs_array sorted = job->call->inputs[0];
+    GS_TRY(gs_runner_scratch(runner, gs_size_of(&sorted) * sorted.dtype.size, &sorted.buffer));
+    GS_TRY(gs_record_row_sort(job, runner, false, sorted.buffer, NULL));
+    GS_TRY(gs_runner_wait(runner));
+    GS_TRY(allocate(&copies->values, &sorted, sorted.dtype.size));
+    GS_TRY(gs_vulkan_copy(job->gpu, &sorted, &copies->values.array, job->cancel));
+    if (offsets->buffer) {
+        GS_TRY(allocate(&copies->offsets, offsets, sizeof(ptrdiff_t)));
+        GS_TRY(gs_vulkan_copy(job->gpu, offsets, &copies->offsets.array, job->cancel));
+        widen_offsets(&copies->offsets.array, gs_size_of(&sorted));
     }
-    GS_TRY(make_twin(result, host.outputs, host.outputs->dtype.size));
-    host.inputs[0] = values->array;
-    host.offsets = offsets->array;
-    host.outputs[0] = result->array;
-    GS_TRY(operation->host(&(gs_job){&host, operation, .cancel = cancel}));
-    return gs_vulkan_copy(gpu, &result->array, step->job->call->outputs, cancel);
+    return GS_OK;
 }
 
-gs_status gs_finish_on_host(gs_running_step *step) {
-    twin values = {0};
-    twin offsets = {0};
-    twin result = {0};
-    const gs_status status = finish(step, &values, &offsets, &result);
-    free(values.array.data);
-    free(offsets.array.data);
-    free(result.array.data);
+static gs_status finish(const gs_job *job, gs_runner *runner, host_copies *copies) {
+    const gs_array *outputs = job->call->outputs;
+    GS_TRY(download_sorted_rows(job, runner, copies));
+    gs_call host = *job->call;
+    host.inputs[0] = copies->values.array;
+    host.offsets = copies->offsets.array;
+    for (size_t i = 0; i < OUTPUTS; i++) {
+        GS_TRY(allocate(&copies->outputs[i], &outputs[i], outputs[i].dtype.size));
+        host.outputs[i] = copies->outputs[i].array;
+    }
+    GS_TRY(job->operation->host(&(gs_job){&host, job->operation, .cancel = job->cancel}));
+    for (size_t i = 0; i < OUTPUTS; i++) {
+        if (outputs[i].buffer) {
+            GS_TRY(gs_vulkan_copy(job->gpu, &host.outputs[i], &outputs[i], job->cancel));
+        }
+    }
+    return GS_OK;
+}
+
+gs_status gs_finish_on_host(const gs_job *job, gs_runner *runner) {
+    host_copies copies = {0};
+    const gs_status status = finish(job, runner, &copies);
+    free(copies.values.array.data);
+    free(copies.offsets.array.data);
+    for (size_t i = 0; i < OUTPUTS; i++) {
+        free(copies.outputs[i].array.data);
+    }
     return status;
 }

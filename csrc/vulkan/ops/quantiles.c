@@ -1,123 +1,114 @@
-// Quantiles of resident rows: a few of long rows by radix selection, and others off the sorted
-// rows.
+// Quantiles of resident rows. A few quantiles of long, contiguous rows are found by radix
+// selection. Otherwise the rows are sorted, and the quantiles read off them.
 #include "ops/quantiles.h"
-#include "vulkan/ops/resident.h"
+#include "vulkan/ops/host_finish.h"
 #include "vulkan/ops/quantiles_constants.h"
+#include "vulkan/select/search.h"
 
-extern const gs_shader gs_quantiles_shader, gs_radix_count_shader, gs_radix_narrow_shader,
-    gs_radix_select_shader;
+#include <stdlib.h>
 
-enum {
-    THREADS = 128,
-    MIN_SEARCHED_ROW = 2500, // For each quantile. Narrowing makes a shorter row cost as much.
-    MAX_SEARCHES = 4,        // For each row. A sort reads and writes about as much as five do.
-    MAX_UNSHARED_ROW = 2 * GS_SEARCH_STRETCH,
-    BUSY_SEARCHES = 512,                         // So many workgroups keep a large GPU busy.
-    SEARCH_SHARED_BYTES = GS_SEARCH_SIZE + 2048, // More than Vulkan guarantees.
-};
+extern const gs_shader gs_quantiles_shader, gs_quantile_of_row_shader, gs_quantile_of_search_shader;
 
-static const gs_shape search_shape = {256, 8};
+static const gs_shape one_each = {128, 1};
 
 // As shaders/ops/quantile_table.glsl reads it.
-typedef struct table {
-    uint32_t tally;
+typedef struct quantile_table {
+    uint32_t report;
     gs_quantile_formula formula;
     gs_probability probabilities[];
-} table;
+} quantile_table;
 
-static gs_status record_table(gs_running_step *step) {
-    gs_device *device = step->running.gpu->device;
-    const gs_call *call = step->job->call;
+static gs_status upload_table(const gs_call *call, gs_runner *runner, gs_buffer **buffer) {
     const gs_quantiles quantiles = gs_quantiles_of(call);
-    const size_t size = sizeof(table) + (gs_quantile_count(&quantiles) * sizeof(gs_probability));
-    GS_TRY(gs_memory_acquire(&device->pinned, size, &step->upload));
-    GS_TRY(gs_runner_scratch(&step->running, size, &step->table));
-    table *own = (table *)step->upload->mapped;
-    own->tally = 0;
-    own->formula = gs_formula_for(&quantiles, call->inputs->dtype, call->outputs->dtype);
-    gs_list_probabilities(own->probabilities, &quantiles);
-    GS_TRY(gs_buffer_flush(step->upload, size));
-    return gs_stream_copy(step->running.stream, step->upload, step->table,
-                          (VkBufferCopy){.size = size});
-}
-
-static gs_status record_reading(gs_running_step *step) {
-    const gs_array *result = step->job->call->outputs;
-    gs_quantiles_constants constants = {.result = result->buffer->address,
-                                        .count = gs_size_of(result)};
-    GS_TRY(gs_sort_for_step(step, &constants.sorted));
-    GS_TRY(record_table(step));
-    constants.table = step->table->address;
-    const gs_dispatch dispatch =
-        gs_elementwise(step->running.gpu, &gs_quantiles_shader, (gs_shape){THREADS, 1},
-                       constants.count, 0, &constants, sizeof constants);
-    return gs_stream_dispatch(step->running.stream, &dispatch, step->running.cancel);
-}
-
-static gs_status record_rounds(gs_running_step *step, gs_search_constants *constants) {
-    const gs_gpu *gpu = step->running.gpu;
-    const size_t size = step->job->call->inputs->dtype.size;
-    const size_t searches = (size_t)constants->rows * constants->quantiles;
-    GS_TRY(gs_runner_zeros(&step->running, searches * GS_SEARCH_SIZE, &step->scratch));
-    constants->searches = step->scratch->address;
-
-    gs_dispatch counting =
-        gs_elementwise(gpu, &gs_radix_count_shader, search_shape, searches * constants->row_length,
-                       size, constants, sizeof *constants);
-    counting.groups = searches * gs_ceil_div(constants->row_length, GS_SEARCH_STRETCH);
-    gs_dispatch selecting =
-        gs_elementwise(gpu, &gs_radix_narrow_shader, search_shape, searches << GS_DIGIT_BITS, size,
-                       constants, sizeof *constants);
-    selecting.groups = searches;
-    for (; constants->known_bits < 8 * size; constants->known_bits += GS_DIGIT_BITS) {
-        counting.kernel.ways = constants->known_bits == 0 ? 0 : 2; // The prefixes to match.
-        GS_TRY(gs_stream_dispatch(step->running.stream, &counting, step->running.cancel));
-        GS_TRY(gs_stream_dispatch(step->running.stream, &selecting, step->running.cancel));
+    const size_t size =
+        sizeof(quantile_table) + (gs_quantile_count(&quantiles) * sizeof(gs_probability));
+    quantile_table *table = calloc(size, 1);
+    if (!table) {
+        return gs_out_of_host_memory("list the quantiles");
     }
-    return GS_OK;
+    table->formula = gs_formula_for(&quantiles, call->inputs->dtype, call->outputs->dtype);
+    gs_list_probabilities(table->probabilities, &quantiles);
+    const gs_status status = gs_runner_upload(runner, table, size, buffer);
+    free(table);
+    return status;
 }
 
-static gs_status record_searches(gs_running_step *step, gs_block block) {
-    const gs_call *call = step->job->call;
-    const gs_dtype dtype = call->inputs->dtype;
-    GS_TRY(record_table(step));
-    gs_search_constants constants = {
-        .source = call->inputs->buffer->address,
-        .table = step->table->address,
-        .result = call->outputs->buffer->address,
-        .rows = block.outer,
-        .row_length = block.length,
-        .quantiles = (size_t)call->outputs->shape[0],
-    };
-    constants.target = gs_ascending_keys(dtype, &constants.last_present);
-    const size_t searches = block.outer * constants.quantiles;
-    if (block.length > MAX_UNSHARED_ROW && searches < BUSY_SEARCHES) {
-        return record_rounds(step, &constants);
+static gs_status record_sorting(const gs_job *job, gs_runner *runner, const gs_buffer *table) {
+    const gs_array *result = job->call->outputs;
+    gs_quantiles_constants constants = {
+        .table = table->address, .result = result->buffer->address, .count = gs_size_of(result)};
+    GS_TRY(gs_record_sorted_rows(job, runner, false, NULL, &constants.sorted));
+    const gs_dispatch dispatch = gs_elementwise(job->gpu, &gs_quantiles_shader, one_each,
+                                                constants.count, 0, &constants, sizeof constants);
+    return gs_runner_dispatch(runner, &dispatch);
+}
+
+// Selection
+
+static void add_per_search(const gs_planner *p, const gs_shared_searches *searches,
+                           gs_quantile_search_constants common) {
+    const size_t count = p->rows * searches->per_row;
+    gs_quantile_search_constants *constants = gs_constants_of(gs_add_dispatch(
+        p, &gs_quantile_of_search_shader, one_each, gs_ceil_div(count, one_each.threads), count));
+    *constants = common;
+    gs_attach_candidates(p, &constants->source, searches->candidates);
+    gs_attach(p, &constants->searches, searches->states, 0);
+}
+
+static void add_selection(const gs_planner *p, gs_quantile_search_constants common) {
+    const gs_candidates rows = gs_whole_rows(p);
+    if (!gs_shares_rows(p, rows, common.quantiles)) {
+        gs_quantile_search_constants *constants =
+            gs_add_row_searches(p, &gs_quantile_of_row_shader, rows, common.quantiles);
+        *constants = common;
+        gs_attach_candidates(p, &constants->source, rows);
+        return;
     }
-    gs_dispatch dispatch =
-        gs_elementwise(step->running.gpu, &gs_radix_select_shader, search_shape,
-                       searches * block.length, dtype.size, &constants, sizeof constants);
-    dispatch.groups = searches;
-    return gs_stream_dispatch(step->running.stream, &dispatch, step->running.cancel);
+    gs_shared_searches searches = {rows, common.quantiles, common.last_present,
+                                   .cut_rank = GS_RANKS_IN_SEARCH};
+    gs_quantile_search_constants setting_ranks = common;
+    setting_ranks.result = 0;
+    gs_start_searches(p, &searches);
+    add_per_search(p, &searches, setting_ranks);
+    gs_finish_searches(p, &searches);
+    add_per_search(p, &searches, common);
 }
 
-static bool searching_pays(const gs_gpu *gpu, const gs_call *call, gs_block block) {
+static bool selection_pays(const gs_planner *p, size_t quantiles) {
+    const gs_select_tuning *tuning = &p->gpu->tuning.select;
+    const gs_shape shape = gs_row_search_shape(p, gs_whole_rows(p));
+    return p->block.inner == 1 && quantiles <= tuning->quantiles &&
+           p->block.length >= quantiles * tuning->quantile_row &&
+           gs_shuffle_lanes(p->gpu, shape.threads) != 0;
+}
+
+static gs_status record_quantiles(const gs_job *job, gs_runner *runner) {
+    if (!gs_uses_fast_kernels(job->gpu)) {
+        return gs_finish_on_host(job, runner);
+    }
+    const gs_call *call = job->call;
+    gs_buffer *table = NULL;
+    GS_TRY(upload_table(call, runner, &table));
+
+    const gs_request rows = {.input = call->inputs[0], .axis = call->axis};
+    gs_planned_dispatch dispatches[GS_MAX_DISPATCHES];
+    gs_plan plan = {.dispatches = dispatches};
+    const gs_planner p = gs_planner_for(&plan, job->gpu, &rows);
     const size_t quantiles = (size_t)call->outputs->shape[0];
-    return !call->offsets.buffer && block.inner == 1 && quantiles <= MAX_SEARCHES &&
-           block.length >= quantiles * MIN_SEARCHED_ROW &&
-           gs_workgroup_fits(gpu, search_shape.threads, SEARCH_SHARED_BYTES);
-}
-
-static gs_status record_quantiles(gs_running_step *step) {
-    const gs_gpu *gpu = step->running.gpu;
-    if (!gs_uses_fast_kernels(gpu)) {
-        return gs_finish_on_host(step);
+    if (call->offsets.buffer || !selection_pays(&p, quantiles)) {
+        GS_TRY(record_sorting(job, runner, table));
+    } else {
+        gs_quantile_search_constants common = {.table = table->address,
+                                               .result = call->outputs->buffer->address,
+                                               .rows = p.rows,
+                                               .quantiles = quantiles};
+        common.target = gs_ascending_keys(p.dtype, &common.last_present);
+        add_selection(&p, common);
+        GS_TRY(gs_record_plan(runner, &rows, &plan));
     }
-    const gs_block block = gs_block_along(step->job->call->inputs, step->job->call->axis);
-    return searching_pays(gpu, step->job->call, block) ? record_searches(step, block)
-                                                       : record_reading(step);
+    return gs_read_report(job, runner, table);
 }
 
 gs_status gs_resident_quantiles(const gs_job *job) {
-    return gs_run_step(job, record_quantiles);
+    return gs_run_resident(job, record_quantiles);
 }

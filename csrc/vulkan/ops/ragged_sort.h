@@ -3,4 +3,4 @@
 
 #include "vulkan/plan/runner.h"
 
-gs_status gs_sort_ragged(const gs_gpu *gpu, const gs_request *request, gs_cancel *cancel);
+gs_status gs_record_ragged_sort(gs_runner *runner, const gs_request *request);

@@ -18,7 +18,7 @@ GS_STRUCT(gs_ranks_constants) {
     gs_sorted_rows sorted;
     gs_u64 indices;
     gs_u64 result;
-    gs_u64 tally; // Null if it is not wanted, as the tree is unless ranks are dense.
+    gs_u64 report; // Null if it is not wanted, as the tree is unless ranks are dense.
     gs_u64 tree;
     gs_u64 last_present;
     gs_key_target target;

@@ -1,31 +1,26 @@
-// What the last steps of resident sorts share.
+// What the operations on resident arrays share.
 #pragma once
 
 #include "ops/operation.h"
-#include "vulkan/backend.h"
 #include "vulkan/ops/sorted_rows_constants.h"
 #include "vulkan/plan/runner.h"
 
-// A step on its way, and all that it holds.
-typedef struct gs_running_step {
-    const gs_job *job;
-    bool descending;
-    gs_runner running;  // For its stream.
-    gs_buffer *values;  // Sorted.
-    gs_buffer *indices; // Of 4 bytes. A step that wants them acquires this first.
-    gs_buffer *table;   // The tally's word, then whatever the step's kernels are to know.
-    gs_buffer *upload;  // The table's pinned source.
-    gs_buffer *scratch;
-} gs_running_step;
+typedef gs_status gs_record_function(const gs_job *job, gs_runner *runner);
 
-// Sorts the input into `values`, to the end, and describes the result.
-gs_status gs_sort_for_step(gs_running_step *step, gs_sorted_rows *sorted);
+// Opens a runner, has `record` record the operation's dispatches, and runs them to their end.
+gs_status gs_run_resident(const gs_job *job, gs_record_function *record);
 
-// All keys after `last_present` are NaN or NaT.
+// If the caller wants a report, runs what is recorded and reports the first word of `buffer`.
+gs_status gs_read_report(const gs_job *job, const gs_runner *runner, const gs_buffer *buffer);
+
+// Records a sort of the first input's rows, equal or ragged, into `values`.
+// `indices` receives 4 bytes for each element, and may be null.
+gs_status gs_record_row_sort(const gs_job *job, gs_runner *runner, bool descending,
+                             gs_buffer *values, gs_buffer *indices);
+
+// Likewise into scratch, which `sorted` describes for shaders/ops/sorted_rows.glsl.
+gs_status gs_record_sorted_rows(const gs_job *job, gs_runner *runner, bool descending,
+                                gs_buffer *indices, gs_sorted_rows *sorted);
+
+// The mapping of elements to ascending keys. All keys after `last_present` are NaN or NaT.
 gs_key_target gs_ascending_keys(gs_dtype dtype, uint64_t *last_present);
-
-// Opens a runner, has `record` record the kernels, reads the report and releases all buffers.
-gs_status gs_run_step(const gs_job *job, gs_status (*record)(gs_running_step *step));
-
-// For a device that cannot run a step's kernels: it sorts, and the CPU does the rest at once.
-gs_status gs_finish_on_host(gs_running_step *step);

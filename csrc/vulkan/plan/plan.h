@@ -42,7 +42,12 @@ typedef struct gs_planned_dispatch {
     _Alignas(uint64_t) unsigned char constants[GS_PUSH_CONSTANT_BYTES - sizeof(uint64_t)];
 } gs_planned_dispatch;
 
-// The caller zeroes a plan, and gives it room for GS_MAX_STEPS dispatches for each sort in it.
+enum {
+    // A merge sort has at most GS_MAX_STEPS. A sample sort or a selection adds no more than that.
+    GS_MAX_DISPATCHES = 2 * GS_MAX_STEPS
+};
+
+// The caller zeroes a plan, and gives it room for GS_MAX_DISPATCHES for each sort in it.
 typedef struct gs_plan {
     gs_planned_dispatch *dispatches;
     size_t count;

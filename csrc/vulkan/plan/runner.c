@@ -42,8 +42,7 @@ static bool needs_copy_of_input(const gs_request *sort) {
 
 static gs_status replace_scratch(gs_runner *runner, gs_role role, size_t bytes) {
     if (runner->scratch[role]) { // An earlier plan may still be using it.
-        GS_TRY(gs_stream_submit(runner->stream));
-        GS_TRY(gs_stream_wait(runner->stream));
+        GS_TRY(gs_runner_wait(runner));
         gs_buffer_release(runner->scratch[role]);
         runner->scratch[role] = NULL;
     }
@@ -135,7 +134,7 @@ static gs_profile_step *list_in_profile(gs_profile *profile, const gs_plan *plan
 // Compiling a plan's kernels first lets that happen in parallel, and lets it fail before anything
 // is written. A very long plan only repeats the kernels of its beginning.
 static gs_status compile_kernels(const gs_runner *runner, const gs_plan *plan) {
-    gs_compute_kernel kernels[2 * GS_MAX_STEPS];
+    gs_compute_kernel kernels[GS_MAX_DISPATCHES];
     const size_t count = gs_min(plan->count, sizeof kernels / sizeof *kernels);
     for (size_t i = 0; i < count; i++) {
         kernels[i] = plan->dispatches[i].dispatch.kernel;
@@ -204,6 +203,11 @@ gs_status gs_runner_upload(gs_runner *runner, const void *host, size_t bytes, gs
     memcpy(pinned->mapped, host, bytes);
     GS_TRY(gs_buffer_flush(pinned, bytes));
     return gs_stream_copy(runner->stream, pinned, *buffer, (VkBufferCopy){.size = bytes});
+}
+
+gs_status gs_runner_wait(const gs_runner *runner) {
+    GS_TRY(gs_stream_submit(runner->stream));
+    return gs_stream_wait(runner->stream);
 }
 
 gs_status gs_runner_read(const gs_runner *runner, const gs_buffer *buffer, void *host,

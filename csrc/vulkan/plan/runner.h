@@ -42,6 +42,9 @@ gs_status gs_runner_dispatch(gs_runner *runner, const gs_dispatch *dispatch);
 // Gives the plan its buffers, of which `sort` has the input and the outputs, and records it.
 gs_status gs_record_plan(gs_runner *runner, const gs_request *sort, const gs_plan *plan);
 
+// Runs what is recorded, to its end.
+gs_status gs_runner_wait(const gs_runner *runner);
+
 // Runs what is recorded, and copies the start of `buffer` to the host. A dry run gives zeros.
 gs_status gs_runner_read(const gs_runner *runner, const gs_buffer *buffer, void *host,
                          size_t bytes);

@@ -7,17 +7,17 @@
 // How one pass divides its rows.
 GS_STRUCT(gs_pass) {
     gs_u32 rows;
-    gs_u32 source_length;
-    gs_u32 target_length;
-    gs_u32 run;      // The length of the source's runs, of which a row's last may be short.
-    gs_u32 kept_run; // Likewise the target's: less than was merged if only a top k is wanted.
-    gs_u32 ways;     // Runs per merge, or per row for the tile kernel.
+    gs_u32 row_length; // For listed segments, that of the longest.
+    gs_u32 run;        // The length of the source's runs, of which a row's last may be short.
+    gs_u32 ways;       // Runs per merge, or per row for the tile kernel.
 };
 
 GS_STRUCT(gs_tile_constants) {
     gs_u64 source;
     gs_target target;
     gs_pass pass;
+    gs_u32 kept_run;      // These two equal the run and the row's length, unless a row is one run
+    gs_u32 target_length; // of which only the first k are wanted.
     gs_u32 source_inner;
     gs_u32 row_slots;     // For each row in a tile.
     gs_u32 width;         // Rows side by side in a tile.
@@ -28,7 +28,7 @@ GS_STRUCT(gs_tile_constants) {
 
 GS_STRUCT(gs_partition_constants) {
     gs_planes source;
-    gs_u64 splits;   // The records of shaders/merge/slices.glsl.
+    gs_u64 slices;   // The records of shaders/merge/slices.glsl.
     gs_u64 segments; // A span for each row, or null if the rows are equal.
     gs_pass pass;
     gs_u32 tile_length;
@@ -39,7 +39,7 @@ GS_STRUCT(gs_partition_constants) {
 
 GS_STRUCT(gs_merge_constants) {
     gs_planes source;
-    gs_u64 splits;
+    gs_u64 slices;
     gs_target target;
 };
 

@@ -2,9 +2,14 @@
 
 #include "common/keys.h"
 
+enum {
+    TABLE_ALIGNMENT = 128 // A cache line.
+};
+
 gs_planner gs_planner_for(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort) {
     const gs_dtype dtype = sort->input.dtype;
     const gs_block block = gs_block_along(&sort->input, sort->axis);
+    const gs_array *output = gs_output_of(sort);
     const bool indexed = gs_is_indexed(dtype, sort->order, sort->indices.buffer != NULL);
     return (gs_planner){
         .plan = plan,
@@ -23,9 +28,30 @@ gs_planner gs_planner_for(gs_plan *plan, const gs_gpu *gpu, const gs_request *so
         .index_size = sort->indices.buffer ? sort->indices.dtype.size : 0,
         .block = block,
         .rows = block.outer * block.inner,
-        .keep = (size_t)gs_output_of(sort)->shape[sort->axis],
+        .keep = output->buffer ? (size_t)output->shape[sort->axis] : block.length,
         .source = {.keys.role = GS_INPUT, .bytes = sort->input.buffer->size, .are_elements = true},
     };
+}
+
+gs_planner gs_planner_for_segments(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
+                                   gs_segments segments) {
+    gs_planner p = gs_planner_for(plan, gpu, sort);
+    p.is_listed = true;
+    p.segments = segments.spans;
+    p.block = (gs_block){segments.count, segments.longest, 1};
+    p.rows = segments.count;
+    p.keep = segments.longest;
+    p.is_shuffled = segments.source != GS_INPUT;
+    if (p.is_shuffled) {
+        p.source = (gs_items){.keys.role = segments.source, .indices.role = segments.source + 1};
+    }
+    return p;
+}
+
+gs_location gs_add_table(const gs_planner *p, size_t bytes) {
+    const gs_location table = {GS_TABLES, p->plan->bytes[GS_TABLES]};
+    p->plan->bytes[GS_TABLES] += gs_round_up(bytes, TABLE_ALIGNMENT);
+    return table;
 }
 
 static gs_planned_dispatch *latest_dispatch(const gs_planner *p) {

@@ -44,6 +44,11 @@ typedef struct gs_row_runs {
 } gs_row_runs;
 
 gs_planner gs_planner_for(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort);
+gs_planner gs_planner_for_segments(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
+                                   gs_segments segments);
+
+// Sets aside `bytes` of GS_TABLES.
+gs_location gs_add_table(const gs_planner *p, size_t bytes);
 
 // `items` are those that all its groups handle together.
 gs_planned_dispatch *gs_add_dispatch(const gs_planner *p, const gs_shader *shader, gs_shape shape,
@@ -66,7 +71,17 @@ gs_target gs_key_mapping(const gs_planner *p);
 // Returns what the stage reads. A `result` of one run is written as elements, in rows of `inner`.
 gs_items gs_end_stage(gs_planner *p, gs_target *target, gs_row_runs result, size_t inner);
 
-// Plans a merge sort of the planner's rows.
+// The first copies the elements of the source so that each row is contiguous. The second copies
+// sorted rows from such a source to the outputs.
+void gs_transpose_source(gs_planner *p);
+void gs_transpose_results(const gs_planner *p);
+
+// Whether a merge sort would begin with tile.comp, rather than with segments.comp.
+static inline bool gs_sorts_tiles(const gs_planner *p) {
+    return p->source.are_elements && !p->is_listed;
+}
+
+// Plans a merge sort of the planner's rows. It keeps less than whole rows only if they fit a tile.
 void gs_add_merge_sort(gs_planner *p);
 
 static inline size_t gs_inner_of(gs_row_runs result, size_t inner) {

@@ -13,9 +13,9 @@ static inline size_t gs_key_size(gs_dtype dtype) {
     return dtype.size == 8 ? 8 : 4;
 }
 
-// Equal rows, by merging:
+// Whole equal rows, by merging:
 //
-//     [transpose]  tile  (partition merge | rank)...  [transpose]
+//     [transpose]  tile  (partition merge | merge_by_counting)...  [transpose]
 void gs_plan_merge_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort);
 
 // Stretches of a sort's input, each to be sorted by itself into the same stretch of the outputs.
@@ -23,11 +23,12 @@ typedef struct gs_segments {
     gs_location spans;
     size_t count;
     size_t longest;
-    gs_role source;     // GS_INPUT, or the keys of the pair that holds them as items.
-    bool follow_others; // Those planned just before, for which they need not wait.
+    gs_role source;        // GS_INPUT, or the keys of the pair that holds them as items.
+    uint64_t kept_offsets; // The address of the request's, or 0 if whole segments are wanted.
+    size_t most_kept;      // With those, the most items that are wanted of any segment.
 } gs_segments;
 
-// Adds segments of like lengths, by merging:
+// Adds segments of like lengths, which need not wait for any others in the plan. By merging:
 //
 //     segments  (partition merge)...
 void gs_plan_segments(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
@@ -42,7 +43,7 @@ typedef struct gs_leftovers {
 
 // Equal, contiguous and long rows, by splitting them into buckets around splitters from a sample:
 //
-//     sample  (a merge sort)  splitters  split  [bounds split]  finish
+//     sample  (a merge sort)  splitters  split  [bucket_spans split]  finish
 //
 // False, having planned nothing, where the tuning or the free memory speaks against it.
 // `leftovers->collecting` needs room for one dispatch.

@@ -7,7 +7,6 @@ extern const gs_shader gs_sample_shader, gs_splitters_shader, gs_split_shader,
     gs_bucket_spans_shader, gs_finish_shader, gs_collect_shader;
 
 enum {
-    TABLE_ALIGNMENT = 128,
     SPLITTER_SIZE = 16, // As in shaders/sample/sampling.glsl.
     PIECE_SIZE = 4,     // These two as in shaders/sample/pieces.glsl.
     TASK_SIZE = 32,
@@ -31,16 +30,11 @@ typedef struct sample_planner {
     size_t buckets;  // Final ones, in all rows together.
     size_t total;    // Likewise elements.
     uint32_t seed;
-    size_t table_bytes;
     gs_location leftovers;
     gs_location splitters;
 } sample_planner;
 
 // The shape
-
-static size_t slots_of(gs_shape shape) {
-    return (size_t)shape.threads * shape.items;
-}
 
 static size_t item_size(const gs_planner *p) {
     return gs_key_size(p->dtype) + (p->kernel.indexed ? 4 : 0);
@@ -48,7 +42,7 @@ static size_t item_size(const gs_planner *p) {
 
 // `cells` hold items. The rest is for gathering, for the scan, and for a tree and counts of `ways`.
 static bool can_run(const gs_planner *p, gs_shape shape, size_t cells, size_t ways) {
-    const size_t bytes = (cells * item_size(p)) + (slots_of(shape) / 8) + shape.threads +
+    const size_t bytes = (cells * item_size(p)) + (gs_slots_of(shape) / 8) + shape.threads +
                          (ways * (gs_key_size(p->dtype) + 8)) + 64;
     return gs_shuffle_lanes(p->gpu, shape.threads) &&
            gs_workgroup_fits(p->gpu, shape.threads, bytes);
@@ -56,7 +50,7 @@ static bool can_run(const gs_planner *p, gs_shape shape, size_t cells, size_t wa
 
 static bool finish_can_run(const gs_planner *p) {
     const gs_shape shape = p->shapes->finish;
-    return shape.items % 2 == 1 && can_run(p, shape, slots_of(shape) / 32 * 33, 0);
+    return shape.items % 2 == 1 && can_run(p, shape, gs_slots_of(shape) / 32 * 33, 0);
 }
 
 // Each way takes a thread. Widening the tuned shape for that costs less than another level does.
@@ -67,7 +61,7 @@ static gs_shape split_shape(const gs_planner *p, size_t ways) {
 
 static bool split_can_run(const gs_planner *p, size_t ways) {
     const gs_shape shape = split_shape(p, ways);
-    return can_run(p, shape, slots_of(shape), gs_ceil_power_of_two(ways));
+    return can_run(p, shape, gs_slots_of(shape), gs_ceil_power_of_two(ways));
 }
 
 // The fewest levels whose buckets are short enough for the finish. False if two are too few.
@@ -78,7 +72,7 @@ static bool choose_levels(sample_planner *s) {
     while (most > 0 && !split_can_run(p, most)) {
         most /= 2;
     }
-    const size_t mean = gs_ceil_div(slots_of(p->shapes->finish) * tuning->bucket_fill, 100);
+    const size_t mean = gs_ceil_div(gs_slots_of(p->shapes->finish) * tuning->bucket_fill, 100);
     const size_t wanted = gs_ceil_div(p->block.length, mean);
     const size_t first = wanted <= most ? wanted : (size_t)1 << (gs_ceil_log2(wanted) / 2);
     const size_t second = gs_ceil_div(wanted, first);
@@ -96,17 +90,11 @@ static bool should_sample(sample_planner *s) {
     const size_t most_bytes = s->total * item_size(p) * 9 / 4;
     return p->shapes->sampled_row != 0 && p->block.length >= p->shapes->sampled_row &&
            s->total * p->block.length / p->shapes->sampled_row >= p->shapes->sampled_work &&
-           p->block.inner == 1 && p->keep == p->block.length && finish_can_run(p) &&
-           choose_levels(s) && most_bytes <= gs_memory_budget(&p->gpu->device->local);
+           p->block.inner == 1 && finish_can_run(p) && choose_levels(s) &&
+           most_bytes <= gs_memory_budget(&p->gpu->device->local);
 }
 
 // The dispatches
-
-static gs_location add_table(sample_planner *s, size_t bytes) {
-    const gs_location location = {GS_TABLES, s->table_bytes};
-    s->table_bytes += gs_round_up(bytes, TABLE_ALIGNMENT);
-    return location;
-}
 
 static gs_planned_dispatch *add_elementwise(const gs_planner *p, const gs_shader *shader,
                                             size_t count) {
@@ -123,14 +111,14 @@ static void add_splitters(sample_planner *s) {
     const gs_sampling sampling = {per_row, spacing >> 32, (uint32_t)spacing, s->seed};
 
     gs_planner sorter = *p;
-    sorter.input = sorter.source.keys = add_table(s, count * p->dtype.size);
+    sorter.input = sorter.source.keys = gs_add_table(p, count * p->dtype.size);
     sorter.source.bytes = count * p->dtype.size;
     sorter.input_block = sorter.block = (gs_block){p->rows, per_row, 1};
     sorter.keep = per_row;
     sorter.value_size = p->dtype.size;
     sorter.index_size = p->kernel.indexed ? 4 : 0;
-    sorter.output.keys = add_table(s, count * sorter.value_size);
-    sorter.output.indices = add_table(s, count * sorter.index_size);
+    sorter.output.keys = gs_add_table(p, count * sorter.value_size);
+    sorter.output.indices = gs_add_table(p, count * sorter.index_size);
 
     gs_sample_constants *sample = gs_constants_of(add_elementwise(p, &gs_sample_shader, count));
     *sample =
@@ -146,7 +134,7 @@ static void add_splitters(sample_planner *s) {
                                           .sampling = sampling,
                                           .oversampling = oversampling,
                                           .count = s->buckets};
-    s->splitters = add_table(s, s->buckets * SPLITTER_SIZE);
+    s->splitters = gs_add_table(p, s->buckets * SPLITTER_SIZE);
     gs_attach(p, &splitters->splitters, s->splitters, 0);
     gs_attach(p, &splitters->leftovers, s->leftovers, 0);
     gs_attach_items(p, &splitters->sorted, sorter.output);
@@ -154,14 +142,14 @@ static void add_splitters(sample_planner *s) {
 
 // As first_tile_of, in shaders/sample/pieces.glsl, numbers them.
 static size_t tiles_of(const sample_planner *s, const level *l) {
-    return (s->total / slots_of(s->split)) + l->segments;
+    return (s->total / gs_slots_of(s->split)) + l->segments;
 }
 
 static void add_split(sample_planner *s, level *l, level before) {
     gs_planner *p = &s->p;
     const gs_shape shape = s->split;
     const size_t groups =
-        before.ways ? tiles_of(s, l) : p->rows * gs_ceil_div(p->block.length, slots_of(shape));
+        before.ways ? tiles_of(s, l) : p->rows * gs_ceil_div(p->block.length, gs_slots_of(shape));
     gs_planned_dispatch *planned = gs_add_dispatch(p, &gs_split_shader, shape, groups, s->total);
     planned->dispatch.kernel.ways = gs_ceil_power_of_two(l->ways);
     gs_use_subgroups(p);
@@ -170,7 +158,7 @@ static void add_split(sample_planner *s, level *l, level before) {
                                   .ways = l->ways,
                                   .stride = s->buckets / l->segments / l->ways,
                                   .seed = s->seed + before.ways};
-    l->pieces = add_table(s, tiles_of(s, l) * l->ways * PIECE_SIZE);
+    l->pieces = gs_add_table(p, tiles_of(s, l) * l->ways * PIECE_SIZE);
     gs_attach_items(p, &split->source,
                     gs_end_stage(p, &split->target, (gs_row_runs){p->block.length, 1}, 1));
     gs_attach(p, &split->source_pieces, before.pieces, 0);
@@ -188,10 +176,10 @@ static void add_bounds(sample_planner *s, level first, level *second) {
     gs_bucket_spans_constants *bounds = gs_constants_of(planned);
     *bounds = (gs_bucket_spans_constants){.ways = first.ways,
                                           .row_length = p->block.length,
-                                          .tile_length = slots_of(s->split),
+                                          .tile_length = gs_slots_of(s->split),
                                           .tiles = tiles_of(s, &first)};
-    second->spans = add_table(s, second->segments * GS_SPAN_SIZE);
-    second->tasks = add_table(s, tiles_of(s, second) * TASK_SIZE);
+    second->spans = gs_add_table(p, second->segments * GS_SPAN_SIZE);
+    second->tasks = gs_add_table(p, tiles_of(s, second) * TASK_SIZE);
     gs_attach(p, &bounds->pieces, first.pieces, 0);
     gs_attach(p, &bounds->spans, second->spans, 0);
     gs_attach(p, &bounds->tasks, second->tasks, 0);
@@ -204,7 +192,7 @@ static gs_role add_per_bucket(const sample_planner *s, gs_planner p, const gs_sh
         gs_constants_of(gs_add_dispatch(&p, shader, p.shapes->finish, s->buckets, s->total));
     gs_use_subgroups(&p);
     *bucket = (gs_bucket_constants){.source_ways = last.ways,
-                                    .source_tile_length = slots_of(s->split),
+                                    .source_tile_length = gs_slots_of(s->split),
                                     .source_tiles = tiles_of(s, &last),
                                     .buckets_per_row = s->buckets / p.rows};
     gs_attach_items(&p, &bucket->source,
@@ -212,7 +200,7 @@ static gs_role add_per_bucket(const sample_planner *s, gs_planner p, const gs_sh
     gs_attach(&p, &bucket->source_pieces, last.pieces, 0);
     gs_attach(&p, &bucket->segments, last.spans, 0);
     gs_attach(&p, &bucket->splitters, s->splitters, 0);
-    gs_attach(&p, &bucket->leftovers, s->leftovers, s->table_bytes);
+    gs_attach(&p, &bucket->leftovers, s->leftovers, 0);
     return p.source.keys.role;
 }
 
@@ -224,7 +212,7 @@ bool gs_plan_sample_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sor
     }
     // No result depends on the seed, and no input can be built against one that is unknown.
     s.seed = (uint32_t)gs_nanoseconds();
-    s.leftovers = add_table(&s, (1 + s.buckets) * GS_SPAN_SIZE);
+    s.leftovers = gs_add_table(&s.p, (1 + s.buckets) * GS_SPAN_SIZE);
     add_splitters(&s);
     level *last = &s.levels[0];
     add_split(&s, last, (level){0});

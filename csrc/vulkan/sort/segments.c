@@ -9,6 +9,7 @@ static const gs_shape binning_shape = {128, 8};
 typedef struct binning {
     gs_runner *runner;
     gs_segments all;
+    gs_class_planner *plan_class;
     gs_buffer *counters; // The device's copy of `classes`.
     gs_buffer *list;
     gs_size_class classes[GS_SIZE_CLASSES];
@@ -18,6 +19,7 @@ typedef struct binning {
 static gs_status record_binning(const binning *b) {
     const gs_size_classes_constants constants = {
         .spans = gs_address_of(b->runner, b->all.spans),
+        .kept_offsets = b->all.kept_offsets,
         .classes = b->counters->address,
         .list = b->list ? b->list->address : 0,
         .count = b->all.count,
@@ -30,6 +32,9 @@ static gs_status record_binning(const binning *b) {
 
 // Each merge pass of a class costs two dispatches, so classes that need equally many go together.
 static bool can_join(const binning *b, const gs_request *sort, gs_segments joined, size_t longest) {
+    if (b->all.kept_offsets) {
+        return false; // A selection needs rows of like lengths.
+    }
     gs_planned_dispatch dispatches[2][GS_MAX_STEPS];
     gs_plan plans[2] = {{.dispatches = dispatches[0]}, {.dispatches = dispatches[1]}};
     gs_plan_segments(&plans[0], b->runner->gpu, sort, joined);
@@ -42,15 +47,15 @@ static void plan_classes(const binning *b, const gs_request *sort, gs_plan *plan
     gs_segments next = {.spans.offset = b->list->address, .source = b->all.source};
     for (const gs_size_class *it = b->classes; it < b->classes + GS_SIZE_CLASSES; it++) {
         if (it->count > 0 && next.count > 0 && !can_join(b, sort, next, it->longest)) {
-            gs_plan_segments(plan, b->runner->gpu, sort, next);
-            next.follow_others = true;
+            b->plan_class(plan, b->runner->gpu, sort, next);
             next.spans.offset += next.count * GS_SPAN_SIZE;
-            next.count = 0;
+            next.count = next.most_kept = 0;
         }
         next.count += it->count;
         next.longest = gs_max(next.longest, it->longest);
+        next.most_kept = gs_max(next.most_kept, it->most_kept);
     }
-    gs_plan_segments(plan, b->runner->gpu, sort, next);
+    b->plan_class(plan, b->runner->gpu, sort, next);
 }
 
 static gs_status bin_and_sort(binning *b, const gs_request *sort, gs_plan *plan) {
@@ -73,7 +78,7 @@ static gs_status bin_and_sort(binning *b, const gs_request *sort, gs_plan *plan)
     }
     GS_TRY(gs_runner_scratch(runner, spans * GS_SPAN_SIZE, &b->list));
     GS_TRY(record_binning(b));
-    plan->dispatches = malloc(classes * GS_MAX_STEPS * sizeof *plan->dispatches);
+    plan->dispatches = malloc(classes * GS_MAX_DISPATCHES * sizeof *plan->dispatches);
     if (!plan->dispatches) {
         return gs_out_of_host_memory("plan a sort");
     }
@@ -81,8 +86,9 @@ static gs_status bin_and_sort(binning *b, const gs_request *sort, gs_plan *plan)
     return gs_record_plan(runner, sort, plan);
 }
 
-gs_status gs_sort_segments(gs_runner *runner, const gs_request *sort, gs_segments segments) {
-    binning b = {.runner = runner, .all = segments};
+gs_status gs_sort_segments(gs_runner *runner, const gs_request *sort, gs_segments segments,
+                           gs_class_planner *plan_class) {
+    binning b = {.runner = runner, .all = segments, .plan_class = plan_class};
     gs_plan plan = {0};
     const gs_status status = bin_and_sort(&b, sort, &plan);
     free(plan.dispatches);

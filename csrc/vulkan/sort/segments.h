@@ -7,6 +7,11 @@
 #include "vulkan/plan/runner.h"
 #include "vulkan/sort/plans.h"
 
-// Records the sort, after waiting for the counts. `segments.longest` is ignored.
+// Adds the dispatches for one size class to a plan, as gs_plan_segments does.
+typedef void gs_class_planner(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
+                              gs_segments segments);
+
+// Records the sort, after waiting for the counts. `segments.longest` and `.most_kept` are ignored.
 // A span of GS_BAD_LENGTH gives GS_INVALID_ARGUMENT, before anything is written.
-gs_status gs_sort_segments(gs_runner *runner, const gs_request *sort, gs_segments segments);
+gs_status gs_sort_segments(gs_runner *runner, const gs_request *sort, gs_segments segments,
+                           gs_class_planner *plan_class);

@@ -12,7 +12,7 @@ GS_STRUCT(gs_size_class) {
     gs_u32 count;
     gs_u32 longest;
     gs_u32 listed;
-    gs_u32 unused;
+    gs_u32 most_kept; // By any of its rows, if only their first elements are wanted. Otherwise 0.
 };
 
 GS_STRUCT(gs_spans_constants) {
@@ -26,22 +26,25 @@ GS_STRUCT(gs_spans_constants) {
 
 GS_STRUCT(gs_size_classes_constants) {
     gs_u64 spans;
-    gs_u64 classes; // They start at zero.
-    gs_u64 list;    // Null while counting.
+    gs_u64 kept_offsets; // Of 8 bytes each, or null.
+    gs_u64 classes;      // They start at zero.
+    gs_u64 list;         // Null while counting.
     gs_u32 count;
     gs_u32 unused;
 };
 
 GS_STRUCT(gs_segments_constants) {
     gs_planes source;
-    gs_u64 segments; // A span for each.
+    gs_u64 segments; // A span for each, or null if they are equal rows.
     gs_target target;
     gs_u32 count;
+    gs_u32 longest; // Of a longer span, only so many items take part.
     gs_u32 run;
     gs_u32 runs_per_segment;
     gs_u32 teams; // In a workgroup. One, if a segment has several runs.
     gs_u32 team_size;
     gs_u32 shuffle_lanes;
+    gs_u32 unused;
 };
 
 GS_STRUCT(gs_heads_constants) {

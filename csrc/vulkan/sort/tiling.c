@@ -40,15 +40,17 @@ static gs_tiling tile_with(const gs_planner *p, gs_shape shape, size_t inner) {
 // Uses the fewest passes that the method allows, and spreads the levels evenly over them.
 gs_merging gs_choose_merging(const gs_planner *p, gs_row_runs source) {
     const size_t run_count = gs_ceil_div(source.length, source.run);
-    const size_t rank_ways = gs_min(p->shapes->rank_work / (p->rows * source.length), GS_MAX_WAYS);
-    const bool by_rank = !p->is_listed && rank_ways >= gs_min(run_count, p->shapes->merge_ways);
-    const size_t most_ways = by_rank ? rank_ways : p->shapes->merge_ways;
+    const size_t counting_ways =
+        gs_min(p->shapes->rank_work / (p->rows * source.length), GS_MAX_WAYS);
+    const bool by_counting =
+        !p->is_listed && counting_ways >= gs_min(run_count, p->shapes->merge_ways);
+    const size_t most_ways = by_counting ? counting_ways : p->shapes->merge_ways;
     if (run_count <= most_ways) {
-        return (gs_merging){by_rank, run_count};
+        return (gs_merging){by_counting, run_count};
     }
     const size_t levels = gs_ceil_log2(run_count);
     const size_t passes = gs_ceil_div(levels, gs_ceil_log2(gs_floor_power_of_two(most_ways)));
-    return (gs_merging){by_rank, (size_t)1 << gs_ceil_div(levels, passes)};
+    return (gs_merging){by_counting, (size_t)1 << gs_ceil_div(levels, passes)};
 }
 
 // The cost model
@@ -83,7 +85,7 @@ static double tile_cost(const gs_planner *p, const gs_tiling *t) {
 
 static double merge_cost(const gs_planner *p, gs_row_runs source, gs_merging m) {
     const size_t items = p->rows * source.length;
-    if (m.by_rank) {
+    if (m.by_counting) {
         // A probe is about a quarter of a level's work, and their chain lasts half a dispatch.
         const size_t probes = items * (m.ways - 1) * gs_ceil_log2(source.run);
         return (1.5 * dispatch_cost(p)) + ((double)probes / 4);
@@ -97,30 +99,42 @@ static double sort_cost(const gs_planner *p, const gs_tiling *t) {
     const gs_block block = p->block;
     const size_t items = p->rows * block.length;
     const size_t kept = p->rows * p->keep;
-    // Listed segments lie apart, so only the members of one team touch memory side by side.
+    // In segments.comp, only the members of one team touch memory side by side.
     double cost =
-        tile_cost(p, t) + (p->is_listed ? strided_cost(p, items + kept, t->team, block.length)
-                                        : strided_cost(p, items + kept, t->width, t->inner));
+        tile_cost(p, t) + (!gs_sorts_tiles(p) ? strided_cost(p, items + kept, t->team, block.length)
+                                              : strided_cost(p, items + kept, t->width, t->inner));
     if (t->inner != block.inner) {
         cost += (2 * dispatch_cost(p)) + memory_cost(p, items + kept);
     }
-    for (gs_row_runs r = gs_after_sorting(block.length, t->run, p->keep); r.run < r.length;) {
+    for (gs_row_runs r = {block.length, t->run}; r.run < r.length;) {
         const gs_merging m = gs_choose_merging(p, r);
         cost += merge_cost(p, r, m);
-        r = gs_after_sorting(r.length, r.run * m.ways, p->keep);
+        r = gs_after_merging(r, m.ways);
     }
     return cost;
+}
+
+bool gs_row_fits_tile(const gs_planner *p) {
+    for (int i = 0; i < GS_TILE_SHAPES; i++) {
+        if (p->block.length <= gs_slots_of(p->shapes->tiles[i])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 gs_tiling gs_choose_tiling(const gs_planner *p) {
     const size_t inner = p->block.inner;
     gs_tiling best = {0};
     double best_cost = 0;
-    for (int transposed = 0; transposed <= (inner > 1); transposed++) {
+    // Only tile.comp can read rows that are not contiguous.
+    for (int transposed = inner > 1 && !gs_sorts_tiles(p); transposed <= (inner > 1);
+         transposed++) {
         for (int i = 0; i < GS_TILE_SHAPES; i++) {
             const gs_tiling t = tile_with(p, p->shapes->tiles[i], transposed ? 1 : inner);
             const double cost = sort_cost(p, &t);
-            if (best.groups == 0 || cost < best_cost) {
+            const bool can_keep = p->keep == p->block.length || t.run == p->block.length;
+            if (can_keep && (best.groups == 0 || cost < best_cost)) {
                 best = t;
                 best_cost = cost;
             }

@@ -20,9 +20,12 @@ typedef struct gs_tiling {
 } gs_tiling;
 
 typedef struct gs_merging {
-    bool by_rank;
+    bool by_counting;
     size_t ways;
 } gs_merging;
+
+// Whether any of the tuned tiles holds a whole row.
+bool gs_row_fits_tile(const gs_planner *p);
 
 gs_tiling gs_choose_tiling(const gs_planner *p);
 gs_merging gs_choose_merging(const gs_planner *p, gs_row_runs source);
@@ -33,8 +36,6 @@ static inline size_t gs_even_part(size_t size, size_t capacity) {
                   size);
 }
 
-// What is left when each `sorted` consecutive items are sorted, and only the first `keep` kept.
-static inline gs_row_runs gs_after_sorting(size_t length, size_t sorted, size_t keep) {
-    const size_t run = gs_min(sorted, keep);
-    return (gs_row_runs){(length / sorted * run) + gs_min(length % sorted, run), run};
+static inline gs_row_runs gs_after_merging(gs_row_runs source, size_t ways) {
+    return (gs_row_runs){source.length, gs_min(source.run * ways, source.length)};
 }

@@ -3,7 +3,7 @@
 #include "vulkan/transfer/batches.h"
 
 #include "vulkan/plan/runner.h"
-#include "vulkan/sort/plans.h"
+#include "vulkan/select/top_k.h"
 #include "vulkan/transfer/transfer.h"
 
 enum {
@@ -97,9 +97,9 @@ static gs_status transfer_batch(const batching *b, const batch *part, const gs_o
 // Submits the sort without waiting for it. That rules out the sample sort, which would gain little
 // beside the time that the copies take.
 static gs_status start_sort(const batching *b, const gs_request *sort, gs_runner *runner) {
-    gs_planned_dispatch dispatches[GS_MAX_STEPS];
+    gs_planned_dispatch dispatches[GS_MAX_DISPATCHES];
     gs_plan plan = {.dispatches = dispatches};
-    gs_plan_merge_sort(&plan, b->gpu, sort);
+    gs_plan_top_k(&plan, b->gpu, sort);
     GS_TRY(gs_runner_open(b->gpu, b->rows->cancel, NULL, runner));
     GS_TRY(gs_record_plan(runner, sort, &plan));
     return gs_stream_submit(runner->stream);
