@@ -1,4 +1,5 @@
 // Every operation that the core knows.
+#include "ops/counting_sort.h"
 #include "ops/isin.h"
 #include "ops/quantiles.h"
 #include "ops/ranks.h"
@@ -10,6 +11,7 @@
 #include <string.h>
 
 static const gs_operation operations[] = {
+    {"counting_sort", GS_NEEDS_NO_SORT, gs_check_counting_sort, .host = gs_cpu_counting_sort},
     {"quantiles", GS_NEEDS_GIVEN_RANKS, gs_check_quantiles, .host = gs_cpu_quantiles,
      .resident = gs_resident_quantiles},
     {"ranks", GS_NEEDS_SORTED_INDICES, gs_check_ranks, .host = gs_cpu_ranks,
