@@ -10,6 +10,7 @@ from ._explain import explain
 from ._extension import DeviceError, __version__
 from ._operations.creation import empty, full, to_device
 from ._operations.filters import median_filter, percentile_filter, rank_filter
+from ._operations.groups import Groups, groups
 from ._operations.isin import isin
 from ._operations.lexsort import lexsort
 from ._operations.quantiles import (
@@ -33,6 +34,7 @@ __all__ = [
     "Device",
     "DeviceArray",
     "DeviceError",
+    "Groups",
     "__version__",
     "argsort",
     "devices",
@@ -42,6 +44,7 @@ __all__ = [
     "fill",
     "full",
     "get_num_threads",
+    "groups",
     "isin",
     "lexsort",
     "median",

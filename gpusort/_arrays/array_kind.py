@@ -2,10 +2,10 @@
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,27 @@ from .._devices.costs import Work
 from .._devices.vulkan import ListedDevice
 from .checks import along_axis, index_dtype, rows_of, shortened
 from .device_array import DeviceArray
+from .grouping import Grouping
 from .operation import Operation
 from .ragged import check_ragged
 from .request import INDICES, VALUES, Request
 from .rounding import refuse_rounding
+
+
+class CoreCall(NamedTuple):
+    """What gs_call in csrc/gpusort.h holds, but for the offsets."""
+
+    name: str
+    inputs: Sequence[Any]  # Any but the first may be None.
+    outputs: Sequence[Any]  # Likewise.
+    axis: int
+    parameters: tuple[Any, ...]
+    wants_report: bool
+
+
+def each(function: Callable[[Any], Any], arrays: Sequence[Any]) -> tuple[Any, ...]:
+    """The function of each array that is not None."""
+    return tuple([None if it is None else function(it) for it in arrays])
 
 
 class ArrayKind(Request, ABC):
@@ -80,6 +97,29 @@ class WithKernels(ArrayKind):
         """Copy a result to an output of another dtype, as ``astype`` converts, or raise."""
 
     @abstractmethod
+    def run(self, call: CoreCall, offsets: Any) -> int:
+        """Run a call whose arrays and offsets are beside the input, and return its report."""
+
+    @abstractmethod
+    def run_on_axes(self, call: CoreCall, axes: Sequence[int]) -> int:
+        """Run a reduction on the rows that several axes make together."""
+
+    @abstractmethod
+    def run_on_groups(self, call: CoreCall, by: Grouping, reduces: bool) -> int:
+        """Run a call on each group along its axis, as a ragged row."""
+
+    @abstractmethod
+    def in_groups(self, a: Any, by: Grouping) -> Any:
+        """A copy of a 1-D array that has the groups end to end."""
+
+    @abstractmethod
+    def fall_back(self, operation: Operation) -> tuple[Any, ...]:
+        """Serve an operation one of whose parameters has no kernel, or raise a TypeError."""
+
+    @abstractmethod
+    def gather(self, indices: Any) -> Any:
+        """The elements of the input that `indices` name along the axis."""
+
     def operate(
         self,
         name: str,
@@ -94,8 +134,11 @@ class WithKernels(ArrayKind):
 
         The arrays are beside the input, or None. The request's offsets, if any, must be placed.
         """
+        call = CoreCall(name, inputs, outputs, axis, tuple(parameters), wants_report)
+        if self.by is not None:
+            return self.run_on_groups(call, self.by, reduces=False) if inputs[0].size else 0
+        return self.run(call, self.offsets)
 
-    @abstractmethod
     def reduce(
         self,
         name: str,
@@ -106,24 +149,24 @@ class WithKernels(ArrayKind):
         axes: Sequence[int],
         wants_report: bool = False,
     ) -> int:
-        """As `operate`, for a statistic of the rows that `axes` make together.
+        """As `operate`, for a statistic of the rows that `find_reduced_axes` found.
 
         The inputs have one shape. Each output has an axis of its own, then those that are kept.
         """
-
-    @abstractmethod
-    def fall_back(self, operation: Operation) -> tuple[Any, ...]:
-        """Serve an operation one of whose parameters has no kernel, or raise a TypeError."""
-
-    @abstractmethod
-    def gather(self, indices: Any) -> Any:
-        """The elements of the input that `indices` name along the axis."""
+        call = CoreCall(name, inputs, outputs, 0, tuple(parameters), wants_report)
+        if self.by is not None:
+            return self.run_on_groups(call._replace(axis=axes[0]), self.by, reduces=True)
+        if self.offsets is not None:
+            return self.run(call, self.offsets)
+        return self.run_on_axes(call, axes)
 
     def find_rows(self) -> tuple[Any, Sequence[Any], tuple[int, ...]]:
         """The input and the carried arrays as the core takes them, and the outputs' shape.
 
         The request's own input, axis and offsets become what the core takes, too.
         """
+        if self.by is not None:
+            self.axis = self.by.find_axis(self.a.shape, self.axis)
         if self.offsets is None:
             self.a, self.axis, carried = rows_of(self)
             return self.a, carried, shortened(self.a.shape, self.axis, self.k)
@@ -136,13 +179,15 @@ class WithKernels(ArrayKind):
         a, axis = along_axis(self.a, self.axis if self.a.ndim else None)
         kept = 0 if self.k is None else max(operator.index(self.k), 1)
         work = Work.of(a, axis, with_indices, kept, outputs)
-        if self.offsets is not None:
-            work = work._replace(length=max(a.size // max(len(self.offsets) - 1, 1), 1))
+        if (offsets := self.offsets if self.by is None else self.by.offsets) is not None:
+            work = work._replace(length=max(work.length // max(len(offsets) - 1, 1), 1))
         return work._replace(operation=self.operation.name) if self.operation else work
 
     def serve(self) -> tuple[Any, ...]:
         if operation := self.operation:
             return self.fall_back(operation) if operation.obstacle else self._operate(operation)
+        if self.by is not None:
+            return self._sort_groups(self.by)
         if self.order is not None:  # Only structured dtypes have fields, and NumPy sorts those.
             raise ValueError("Cannot specify order when the array has no fields.")
         a, carried, shape = self.find_rows()
@@ -155,6 +200,15 @@ class WithKernels(ArrayKind):
             outputs.append(indices := self.output(a, shape, dtype, "C"))
         outputs += self.run_sort(a, values, indices, carried)
         return tuple(outputs)
+
+    def _sort_groups(self, by: Grouping) -> tuple[Any, ...]:
+        """The last output is the indices, which are to point into the input as it was given."""
+        if self.a.ndim != 1:
+            raise ValueError(f"with by the array must be 1-D, not of shape {self.a.shape}")
+        by.find_axis(self.a.shape, self.axis)
+        ragged = replace(self, a=self.in_groups(self.a, by), axis=0, offsets=by.offsets, by=None)
+        *values, indices = ragged.serve()
+        return (*values, self.beside(by.order.take(np.asarray(indices))))
 
     def _operate(self, operation: Operation) -> tuple[Any, ...]:
         if not operation.picks:

@@ -89,7 +89,7 @@ class InCuda(ArrayKind):
         traits = traits_of(self.a)
         if not traits.has_own_functions:
             return traits.converts
-        beyond_cupy = self.carried is not None or self.out is not None or self.offsets is not None
+        beyond_cupy = any(it is not None for it in (self.carried, self.out, self.offsets, self.by))
         if beyond_cupy or self.descending or self.writes == VALUES | INDICES:
             return False
         return not device_name(self.device).startswith("vulkan")

@@ -76,6 +76,13 @@ def container_of(x: Any) -> Container | None:
     return _as_one_array(found, x) if found else None
 
 
+def host_container(x: Any, role: str) -> Container:
+    """The container of an array that has to be on the host. An ndarray gets a plain one."""
+    if type(x) is DeviceArray or _cuda_ordinal(x) is not None:
+        raise TypeError(f"{role} must be on the host, not on a GPU")
+    return _as_container(x, role)
+
+
 def _as_one_array(found: Container | Table, x: Any) -> Container:
     if isinstance(found, Table):
         raise found.refusal(x)
@@ -211,14 +218,16 @@ def _adopt_plain(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKin
         if "carried" in fields:
             fields["carried"] = tuple(map(Container, fields["carried"]))
         return _contained(writes, strings, axis, fields, a)
-    if fields.get("offsets") is not None:
-        raise TypeError(f"ragged rows need a kernel, and there is none for {native}")
+    if fields.get("offsets") is not None or "by" in fields:
+        raise TypeError(f"ragged rows and groups need a kernel, and there is none for {native}")
     request = NoKernel(writes, a, axis, **fields)
     request.obstacle = native
     return request
 
 
 def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
+    if "by" in fields and "offsets" in fields:
+        raise ValueError("by and offsets both say what the rows are, so give only one")
     if type(rehearsal := fields.get("device")) is Rehearsal:
         fields["device"] = rehearsal.device
         raise Rehearsed(adopt(writes, a, axis, **fields))

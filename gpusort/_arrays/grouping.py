@@ -4,10 +4,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import NDArray
 
 from .._extension import core
-from .checks import INTP
 
 
 class Grouping:
@@ -21,25 +21,43 @@ class Grouping:
         self.codes = codes
         self._span = max(span, 1)
         counts = self._counting_sort(None, None)
-        self.used_codes = np.flatnonzero(counts)
-        self.counts = counts[self.used_codes]
-        self.offsets = np.concatenate([[0], self.counts.cumsum()], dtype=INTP)
+        self._used_codes = np.flatnonzero(counts)
+        self.offsets = np.concatenate([[0], counts[self._used_codes].cumsum()], dtype=np.intp)
 
-    @cached_property
+    def __len__(self) -> int:
+        return len(self._used_codes)
+
+    def find_axis(self, shape: tuple[int, ...], axis: Any) -> int:
+        """The axis of the values that the labels run along, counted from the front."""
+        if axis is None and len(shape) != 1:
+            raise ValueError(f"by needs an axis for values of shape {shape}")
+        axes = normalize_axis_tuple(0 if axis is None else axis, len(shape))
+        if len(axes) != 1:
+            raise ValueError(f"by runs along one axis, not along {axis}")
+        if (length := shape[axes[0]]) != len(self.codes):
+            raise ValueError(f"there are {len(self.codes)} labels for an axis of length {length}")
+        return axes[0]
+
     def inverse(self) -> NDArray[np.intp]:
         """The number of each position's group."""
-        if len(self.used_codes) == self._span:
-            return self.codes.astype(INTP)
-        numbers = np.empty(self._span, INTP)
-        numbers[self.used_codes] = np.arange(len(self.used_codes))
+        if len(self) == self._span:
+            return self.codes.astype(np.intp)
+        numbers = np.empty(self._span, np.intp)
+        numbers[self._used_codes] = np.arange(len(self))
         return numbers.take(self.codes)
 
     @cached_property
     def order(self) -> NDArray[np.intp]:
         """The positions, group after group, and rising within each."""
-        order = np.empty(len(self.codes), INTP)
+        order = np.empty(len(self.codes), np.intp)
         self._counting_sort(None, order)
         return order
+
+    def places(self) -> NDArray[np.intp]:
+        """Where each position is in `order`."""
+        places = np.empty(len(self.codes), np.intp)
+        self._counting_sort(np.arange(len(places)), places, undoes=True)
+        return places
 
     def gathered(self, a: NDArray[Any], axis: int) -> NDArray[Any]:
         """A copy of a host array that has the groups end to end along `axis`."""
@@ -49,22 +67,20 @@ class Grouping:
         self._counting_sort(_dense_bits(a), _dense_bits(result))
         return result
 
-    def scattered(self, a: NDArray[Any], axis: int) -> NDArray[Any]:
-        """The inverse of `gathered`."""
-        result = np.empty(a.shape, a.dtype)
+    def scatter(self, a: NDArray[Any], target: NDArray[Any], axis: int) -> None:
+        """Undo `gathered`, into a new array."""
         if a.size != len(self.codes):
-            np.moveaxis(result, axis, 0)[self.order] = np.moveaxis(a, axis, 0)
+            np.moveaxis(target, axis, 0)[self.order] = np.moveaxis(a, axis, 0)
         else:
-            self._counting_sort(_dense_bits(a), _dense_bits(result), undoes=True)
-        return result
+            self._counting_sort(_dense_bits(a), _dense_bits(target), undoes=True)
 
     def _counting_sort(self, source: Any, target: Any, undoes: bool = False) -> NDArray[np.intp]:
-        counts = np.empty(self._span, INTP)
+        counts = np.empty(self._span, np.intp)
         arrays = (self.codes, source), (counts, target)
         core.operate(None, "counting_sort", *arrays, 0, None, (undoes,))
         return counts
 
 
 def _dense_bits(a: NDArray[Any]) -> NDArray[Any]:
-    """The elements as unsigned integers in one axis. It is a view of a new array."""
-    return np.require(a.view(f"u{a.itemsize}"), requirements="CA").reshape(-1)
+    """The elements as unsigned integers in one axis. Of a new array, this is a view."""
+    return np.require(a.view(f"u{a.itemsize}"), requirements=["C", "A"]).reshape(-1)

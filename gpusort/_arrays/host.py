@@ -13,9 +13,10 @@ from .._devices.listing import device_name
 from .._devices.opening import open_device
 from .._devices.vulkan import ListedDevice
 from .._extension import core
-from .array_kind import WithKernels
+from .array_kind import CoreCall, WithKernels, each
 from .checks import INTP, cast_into, check_host_out
 from .device_array import DeviceArray
+from .grouping import Grouping
 from .operation import Operation, WithFallback
 from .ragged import read_offsets
 from .reduced_axes import in_rows
@@ -86,48 +87,42 @@ class Host(WithKernels):
     def cast_into(self, result: Any, output: Any) -> None:
         np.copyto(output, result, "unsafe")
 
-    def operate(
-        self,
-        name: str,
-        inputs: Sequence[Any],
-        outputs: Sequence[Any],
-        parameters: Sequence[Any] = (),
-        *,
-        axis: int = 0,
-        wants_report: bool = False,
-    ) -> int:
-        arguments = name, tuple(inputs), tuple(outputs), axis, self.offsets, tuple(parameters)
+    def run(self, call: CoreCall, offsets: Any) -> int:
+        arrays = tuple(call.inputs), tuple(call.outputs)
         report = 0
 
         def run_on(handle: core.Device | None) -> None:
             nonlocal report
-            report = core.operate(handle, *arguments, wants_report)
+            report = core.operate(
+                handle, call.name, *arrays, call.axis, offsets, call.parameters, call.wants_report
+            )
 
         self._run_on_device(run_on)
         return report
 
-    def reduce(
-        self,
-        name: str,
-        inputs: Sequence[Any],
-        outputs: Sequence[Any],
-        parameters: Sequence[Any] = (),
-        *,
-        axes: Sequence[int],
-        wants_report: bool = False,
-    ) -> int:
-        operate = partial(self.operate, name, parameters=parameters, wants_report=wants_report)
-        if self.offsets is not None:
-            return operate(inputs, outputs, axis=axes[0])
+    def run_on_axes(self, call: CoreCall, axes: Sequence[int]) -> int:
         return sum(
-            operate(rows, parts, axis=rows[0].ndim - 1)
-            for rows, parts in in_rows(inputs, axes, outputs)
+            self.run(call._replace(inputs=rows, outputs=parts, axis=rows[0].ndim - 1), None)
+            for rows, parts in in_rows(call.inputs, axes, call.outputs)
         )
 
+    def run_on_groups(self, call: CoreCall, by: Grouping, reduces: bool) -> int:
+        call = call._replace(inputs=each(partial(by.gathered, axis=call.axis), call.inputs))
+        if reduces:
+            return self.run(call, by.offsets)
+        grouped = [np.empty(it.shape, it.dtype) for it in call.outputs]
+        report = self.run(call._replace(outputs=grouped), by.offsets)
+        for result, output in zip(grouped, call.outputs, strict=True):
+            by.scatter(result, output, call.axis)
+        return report
+
+    def in_groups(self, a: Any, by: Grouping) -> Any:
+        return by.gathered(a, 0)
+
     def fall_back(self, operation: Operation) -> tuple[Any, ...]:
-        if self.offsets is not None:
+        if self.offsets is not None or self.by is not None:
             raise TypeError(
-                f"ragged rows need a kernel, and there is none for {operation.obstacle}"
+                f"ragged rows and groups need a kernel, and there is none for {operation.obstacle}"
             )
         assert isinstance(operation, WithFallback)
         self.explain()  # A named device has to exist.

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import NDArray
 
-from .array_kind import WithKernels
+from .array_kind import WithKernels, each
 from .ragged import check_ragged
 from .request import Request
 
@@ -29,6 +30,12 @@ class ReducedAxes(NamedTuple):
 def find_reduced_axes(request: WithKernels, keepdims: bool) -> ReducedAxes:
     """Check the request's axes, or check and place its offsets."""
     a, axis = request.a, request.axis
+    if (by := request.by) is not None:
+        if keepdims:
+            raise ValueError("keepdims has no meaning with by")
+        axis = by.find_axis(a.shape, axis)
+        shape = (*a.shape[:axis], len(by), *a.shape[axis + 1 :])
+        return ReducedAxes((axis,), shape, shape)
     if request.offsets is not None:
         if keepdims:
             raise ValueError("keepdims has no meaning with offsets")
@@ -46,6 +53,9 @@ def find_reduced_axes(request: WithKernels, keepdims: bool) -> ReducedAxes:
 def bare_rows(request: Request, keepdims: bool) -> Any:
     """Which rows of a statistic have no element that the mask leaves. Offsets must be placed."""
     mask = np.broadcast_to(False, request.a.shape) if request.mask is None else request.mask
+    if (by := request.by) is not None:
+        axis = by.find_axis(mask.shape, request.axis)
+        return np.logical_and.reduceat(by.gathered(mask, axis), by.offsets[:-1], axis)
     if request.offsets is None:
         axes = None if request.axis is None else normalize_axis_tuple(request.axis, mask.ndim)
         return mask.all(axes, keepdims=keepdims)
@@ -63,21 +73,20 @@ def in_rows(
     first = inputs[0]
     order = [axis for axis in range(first.ndim) if axis not in axes]
     order += sorted(axes, key=lambda axis: -abs(first.strides[axis]))
-    return _pieces([None if it is None else it.transpose(order) for it in inputs], outputs)
+    return _pieces(each(lambda it: it.transpose(order), inputs), outputs)
 
 
 def _pieces(inputs: Arrays, outputs: Arrays) -> Iterator[tuple[Arrays, Arrays]]:
     kept = outputs[0].shape[1:]
     is_small = inputs[0].size <= _MOST_COPIED or outputs[0].size == len(outputs[0])
     if is_small or all(it is None or _merges(it, len(kept)) for it in inputs):
-        yield [None if it is None else it.reshape(*kept, -1) for it in inputs], outputs
+        yield each(lambda it: it.reshape(*kept, -1), inputs), outputs
         return
     axis = next(axis for axis, length in enumerate(kept) if length > 1)
     for half in slice(kept[axis] // 2), slice(kept[axis] // 2, None):
         index = (slice(None),) * axis + (half,)
         yield from _pieces(
-            [None if it is None else it[index] for it in inputs],
-            [None if it is None else it[:, *index] for it in outputs],
+            each(itemgetter(index), inputs), each(itemgetter((slice(None), *index)), outputs)
         )
 
 

@@ -6,6 +6,7 @@ from typing import Any, SupportsIndex
 from numpy.typing import DTypeLike
 
 from .._devices.listing import DeviceLike
+from .grouping import Grouping
 from .operation import Operation
 
 # What a request writes. The first two combine. csrc/python/submit.c knows these numbers.
@@ -28,6 +29,7 @@ class Request:
     a: Any
     axis: Any = -1  # None flattens.
     offsets: Any = None  # Of ragged rows.
+    by: Grouping | None = None  # Its groups along the axis are the rows.
     descending: bool | None = None
     stable: bool | None = None
     kind: str | None = None  # For NumPy alone; `stable` already says what it means.

@@ -1,9 +1,8 @@
 """DeviceArrays, which are sorted where they are."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -11,43 +10,23 @@ from .._devices.listing import device_name, find_device
 from .._devices.opening import open_device
 from .._devices.vulkan import OpenDevice
 from .._extension import core
-from .array_kind import WithKernels
+from .array_kind import CoreCall, WithKernels, each
 from .checks import cast_into, check_out
 from .device_array import DeviceArray
+from .grouping import Grouping
 from .host import Host
 from .operation import Operation
 from .ragged import fault_in, read_offsets
 from .request import VALUES
+from .resident_views import as_middle_axis, copy_into, copy_of_view, take_along_last, transposed
 
 
 def _operand_of(array: DeviceArray | None) -> Any:
     return None if array is None else array._operand
 
 
-def _strides_of(shape: Sequence[int]) -> Any:
-    return np.array([math.prod(shape[axis + 1 :]) for axis in range(len(shape))], np.intp)
-
-
-def copy_of_view(
-    a: DeviceArray, shape: Sequence[int], start: int, strides: Any = None
-) -> DeviceArray:
-    """`start` and `strides` count elements. By default the view is in C order."""
-    result = DeviceArray(a._device, tuple(shape), a.dtype)
-    strides = _strides_of(shape) if strides is None else strides
-    core.copy_view(a._device.handle, a._operand, start, strides, result._operand)
-    return result
-
-
-def _as_middle_axis(a: DeviceArray, axes: Sequence[int]) -> DeviceArray:
-    """`a` with three axes, of which `axes` make the second. It is a view if they are neighbours."""
-    spanned = [axis for axis in axes if a.shape[axis] > 1]
-    first, end = min(spanned, default=0), max(spanned, default=-1) + 1
-    length = math.prod(a.shape[axis] for axis in spanned)
-    if math.prod(a.shape[first:end]) == length:
-        return a.reshape(math.prod(a.shape[:first]), length, -1)
-    order = [axis for axis in range(a.ndim) if axis not in axes] + sorted(axes)
-    moved = copy_of_view(a, [a.shape[it] for it in order], 0, _strides_of(a.shape)[order])
-    return moved.reshape(-1, length, 1)
+def _permuted(shape: tuple[int, ...], order: Sequence[int]) -> tuple[int, ...]:
+    return tuple(shape[axis] for axis in order)
 
 
 class Resident(WithKernels):
@@ -84,7 +63,7 @@ class Resident(WithKernels):
         out, handle = self.out, self.a._device.handle
         self._check_beside(out, "out")
         if (out.shape, out.dtype) == (result.shape, result.dtype):
-            core.copy_view(handle, result._operand, 0, _strides_of(out.shape), out._operand)
+            copy_into(out, result, range(out.ndim))
         else:  # No shader casts.
             on_host = cast_into(np.empty(out.shape, out.dtype), result.numpy())
             core.execute(handle, core.GS_COPY, on_host, out._operand)
@@ -125,42 +104,51 @@ class Resident(WithKernels):
     def cast_into(self, result: Any, output: Any) -> NoReturn:
         raise ValueError(f"a result on a GPU keeps its dtype, {result.dtype}, not {output.dtype}")
 
-    def operate(
-        self,
-        name: str,
-        inputs: Sequence[Any],
-        outputs: Sequence[Any],
-        parameters: Sequence[Any] = (),
-        *,
-        axis: int = 0,
-        wants_report: bool = False,
-    ) -> int:
-        handle, offsets = self.a._device.handle, _operand_of(self.offsets)
-        arrays = tuple(map(_operand_of, inputs)), tuple(map(_operand_of, outputs))
+    def run(self, call: CoreCall, offsets: Any) -> int:
+        arrays = tuple(map(_operand_of, call.inputs)), tuple(map(_operand_of, call.outputs))
+        rest = call.axis, _operand_of(offsets), call.parameters, call.wants_report
         try:
-            return core.operate(
-                handle, name, *arrays, axis, offsets, tuple(parameters), wants_report
-            )
+            return core.operate(self.a._device.handle, call.name, *arrays, *rest)
         except ValueError as error:
             raise self._refusal(error) from None
 
-    def reduce(
-        self,
-        name: str,
-        inputs: Sequence[Any],
-        outputs: Sequence[Any],
-        parameters: Sequence[Any] = (),
-        *,
-        axes: Sequence[int],
-        wants_report: bool = False,
-    ) -> int:
-        operate = partial(self.operate, name, parameters=parameters, wants_report=wants_report)
-        if self.offsets is not None:
-            return operate(inputs, outputs, axis=axes[0])
-        rows = [None if it is None else _as_middle_axis(it, axes) for it in inputs]
-        outer, _, inner = cast(DeviceArray, rows[0]).shape
-        results = [None if it is None else it.reshape(-1, outer, inner) for it in outputs]
-        return operate(rows, results, axis=1)
+    def run_on_axes(self, call: CoreCall, axes: Sequence[int]) -> int:
+        rows = each(partial(as_middle_axis, axes=axes), call.inputs)
+        outer, _, inner = rows[0].shape
+        results = each(lambda it: it.reshape(-1, outer, inner), call.outputs)
+        return self.run(call._replace(inputs=rows, outputs=results, axis=1), None)
+
+    def run_on_groups(self, call: CoreCall, by: Grouping, reduces: bool) -> int:
+        """A device has ragged rows only in 1-D. So the axis goes last, and the offsets repeat."""
+        a, length = call.inputs[0], len(by.codes)
+        order = [*(it for it in range(a.ndim) if it != call.axis), call.axis]
+        members = self.beside(by.order)
+        inputs = each(lambda it: take_along_last(transposed(it, order), members), call.inputs)
+        starts = np.add.outer(np.arange(0, a.size, length), by.offsets[:-1])
+        offsets = self.beside(np.append(starts, a.size))
+
+        if reduces:  # Its outputs have a first axis of their own.
+            order = [0, *(it + 1 for it in order)]
+        results = each(lambda it: self.blank(_permuted(it.shape, order), it.dtype), call.outputs)
+        flat = call._replace(
+            inputs=each(lambda it: it.reshape(-1), inputs),
+            outputs=each(
+                lambda it: it.reshape(len(it), -1) if reduces else it.reshape(-1), results
+            ),
+            axis=0,
+        )
+        report = self.run(flat, offsets)
+
+        if not reduces:
+            places = self.beside(by.places())
+            results = each(lambda it: take_along_last(it, places), results)
+        for result, output in zip(results, call.outputs, strict=True):
+            if output is not None:
+                copy_into(output, result, np.argsort(order).tolist())
+        return report
+
+    def in_groups(self, a: Any, by: Grouping) -> Any:
+        return take_along_last(a, self.beside(by.order))
 
     def fall_back(self, operation: Operation) -> NoReturn:
         raise TypeError(

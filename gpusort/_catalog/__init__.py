@@ -9,6 +9,7 @@ from typing import Any
 from .._devices.listing import DeviceLike
 from .._testing.oracle import Resident
 from .description import Call, Description
+from .groups import GROUPS
 from .quantiles import QUANTILES
 from .ranks import RANKS
 from .searching import SEARCHING
@@ -19,6 +20,7 @@ _FAMILIES = (
     SORTING,
     QUANTILES,
     RANKS,
+    GROUPS,
     WINDOWS,
     SEARCHING,
 )

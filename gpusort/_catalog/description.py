@@ -55,6 +55,8 @@ class Description:
     # The function with stand-ins for the other arguments that it requires, if it requires any.
     # `explain` calls this with one array and keywords.
     rehearse: Callable[..., Any] | None = None
+    # Turns a result that is not an array or a tuple of them into one.
+    as_arrays: Callable[[Any], Any] = lambda result: result
     dtype_kinds: str = "biufmM"  # NumPy's letters for the dtypes that it takes.
     takes_resident: bool = True
     in_place: bool = False  # Whether it overwrites its first argument and returns nothing.
@@ -74,7 +76,7 @@ class Description:
         if isinstance(where, Resident) and not self.takes_resident:
             where = where.device
         function = self._on_a_copy if self.in_place else self.function
-        return call(function, where, *arguments.args, **arguments.options)
+        return self.as_arrays(call(function, where, *arguments.args, **arguments.options))
 
     def _on_a_copy(self, a: Any, *args: Any, **options: Any) -> Any:
         a = a.copy("K") if isinstance(a, np.ndarray) else a  # A resident array is a copy already.

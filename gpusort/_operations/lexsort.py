@@ -17,7 +17,7 @@ from .._arrays.device_array import DeviceArray
 from .._arrays.dispatch import adopt, container_of, submit
 from .._arrays.operation import WithFallback
 from .._arrays.request import INDICES, VALUES, Request
-from .._arrays.resident import copy_of_view
+from .._arrays.resident_views import copy_of_view
 from .._containers.bools import with_plain_bools
 from .._devices.costs import Work
 from .._devices.listing import DeviceLike

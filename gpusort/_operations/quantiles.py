@@ -19,6 +19,7 @@ from .._arrays.reduced_axes import Axes, bare_rows, find_reduced_axes
 from .._arrays.request import CONSTANT, VALUES, Request
 from .._devices.listing import DeviceLike
 from .._support.warn import warn_caller
+from .groups import GroupsLike, grouping_for
 from .quantile_dtype import quantile_dtype
 
 # In the order of gs_quantile_method, which ends with the median.
@@ -44,6 +45,7 @@ def quantile(
     keepdims: bool = False,
     *,
     offsets: ArrayLike | DeviceArray | None = None,
+    by: GroupsLike = None,
     device: DeviceLike = None,
 ) -> Any:
     """Return quantiles along the given axes, as ``np.quantile`` does.
@@ -66,6 +68,9 @@ def quantile(
         Keep the reduced axes, with length 1.
     offsets : array_like of int, optional
         Reduce each of the ragged rows that they make, as for `sort`. An empty one gives NaN.
+    by : array_like or Groups, optional
+        A label for each position along `axis`, in any order. That axis is replaced by one of the
+        groups, in the order of their labels. See `groups`.
     device : str or Device, optional
         As for `sort`. ``"auto"`` keeps a host array on the CPU.
 
@@ -80,7 +85,7 @@ def quantile(
     array([[1.5, 1. ],
            [2. , 2. ]])
     """
-    return _reduce(_check("quantile", q, method, keepdims), a, axis, out, offsets, device)
+    return _reduce(_check("quantile", q, method, keepdims), a, axis, out, offsets, by, device)
 
 
 def nanquantile(
@@ -93,13 +98,14 @@ def nanquantile(
     keepdims: bool = False,
     *,
     offsets: ArrayLike | DeviceArray | None = None,
+    by: GroupsLike = None,
     device: DeviceLike = None,
 ) -> Any:
     """Return quantiles that ignore NaN, as ``np.nanquantile`` does.
 
     Parameters
     ----------
-    a, q, axis, out, overwrite_input, method, keepdims, offsets, device
+    a, q, axis, out, overwrite_input, method, keepdims, offsets, by, device
         As for `quantile`.
 
     Returns
@@ -107,7 +113,7 @@ def nanquantile(
     scalar, ndarray or DeviceArray
         NaN, with a RuntimeWarning, for a row that holds nothing else.
     """
-    return _reduce(_check("nanquantile", q, method, keepdims), a, axis, out, offsets, device)
+    return _reduce(_check("nanquantile", q, method, keepdims), a, axis, out, offsets, by, device)
 
 
 def percentile(
@@ -120,13 +126,14 @@ def percentile(
     keepdims: bool = False,
     *,
     offsets: ArrayLike | DeviceArray | None = None,
+    by: GroupsLike = None,
     device: DeviceLike = None,
 ) -> Any:
     """Return percentiles along the given axes, as ``np.percentile`` does.
 
     Parameters
     ----------
-    a, axis, out, overwrite_input, method, keepdims, offsets, device
+    a, axis, out, overwrite_input, method, keepdims, offsets, by, device
         As for `quantile`.
     q : float or array_like of float
         The percentages, each from 0 to 100.
@@ -140,7 +147,7 @@ def percentile(
     >>> gpusort.percentile([4, 1, 3, 2, 8, 6], 50, offsets=[0, 4, 4, 6])
     array([2.5, nan, 7. ])
     """
-    return _reduce(_check("percentile", q, method, keepdims), a, axis, out, offsets, device)
+    return _reduce(_check("percentile", q, method, keepdims), a, axis, out, offsets, by, device)
 
 
 def nanpercentile(
@@ -153,13 +160,14 @@ def nanpercentile(
     keepdims: bool = False,
     *,
     offsets: ArrayLike | DeviceArray | None = None,
+    by: GroupsLike = None,
     device: DeviceLike = None,
 ) -> Any:
     """Return percentiles that ignore NaN, as ``np.nanpercentile`` does.
 
     Parameters
     ----------
-    a, axis, out, overwrite_input, method, keepdims, offsets, device
+    a, axis, out, overwrite_input, method, keepdims, offsets, by, device
         As for `quantile`.
     q : float or array_like of float
         The percentages, each from 0 to 100.
@@ -169,7 +177,7 @@ def nanpercentile(
     scalar, ndarray or DeviceArray
         NaN, with a RuntimeWarning, for a row that holds nothing else.
     """
-    return _reduce(_check("nanpercentile", q, method, keepdims), a, axis, out, offsets, device)
+    return _reduce(_check("nanpercentile", q, method, keepdims), a, axis, out, offsets, by, device)
 
 
 def median(
@@ -180,20 +188,21 @@ def median(
     keepdims: bool = False,
     *,
     offsets: ArrayLike | DeviceArray | None = None,
+    by: GroupsLike = None,
     device: DeviceLike = None,
 ) -> Any:
     """Return the median along the given axes, as ``np.median`` does.
 
     Parameters
     ----------
-    a, axis, out, overwrite_input, keepdims, offsets, device
+    a, axis, out, overwrite_input, keepdims, offsets, by, device
         As for `quantile`.
 
     Returns
     -------
     scalar, ndarray or DeviceArray
     """
-    return _reduce(Quantiles("median", keepdims), a, axis, out, offsets, device)
+    return _reduce(Quantiles("median", keepdims), a, axis, out, offsets, by, device)
 
 
 def nanmedian(
@@ -204,13 +213,14 @@ def nanmedian(
     keepdims: bool = False,
     *,
     offsets: ArrayLike | DeviceArray | None = None,
+    by: GroupsLike = None,
     device: DeviceLike = None,
 ) -> Any:
     """Return the median that ignores NaN, as ``np.nanmedian`` does.
 
     Parameters
     ----------
-    a, axis, out, overwrite_input, keepdims, offsets, device
+    a, axis, out, overwrite_input, keepdims, offsets, by, device
         As for `quantile`.
 
     Returns
@@ -223,7 +233,7 @@ def nanmedian(
     >>> gpusort.nanmedian([[1, np.nan, 3], [4, 0, 2]], axis=1)
     array([2., 2.])
     """
-    return _reduce(Quantiles("nanmedian", keepdims), a, axis, out, offsets, device)
+    return _reduce(Quantiles("nanmedian", keepdims), a, axis, out, offsets, by, device)
 
 
 @dataclass(slots=True)
@@ -354,11 +364,18 @@ def _check(name: str, q: Any, method: str, keepdims: bool) -> Quantiles:
 
 
 def _reduce(
-    operation: Quantiles, a: Any, axis: Axes, out: Any, offsets: Any, device: DeviceLike
+    operation: Quantiles,
+    a: Any,
+    axis: Axes,
+    out: Any,
+    offsets: Any,
+    by: GroupsLike,
+    device: DeviceLike,
 ) -> Any:
     if operation.keepdims is _NOT_GIVEN:
         operation.keepdims = False
-    [result] = submit(VALUES, a, axis, out=out, offsets=offsets, operation=operation, device=device)
+    rows = {"offsets": offsets, "by": grouping_for(by)}
+    [result] = submit(VALUES, a, axis, out=out, **rows, operation=operation, device=device)
     if operation.warning:
         warn_caller(RuntimeWarning(operation.warning))
     return result

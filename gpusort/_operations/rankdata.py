@@ -14,6 +14,7 @@ from .._arrays.operation import Operation
 from .._arrays.request import VALUES
 from .._devices.costs import Work
 from .._devices.listing import DeviceLike
+from .groups import GroupsLike, grouping_for
 
 METHODS = ("average", "min", "max", "dense", "ordinal")  # In the order of gs_rank_method.
 _FLOAT64 = np.dtype(np.float64)
@@ -27,6 +28,7 @@ def rankdata(
     nan_policy: str = "propagate",
     descending: bool | None = None,
     offsets: ArrayLike | DeviceArray | None = None,
+    by: GroupsLike = None,
     device: DeviceLike = None,
 ) -> Any:
     """Return the rank of each element, from 1, as ``scipy.stats.rankdata`` does.
@@ -47,6 +49,8 @@ def rankdata(
         Give the largest element rank 1.
     offsets, device
         As for `sort`. Ranks start at 1 in each ragged row.
+    by : array_like or Groups, optional
+        A label for each position along `axis`. Ranks start at 1 in each group. See `groups`.
 
     Returns
     -------
@@ -61,7 +65,9 @@ def rankdata(
     check_choice("method", method, METHODS)
     check_choice("nan_policy", nan_policy, NAN_POLICIES)
     ranks = Ranks(method, nan_policy, bool(descending))
-    return submit(VALUES, a, axis, offsets=offsets, operation=ranks, device=device)[0]
+    return submit(
+        VALUES, a, axis, offsets=offsets, by=grouping_for(by), operation=ranks, device=device
+    )[0]
 
 
 @dataclass(slots=True)

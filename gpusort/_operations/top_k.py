@@ -9,6 +9,7 @@ from .._arrays.device_array import DeviceArray
 from .._arrays.dispatch import submit
 from .._arrays.request import INDICES, VALUES
 from .._devices.listing import DeviceLike
+from .groups import GroupsLike, grouping_for
 
 
 @overload
@@ -21,6 +22,7 @@ def top_k(
     mode: Literal["largest", "smallest"] = "largest",
     sorted: bool = True,
     offsets: ArrayLike | DeviceArray | None = None,
+    by: GroupsLike = None,
     device: DeviceLike = None,
 ) -> tuple[DeviceArray, DeviceArray]: ...
 @overload
@@ -33,6 +35,7 @@ def top_k(
     mode: Literal["largest", "smallest"] = "largest",
     sorted: bool = True,
     offsets: ArrayLike | None = None,
+    by: GroupsLike = None,
     device: DeviceLike = None,
 ) -> tuple[NDArray[Any], NDArray[np.intp]]: ...
 def top_k(
@@ -44,6 +47,7 @@ def top_k(
     mode: Literal["largest", "smallest"] = "largest",
     sorted: bool = True,
     offsets: ArrayLike | DeviceArray | None = None,
+    by: GroupsLike = None,
     device: DeviceLike = None,
 ) -> tuple[Any, Any]:
     """Return the first `k` elements of each row's stable order, without sorting the rest.
@@ -60,6 +64,9 @@ def top_k(
         Which end of the order to take.
     sorted : bool, optional
         False allows the `k` elements to come in any order.
+    by : array_like or Groups, optional
+        A label for each element of a 1-D `a`. The groups are then served as ragged rows are, in the
+        order of their labels, and the indices point into `a`. See `groups`.
 
     Returns
     -------
@@ -77,5 +84,12 @@ def top_k(
     if not hasattr(k, "__index__"):
         raise TypeError(f"k must be an integer, not {k!r}")
     return submit(
-        VALUES | INDICES, a, axis, offsets=offsets, descending=mode == "largest", k=k, device=device
+        VALUES | INDICES,
+        a,
+        axis,
+        offsets=offsets,
+        by=grouping_for(by),
+        descending=mode == "largest",
+        k=k,
+        device=device,
     )
