@@ -15,7 +15,9 @@
 #define GS_UP_OR_HALFWAY 5 // Halfway to the next, if on an element.
 #define GS_NEXT_OR_ODD 6   // The next, unless on an odd element.
 
-// What all the quantiles of a request have in common. In a row where n elements count,
+#define GS_FLOAT16_FRACTION 10 // Bits.
+
+// What all the quantiles of a call have in common. In a row where n elements count,
 //
 //     position = (n - shortening) * q + the probability's addend + last_addend
 GS_SHARED_STRUCT(gs_quantile_formula) {
@@ -32,7 +34,7 @@ GS_SHARED_STRUCT(gs_quantile_formula) {
 GS_SHARED_STRUCT(gs_probability) {
     gs_real q;
     gs_real addend;
-    gs_real wide_addend; // For a row whose length the precision cannot hold.
+    gs_real wide_addend; // For positions that are computed in float64 instead.
 };
 
 GS_SHARED_STRUCT(gs_position) {
@@ -55,11 +57,13 @@ GS_SHARED bool gs_steps_up(uint32_t rule, uint64_t index, uint64_t fraction) {
     }
 }
 
-// `count` is not zero.
+// `count` is not zero. Positions are rounded to the precision of the probabilities, unless that
+// cannot hold the count or is float16. With float16, only the weight is rounded to it.
 GS_SHARED gs_position gs_position_of(gs_quantile_formula formula, gs_probability p,
                                      uint64_t count) {
     gs_format floats = formula.positions;
-    const bool is_wide = !gs_holds_exactly(floats, gs_real_of(count));
+    const bool is_float16 = floats.fraction == GS_FLOAT16_FRACTION;
+    const bool is_wide = is_float16 || !gs_holds_exactly(floats, gs_real_of(count));
     floats.fraction = is_wide ? GS_REAL_FRACTION : floats.fraction;
     gs_real x = gs_rounded(gs_real_of(count - formula.shortening), floats);
     x = gs_rounded(gs_product(x, p.q), floats);
@@ -75,9 +79,17 @@ GS_SHARED gs_position gs_position_of(gs_quantile_formula formula, gs_probability
     if (is_negative || index + 1 >= count) {
         return position;
     }
-    const gs_real weight = gs_sum(x, gs_negated(gs_real_of(index)));
-    const uint64_t fraction = gs_bits_of(weight);
     const uint32_t rule = formula.rule;
+    gs_real weight = gs_sum(x, gs_negated(gs_real_of(index)));
+    if (is_float16 && rule == GS_INTERPOLATE) {
+        weight = gs_rounded(weight, formula.positions);
+    }
+    const uint64_t fraction = gs_bits_of(weight);
+    if (fraction == gs_bits_of(GS_ONE)) { // The weight was rounded up to the next element.
+        position.low += 1;
+        position.high += 1;
+        return position;
+    }
     const bool is_between =
         fraction != 0 ? rule == GS_INTERPOLATE || rule == GS_HALFWAY : rule == GS_UP_OR_HALFWAY;
     position.low += gs_steps_up(rule, index, fraction) ? 1 : 0;

@@ -25,6 +25,8 @@ CALLS = [
 each_call = pytest.mark.parametrize(("name", "args"), CALLS, ids=str)
 # Earlier releases round positions and weights in other ways.
 ROUNDS_AS_NUMPY = np.lib.NumpyVersion(np.__version__) >= "2.5.0"
+# Earlier releases compute the positions for a float16 q in float16.
+WIDENS_FLOAT16_Q = np.lib.NumpyVersion(np.__version__) >= "2.6.0"
 
 
 def sample(shape, dtype="float32", nan_share=0.0):
@@ -58,10 +60,19 @@ def test_any_axes(where, name, args, nan_share):
 @pytest.mark.parametrize("method", METHODS)
 def test_any_method_dtype_and_q(method):
     grid = np.linspace(0, 1, 41)
-    qs = [0.3, 1, True, np.int8(1), [0, 1], np.array(0.7), *map(grid.astype, ["f2", ">f4", "f8"])]
+    qs = [0.3, 1, True, np.int8(1), [0, 1], np.array(0.7), *map(grid.astype, [">f4", "f8"])]
+    qs += [grid.astype("f2")] * WIDENS_FLOAT16_Q
     for dtype, length, q in product([*INTEGERS[::3], *FLOATS], [1, 2, 20, 33], qs):
         if method != "closest_observation" or ROUNDS_AS_NUMPY:  # 2.0.0 rounds the wrong way.
             assert_follows_numpy("quantile", sample((3, length), dtype), q, axis=1, method=method)
+
+
+def test_a_float16_q_has_its_position_computed_in_float64(where):
+    q = np.float16(0.3)  # 0.300048828125, so that 19 * q is 5.7009, and 5.699 in float16.
+    assert call(gpusort.quantile, where, np.arange(20.0), q) == 5 + float(np.float16(0.700927734375))
+    assert call(gpusort.quantile, where, np.arange(11.0), q, method="higher") == 4
+    # 10 * q is 0.99976, and its weight rounds up to the next element.
+    assert call(gpusort.quantile, where, np.arange(11.0), np.float16(0.1)) == 1
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
