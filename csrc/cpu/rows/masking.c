@@ -91,7 +91,7 @@ static void copy_lines(char *target, gs_matrix values, gs_matrix mask) {
 }
 
 gs_matrix gs_apply_mask(gs_matrix values, gs_matrix mask, char *target) {
-    if (!mask.data && !values.dtype.swapped) {
+    if ((!mask.data && !values.dtype.swapped) || values.length == 0) {
         return values;
     }
     const bool is_across = gs_lies_across(values);
