@@ -1,4 +1,4 @@
-"""Quantiles of long rows, which are selected and not sorted, and of rows in many slabs."""
+"""Quantiles of long rows, which are selected and not sorted, and of rows in many blocks."""
 
 import tracemalloc
 
@@ -61,20 +61,6 @@ def test_masks(dtype, share, length):
     for order in "CF":
         masked = np.ma.array(a.copy(order), mask=mask.copy(order))
         assert_identical(gpusort.quantile(masked, [0.5, 1], 0).data, np.array(want).T)
-
-
-@pytest.mark.parametrize("length", [2000, 40_000])
-@pytest.mark.parametrize("others", [0, 1])
-def test_a_sample_that_misleads(length, others):
-    """Whatever is sampled is least, or else too many keys lie between the sampled ones."""
-    a = np.random.default_rng(0).random(length) + others
-    for samples in 2 ** np.arange(6, 11, dtype=np.uint64):
-        golden = np.uint64(0x9E3779B97F4A7C15)
-        number, spacing = np.arange(samples, dtype=np.uint64), length // samples
-        mixed = (number + 1) * golden
-        places = number * spacing + ((((mixed ^ mixed >> 29) * golden >> 32) * spacing) >> 32)
-        a[places] = np.where(number % 2, -1.0, 1.0 - others * 2) * (9 + number)
-    assert gpusort.median(a) == np.median(a)
 
 
 def test_ragged_rows_of_every_size(device, set_threads):

@@ -69,7 +69,9 @@ def test_any_method_dtype_and_q(method):
 
 def test_a_float16_q_has_its_position_computed_in_float64(where):
     q = np.float16(0.3)  # 0.300048828125, so that 19 * q is 5.7009, and 5.699 in float16.
-    assert call(gpusort.quantile, where, np.arange(20.0), q) == 5 + float(np.float16(0.700927734375))
+    assert call(gpusort.quantile, where, np.arange(20.0), q) == 5 + float(
+        np.float16(0.700927734375)
+    )
     assert call(gpusort.quantile, where, np.arange(11.0), q, method="higher") == 4
     # 10 * q is 0.99976, and its weight rounds up to the next element.
     assert call(gpusort.quantile, where, np.arange(11.0), np.float16(0.1)) == 1

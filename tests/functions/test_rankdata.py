@@ -78,17 +78,7 @@ def test_a_long_row_of_repeats(set_threads, dtype, layout, threads):
     check_unique(a, "cpu")
 
 
-@pytest.mark.parametrize("others", ["distinct", "colliding"])
-def test_repeats_that_promise_too_much(others):
-    """A sample finds repeats, but the other elements fill the hash table or share its slots."""
-    rest = np.arange(35_000, dtype=np.uint64)
-    if others == "colliding":
-        rest = np.resize(rest[:3000], rest.size) * pow(0x9E3779B97F4A7C15, -1, 2**64)
-        rest ^= rest >> 32
-    check_unique(np.r_[np.zeros(35_000, np.uint64), rest], "cpu")
-
-
-def test_rows_in_many_slabs(set_threads):
+def test_rows_in_many_blocks(set_threads):
     set_threads(3)
     a = make((1500, 70), "float64", "some_missing")
     for axis in (0, 1):

@@ -1,0 +1,123 @@
+"""Which route an operation takes, and that each route and each fallback gives the right result."""
+
+import numpy as np
+import pytest
+from checks import check_ranks, check_statistics, check_unique
+from routes import ROUTES, routes_of
+
+import gpusort
+from gpusort._catalog import verify
+from gpusort._testing.inputs import make
+
+OWN_ROUTES = set(ROUTES[ROUTES.index("sorted_blocks") : ROUTES.index("dictionary_full") + 1])
+DTYPES = ["uint8", "float16", ">i4", "float32", "float64", "M8[s]"]
+
+
+def own_routes(check, *args, **options):
+    return routes_of(check, *args, **options) & OWN_ROUTES
+
+
+@pytest.fixture(autouse=True)
+def _one_thread(set_threads):
+    set_threads(1)
+
+
+@pytest.mark.parametrize(
+    ("length", "quantiles", "route"),
+    [
+        (799, 1, "sorted_blocks"),
+        (800, 1, "cached_select"),
+        (1599, 2, "sorted_blocks"),
+        (32_768, 2, "cached_select"),
+        (32_769, 2, "streamed_select"),
+        (200_000, 9, "sorted_blocks"),
+    ],
+)
+def test_the_length_and_the_number_of_quantiles_choose(length, quantiles, route):
+    a, q = make(length, "float32", "random"), np.linspace(0.3, 0.7, quantiles)
+    taken = own_routes(verify, gpusort.quantile, "cpu", a, q)
+    assert taken - {"cached_miss"} == {route}  # A miss in the cache is cheap, and not rare.
+
+
+@pytest.mark.parametrize(
+    ("forced", "expected"),
+    [
+        ("sorted_blocks", {"sorted_blocks"}),
+        ("cached_select", {"cached_select"}),
+        ("cached_miss", {"cached_select", "cached_miss"}),
+        ("streamed_select", {"streamed_select"}),
+        ("streamed_miss", {"streamed_select", "streamed_miss", "sorted_blocks"}),
+    ],
+)
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_any_route_gives_the_quantiles(dtype, forced, expected):
+    for shape, axis, pattern in [((3, 2000), 1, "some_missing"), ((300, 21), 0, "random")]:
+        taken = own_routes(
+            check_statistics, make(shape, dtype, pattern), "cpu", axis, forced=forced
+        )
+        assert expected <= taken <= expected | {"cached_miss"}
+
+
+@pytest.mark.parametrize("forced", ["cached_miss", "streamed_select", "streamed_miss"])
+def test_a_fallback_keeps_the_mask(forced):
+    a = make((500, 3), "int32", "random")
+    masked = np.ma.array(a, mask=np.random.default_rng(0).random(a.shape) < 0.4)
+
+    def check():
+        want = [np.median(column.compressed()) for column in masked.T]
+        np.testing.assert_array_equal(gpusort.median(masked, 0, device="cpu"), want)
+
+    assert forced in own_routes(check, forced=forced)
+
+
+@pytest.mark.parametrize(("length", "miss"), [(2000, "cached_miss"), (40_000, "streamed_miss")])
+@pytest.mark.parametrize("others", [0, 1])
+def test_a_sample_that_misleads(length, miss, others):
+    """Whatever is sampled is least, or else too many keys lie between the sampled ones."""
+    a = np.random.default_rng(0).random(length) + others
+    for samples in 2 ** np.arange(6, 11, dtype=np.uint64):
+        golden = np.uint64(0x9E3779B97F4A7C15)
+        number, spacing = np.arange(samples, dtype=np.uint64), length // samples
+        mixed = (number + 1) * golden
+        places = number * spacing + ((((mixed ^ mixed >> 29) * golden >> 32) * spacing) >> 32)
+        a[places] = np.where(number % 2, -1.0, 1.0 - others * 2) * (9 + number)
+    assert miss in own_routes(verify, gpusort.median, "cpu", a)
+
+
+@pytest.mark.parametrize(("distinct", "route"), [(500, "dictionary"), (10**9, "sorted_blocks")])
+def test_repeats_choose_the_dictionary(distinct, route):
+    a = np.random.default_rng(0).integers(distinct, size=70_000)
+    assert own_routes(check_ranks, a, "cpu") == {route}
+    assert own_routes(verify, gpusort.unique, "cpu", a, True, True) == {route}
+    assert own_routes(check_ranks, a, "cpu", "ordinal") == {"sorted_blocks"}
+
+
+@pytest.mark.parametrize(
+    ("forced", "expected"),
+    [
+        ("sorted_blocks", {"sorted_blocks"}),
+        ("dictionary", {"dictionary"}),
+        ("dictionary_full", {"dictionary", "dictionary_full", "sorted_blocks"}),
+    ],
+)
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_any_route_gives_the_ranks_and_distinct_values(dtype, forced, expected):
+    for length in 1, 700:
+        a = make(length, dtype)
+        assert (
+            own_routes(verify, gpusort.unique, "cpu", a, True, True, True, forced=forced)
+            == expected
+        )
+        for method, omits in ("average", True), ("dense", True), ("max", False):
+            assert own_routes(check_ranks, a, "cpu", method, omits=omits, forced=forced) == expected
+
+
+@pytest.mark.parametrize("others", ["distinct", "colliding"])
+def test_a_dictionary_that_overflows_gives_way_to_a_sort(others):
+    """A sample finds repeats, but the other elements fill the hash table or share its slots."""
+    rest = np.arange(35_000, dtype=np.uint64)
+    if others == "colliding":
+        rest = np.resize(rest[:3000], rest.size) * pow(0x9E3779B97F4A7C15, -1, 2**64)
+        rest ^= rest >> 32
+    a = np.r_[np.zeros(35_000, np.uint64), rest]
+    assert "dictionary_full" in own_routes(check_unique, a, "cpu")
