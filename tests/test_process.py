@@ -188,6 +188,24 @@ def test_ctrl_c_cuts_each_route_of_a_median_short(run_python):
     assert run_python(code, GPUSORT_DEVICE="cpu").splitlines() == ["cut short"] * 3
 
 
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer that signals")
+def test_ctrl_c_cuts_very_many_quantiles_of_a_few_values_short(run_python):
+    """The output's rows all share one place in memory, and would take minutes to write."""
+    code = """
+        import signal, time
+        from gpusort._extension import core
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        a, q = np.random.default_rng(0).random((4000, 2)), np.linspace(0, 1, 4 * 10**6)
+        output = np.lib.stride_tricks.as_strided(np.empty(1), (q.size, len(a)), (0, 0))
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            core.operate(None, "quantiles", (a,), (output,), 1, None, (6, False, q))
+        except KeyboardInterrupt:
+            print("cut short" if time.process_time() < 5 else "late")
+    """
+    assert run_python(code) == "cut short"
+
+
 def test_exit_is_clean_with_live_arrays_and_busy_threads(run_python, device):
     code = f"""
         import threading
