@@ -7,6 +7,7 @@
 #pragma once
 #include "system/compiler.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -50,6 +51,21 @@ static inline gs_real gs_sum(gs_real a, gs_real b) {
 
 static inline gs_real gs_product(gs_real a, gs_real b) {
     return a * b;
+}
+
+// `b` is not zero.
+static inline gs_real gs_quotient(gs_real a, gs_real b) {
+    return a / b;
+}
+
+// `x` is not negative.
+static inline gs_real gs_square_root(gs_real x) {
+    return sqrt(x);
+}
+
+// This one takes infinities too.
+static inline bool gs_is_less(gs_real a, gs_real b) {
+    return a < b;
 }
 
 static inline gs_real gs_real_of(uint64_t whole) {

@@ -56,6 +56,49 @@ gs_real gs_product(gs_real a, gs_real b) {
     return nearest_real((a ^ b) & GS_SIGN, product, scale);
 }
 
+// Long division, one bit at a time, to two places beyond the last. The lowest bit then notes whether
+// anything remains.
+gs_real gs_quotient(gs_real a, gs_real b) {
+    int shift_a = GS_REAL_FRACTION - top_bit(significand_of(a) | 1);
+    int shift_b = GS_REAL_FRACTION - top_bit(significand_of(b) | 1);
+    uint64_t remainder = significand_of(a) << shift_a;
+    uint64_t divisor = significand_of(b) << shift_b;
+    uint64_t quotient = 0;
+    const int bits = GS_REAL_FRACTION + 4;
+    [[dont_unroll]] for (int i = 0; i < bits; i++) {
+        bool fits = remainder >= divisor;
+        quotient = 2 * quotient + uint64_t(fits);
+        remainder = 2 * (fits ? remainder - divisor : remainder);
+    }
+    int scale = scale_of(a) - shift_a - (scale_of(b) - shift_b) - bits;
+    return nearest_real((a ^ b) & GS_SIGN, 2 * quotient + uint64_t(remainder != 0), scale);
+}
+
+// The schoolbook method, which gives one bit of the root for every two bits of the radicand.
+gs_real gs_square_root(gs_real x) {
+    // The radicand's leading bit goes to one of the top two places, so that its scale is even.
+    int shift = 63 - top_bit(significand_of(x) | 1);
+    shift -= (scale_of(x) - shift) & 1;
+    uint64_t radicand = significand_of(x) << shift;
+    uint64_t remainder = 0;
+    uint64_t root = 0;
+    const int bits = GS_REAL_FRACTION + 3;
+    [[dont_unroll]] for (int i = 0; i < bits; i++) {
+        remainder = 4 * remainder + (radicand >> 62);
+        radicand <<= 2;
+        bool fits = remainder > 4 * root;
+        remainder -= fits ? 4 * root + 1 : 0;
+        root = 2 * root + uint64_t(fits);
+    }
+    int scale = (scale_of(x) - shift) / 2 + 32 - bits - 1;
+    return nearest_real(0, 2 * root + uint64_t(remainder != 0), scale);
+}
+
+// Both zeros become 0, and other numbers an integer of the same sign and order.
+int64_t order_of(gs_real x) { return x < GS_SIGN ? int64_t(x) : -int64_t(x & ~GS_SIGN); }
+
+bool gs_is_less(gs_real a, gs_real b) { return order_of(a) < order_of(b); }
+
 gs_real gs_real_of(uint64_t whole) { return nearest_real(0, whole, 0); }
 
 uint64_t gs_whole_part(gs_real x) {

@@ -61,15 +61,9 @@ static void scatter_nans(void *context, size_t begin, size_t end, const gs_team 
     }
 }
 
-typedef struct block_reading {
-    gs_row_operation *operation;
-    const gs_sorted_block *block;
-} block_reading;
-
-static void rank_rows(void *context, size_t begin, size_t end, const gs_team *team) {
-    const block_reading *reading = context;
-    const gs_sorted_block *block = reading->block;
-    const gs_ranks *wanted = reading->operation->context;
+static void rank_rows(gs_row_operation *operation, const gs_sorted_block *block, size_t begin,
+                      size_t end, const gs_team *team) {
+    const gs_ranks *wanted = operation->context;
     const gs_format format = gs_format_of(block->values.dtype);
     const gs_matrix output = block->given.outputs[0];
     for (size_t number = begin; number < end; number++) {
@@ -82,24 +76,16 @@ static void rank_rows(void *context, size_t begin, size_t end, const gs_team *te
         gs_visit_runs(gs_stretch(values, 0, ranked), row.method == GS_DENSE_RANK, scatter_ranks,
                       &row, team);
         if (unranked != 0) {
-            gs_raise_report(reading->operation);
+            gs_raise_report(operation);
             row.indices = gs_stretch(row.indices, ranked, unranked);
             gs_team_run(team, unranked, gs_team_share(team, unranked, 1), scatter_nans, &row);
         }
     }
 }
 
-// Threads share each long row, and take short rows whole.
 static void read_block(gs_row_operation *operation, const gs_sorted_block *block,
                        const gs_team *team) {
-    block_reading reading = {operation, block};
-    const size_t mean_length = gs_ceil_div(block->values.rows * block->values.length, block->rows);
-    if (mean_length >= GS_MIN_SHARE) {
-        rank_rows(&reading, 0, block->rows, team);
-    } else {
-        gs_team_run(team, block->rows, gs_team_share(team, block->rows, mean_length + 1), rank_rows,
-                    &reading);
-    }
+    gs_read_rows(operation, block, team, rank_rows);
 }
 
 // By dictionary -----------------------------------------------------------------------------------

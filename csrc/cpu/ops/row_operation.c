@@ -11,6 +11,28 @@ bool gs_note_status(gs_row_operation *operation, gs_status status) {
     return status == GS_OK;
 }
 
+typedef struct row_reading {
+    gs_row_operation *operation;
+    const gs_sorted_block *block;
+    gs_row_reader *read;
+} row_reading;
+
+static void read_share(void *context, size_t begin, size_t end, const gs_team *self) {
+    const row_reading *reading = context;
+    reading->read(reading->operation, reading->block, begin, end, self);
+}
+
+void gs_read_rows(gs_row_operation *operation, const gs_sorted_block *block, const gs_team *team,
+                  gs_row_reader *read) {
+    const size_t mean_length = gs_ceil_div(block->values.rows * block->values.length, block->rows);
+    if (mean_length >= GS_MIN_SHARE) {
+        read(operation, block, 0, block->rows, team);
+    } else {
+        gs_team_run(team, block->rows, gs_team_share(team, block->rows, mean_length + 1),
+                    read_share, &(row_reading){operation, block, read});
+    }
+}
+
 void gs_serve_equal_rows(gs_row_operation *operation, const gs_call_rows *rows) {
     const bool may_take_shortcut = operation->try_shortcut && !operation->job->gpu;
     if (!may_take_shortcut || !operation->try_shortcut(operation, rows)) {

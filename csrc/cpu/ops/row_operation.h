@@ -69,6 +69,15 @@ static inline void gs_raise_report(gs_row_operation *operation) {
 // Sorts equal rows and has the operation read them. A shortcut that fails can fall back on this.
 void gs_sort_and_read(gs_row_operation *operation, const gs_call_rows *rows);
 
+// Writes the outputs of a block's rows from `begin` up to `end`.
+typedef void gs_row_reader(gs_row_operation *operation, const gs_sorted_block *block, size_t begin,
+                           size_t end, const gs_team *team);
+
+// For a gs_block_reader that works row by row. If the rows are long, `read` is given the whole team
+// for each. Otherwise they are dealt out among the team's threads.
+void gs_read_rows(gs_row_operation *operation, const gs_sorted_block *block, const gs_team *team,
+                  gs_row_reader *read);
+
 // One row of the block's values, indices, mask or weights.
 static inline gs_matrix gs_row_in_block(const gs_sorted_block *block, gs_matrix matrix,
                                         size_t row) {
