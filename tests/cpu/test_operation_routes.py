@@ -10,6 +10,8 @@ from gpusort._catalog import verify
 from gpusort._testing.inputs import make
 
 OWN_ROUTES = set(ROUTES[ROUTES.index("sorted_blocks") : ROUTES.index("dictionary_full") + 1])
+# Two tests build their inputs against the hashes, and fail if a new hash makes them miss their aim.
+GOLDEN_RATIO = 0x9E3779B97F4A7C15
 DTYPES = ["uint8", "float16", ">i4", "float32", "float64", "M8[s]"]
 
 
@@ -75,12 +77,11 @@ def test_a_fallback_keeps_the_mask(forced):
 def test_a_sample_that_misleads(length, miss, others):
     """Whatever is sampled is least, or else too many keys lie between the sampled ones."""
     a = np.random.default_rng(0).random(length) + others
-    for samples in 2 ** np.arange(6, 11, dtype=np.uint64):
-        golden = np.uint64(0x9E3779B97F4A7C15)
-        number, spacing = np.arange(samples, dtype=np.uint64), length // samples
-        mixed = (number + 1) * golden
-        places = number * spacing + ((((mixed ^ mixed >> 29) * golden >> 32) * spacing) >> 32)
-        a[places] = np.where(number % 2, -1.0, 1.0 - others * 2) * (9 + number)
+    samples, golden = np.uint64(2 ** (2 * length.bit_length() // 3 - 1)), np.uint64(GOLDEN_RATIO)
+    number, spacing = np.arange(samples, dtype=np.uint64), length // samples
+    mixed = (number + 1) * golden
+    places = number * spacing + ((((mixed ^ mixed >> 29) * golden >> 32) * spacing) >> 32)
+    a[places] = np.where(number % 2, -1.0, 1.0 if others else -2.0) * (9 + number)
     assert miss in own_routes(verify, gpusort.median, "cpu", a)
 
 
@@ -112,12 +113,12 @@ def test_any_route_gives_the_ranks_and_distinct_values(dtype, forced, expected):
             assert own_routes(check_ranks, a, "cpu", method, omits=omits, forced=forced) == expected
 
 
-@pytest.mark.parametrize("others", ["distinct", "colliding"])
-def test_a_dictionary_that_overflows_gives_way_to_a_sort(others):
-    """A sample finds repeats, but the other elements fill the hash table or share its slots."""
+@pytest.mark.parametrize(("others", "forced"), [("distinct", "any"), ("colliding", "dictionary")])
+def test_a_dictionary_that_overflows_gives_way_to_a_sort(others, forced):
+    """Half of the elements repeat, but the others fill the hash table or share its slots."""
     rest = np.arange(35_000, dtype=np.uint64)
     if others == "colliding":
-        rest = np.resize(rest[:3000], rest.size) * pow(0x9E3779B97F4A7C15, -1, 2**64)
+        rest = np.resize(rest[:3000], rest.size) * pow(GOLDEN_RATIO, -1, 2**64)
         rest ^= rest >> 32
     a = np.r_[np.zeros(35_000, np.uint64), rest]
-    assert "dictionary_full" in own_routes(check_unique, a, "cpu")
+    assert "dictionary_full" in own_routes(check_unique, a, "cpu", forced=forced)
