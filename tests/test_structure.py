@@ -8,9 +8,17 @@ import pytest
 ROOT = Path(__file__).parent.parent
 # Lowest first. A file belongs to the longest of these that starts its path.
 C_LAYERS = ["gpusort.h", "system/", "common/", "cpu/", "vulkan/driver/", "vulkan/"]
-C_LAYERS += ["vulkan/plan/", "vulkan/sort/", "vulkan/select/", "vulkan/transfer/", "vulkan/ops/"]
-C_LAYERS += ["gpusort.c", "python/"]
-PYTHON_LAYERS = ["_extension", "_support", "_devices", "_containers", "_arrays", "_operations", "_testing"]
+C_LAYERS += ["vulkan/plan/", "vulkan/sort/", "vulkan/select/", "vulkan/transfer/"]
+C_LAYERS += ["vulkan/windows/", "vulkan/ops/", "gpusort.c", "python/"]
+PYTHON_LAYERS = [
+    "_extension",
+    "_support",
+    "_devices",
+    "_containers",
+    "_arrays",
+    "_operations",
+    "_testing",
+]
 PYTHON_LAYERS += ["_catalog", "_explain", "_selftest"]
 PYTHON_LAYERS += ["_tuner", "bench", "dask", "_cli", "__init__", "__main__"]
 SOURCES = {

@@ -21,7 +21,8 @@ static const gs_operation operations[] = {
     {"isin", GS_NEEDS_NO_SORT, gs_check_isin, .host = gs_cpu_isin},
     {"sort_tuples", GS_NEEDS_NO_SORT, gs_check_sort_tuples, .host = gs_cpu_sort_tuples},
     {"unique", GS_NEEDS_SORTED_INDICES, gs_check_unique, .host = gs_cpu_unique},
-    {"windows", GS_NEEDS_NO_SORT, gs_check_windows, .host = gs_cpu_windows},
+    {"windows", GS_NEEDS_NO_SORT, gs_check_windows, .host = gs_cpu_windows,
+     .streamed = gs_streamed_windows, .resident = gs_resident_windows},
 };
 
 const gs_operation *gs_find_operation(const char *name) {

@@ -80,7 +80,7 @@ typedef struct gs_windows {
 void gs_read_windows(gs_windows *windows, const gs_call *call);
 
 gs_check_function gs_check_windows;
-gs_run_function gs_cpu_windows;
+gs_run_function gs_cpu_windows, gs_streamed_windows, gs_resident_windows;
 
 // The position, from 0, of a filter's result among the `count` cells that count. This is SciPy's
 // rule. A shader needs it as a table, since it divides in float64.
@@ -90,16 +90,3 @@ static inline size_t gs_filter_rank(const gs_windows *windows, size_t count) {
                             : (size_t)((double)count * windows->percentile / 100);
     return rank < count ? rank : count - 1;
 }
-
-// A footprint as a union of boxes that do not overlap.
-typedef struct gs_footprint {
-    size_t cells; // That belong to the window.
-    size_t box_count;
-    // Box b covers the cells from bounds[2 * (b * ndim + axis)] up to the next entry, on each axis.
-    uint32_t *bounds;
-} gs_footprint;
-
-// `marks` is as gs_windows' footprint, for a box of `ndim` `sizes`. Without it there is one box.
-// The caller frees `bounds`.
-gs_status gs_split_footprint(gs_footprint *footprint, const uint8_t *marks, int ndim,
-                             const size_t *sizes);

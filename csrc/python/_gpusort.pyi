@@ -67,6 +67,7 @@ def operate(
     offsets: Operand | None,
     parameters: tuple[float | NDArray[Any] | None, ...],
     wants_report: bool = False,
+    profiles: list[Any] | None = None,  # Receives a list, like the one that `execute` returns.
     /,
 ) -> int: ...
 

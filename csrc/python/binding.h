@@ -144,6 +144,9 @@ static inline gs_py_device *gs_py_gpu_in(PyObject *device) {
 // Completes `request` with the operands, and runs it. False with an exception set.
 bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *operands);
 
+// A list with a tuple of the fields of each step.
+PyObject *gs_py_list_profile(const gs_profile *profile);
+
 PyObject *gs_py_execute(PyObject *module, PyObject *args);
 PyObject *gs_py_pack(PyObject *module, PyObject *args);
 PyObject *gs_py_copy_view(PyObject *module, PyObject *args);

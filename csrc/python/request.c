@@ -43,6 +43,16 @@ bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *
     return is_ready && (!device || gs_py_save_new_pipelines(device));
 }
 
+PyObject *gs_py_list_profile(const gs_profile *profile) {
+    PyObject *steps = PyList_New(0);
+    for (const gs_profile_step *it = profile->steps; steps && it < profile->steps + profile->count;
+         it++) {
+        gs_py_append(&steps, Py_BuildValue("sIIIKd", it->kernel, it->threads, it->items, it->ways,
+                                           (unsigned long long)it->bytes, it->seconds));
+    }
+    return steps;
+}
+
 PyObject *gs_py_execute(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *device = NULL;
     gs_py_operands operands = {0};
@@ -65,13 +75,8 @@ PyObject *gs_py_execute(PyObject *Py_UNUSED(module), PyObject *args) {
     profile.count = 0;
     request.order = (gs_order){descending, stable};
     request.profile = is_dry_run < 0 ? NULL : &profile;
-    PyObject *steps = gs_py_run(gs_py_gpu_in(device), &request, &operands) ? PyList_New(0) : NULL;
-    for (const gs_profile_step *it = profile.steps; steps && it < profile.steps + profile.count;
-         it++) {
-        gs_py_append(&steps, Py_BuildValue("sIIIKd", it->kernel, it->threads, it->items, it->ways,
-                                           (unsigned long long)it->bytes, it->seconds));
-    }
-    return steps;
+    return gs_py_run(gs_py_gpu_in(device), &request, &operands) ? gs_py_list_profile(&profile)
+                                                                : NULL;
 }
 
 PyObject *gs_py_pack(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -98,7 +103,6 @@ PyObject *gs_py_copy_view(PyObject *Py_UNUSED(module), PyObject *args) {
                           &PyArray_Type, &strides, &operands.values)) {
         return NULL;
     }
-    gs_request request = {.action = GS_COPY_VIEW,
-                          .view = {(size_t)start, PyArray_DATA(strides)}};
+    gs_request request = {.action = GS_COPY_VIEW, .view = {(size_t)start, PyArray_DATA(strides)}};
     return gs_py_none_if(gs_py_run(device, &request, &operands));
 }

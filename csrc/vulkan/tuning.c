@@ -69,6 +69,15 @@ static const parameter parameters[] = {
     PARAMETER("submission_items", pacing.submission_items, 0, 1U << 31, 1, -1),
     PARAMETER("slot_bytes", slot_bytes, 1U << 10, 1U << 25, 16, -1),
     SCALAR(batch_bytes, 1U << 10, 1U << 31),
+    SHAPE("window.network", windows.network, -1),
+    PARAMETER("window.network_words", windows.network_words, 0, 64, 1, -1),
+    TILE("window", windows, -1, 0),
+    TILE("window", windows, -1, 1),
+    TILE("window", windows, -1, 2),
+    TILE("window", windows, -1, 3),
+    PARAMETER("window.specialized_outputs", windows.specialized_outputs, 0, UINT32_MAX, 1, -1),
+    PARAMETER("window.band_cost", windows.band_cost, 1, 1U << 20, 1, -1),
+    PARAMETER("window.scratch_bytes", windows.scratch_bytes, 1U << 10, 1U << 31, 1, -1),
 };
 
 gs_tuning gs_default_tuning(const gs_adapter *adapter) {
@@ -87,6 +96,12 @@ gs_tuning gs_default_tuning(const gs_adapter *adapter) {
     }
     return (gs_tuning){
         .sorts = {{sort, sort}, {sort, sort}},
+        .windows = {.network = {128, 16},
+                    .network_words = 49,
+                    .tiles = {{32, 8}, {128, 8}, {128, 15}, {256, 15}},
+                    .specialized_outputs = 1U << 16,
+                    .band_cost = 100,
+                    .scratch_bytes = 1U << 28},
         .transpose = {128, 8},
         .fill = {128, 4},
         .select = {.row = {gs_min(widest, 512), 32},

@@ -5,6 +5,7 @@
 
 enum {
     GS_TILE_SHAPES = 8,
+    GS_WINDOW_TILE_SHAPES = 4,
     GS_MAX_WAYS = 16,
     GS_MAX_BUCKET_WAYS = 512, // As deep as the tree of shaders/sample/classify.glsl goes.
 };
@@ -53,8 +54,19 @@ typedef struct gs_select_tuning {
     uint32_t least_cell; // Smaller cells are not worth a pass.
 } gs_select_tuning;
 
+// A shape that the device cannot run is passed over.
+typedef struct gs_window_tuning {
+    gs_shape network;       // Its items are the cells that each thread loads.
+    uint32_t network_words; // The largest window for a network, in 32-bit words of keys.
+    gs_shape tiles[GS_WINDOW_TILE_SHAPES]; // For bitsets. The cheapest for the window is chosen.
+    uint32_t specialized_outputs; // The fewest for which a network or bitsets are compiled.
+    uint32_t band_cost;           // Scales the estimate for the method of bands, in percent.
+    uint32_t scratch_bytes;       // For one batch of tiles, unless a single tile needs more.
+} gs_window_tuning;
+
 typedef struct gs_tuning {
     gs_sort_tuning sorts[2][2]; // By whether keys are 64 bits wide, then by whether indexed.
+    gs_window_tuning windows;
     gs_shape transpose;
     gs_shape fill;
     gs_select_tuning select;

@@ -1,6 +1,7 @@
 """DeviceArrays, which are sorted where they are."""
 
 from collections.abc import Sequence
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, NoReturn
 
@@ -19,6 +20,9 @@ from .operation import Operation
 from .ragged import fault_in, read_offsets
 from .request import VALUES
 from .resident_views import as_middle_axis, copy_into, copy_of_view, take_along_last, transposed
+
+# While this holds a list, each operation appends the kernels that it ran, with their times.
+PROFILES: ContextVar[list[Any] | None] = ContextVar("PROFILES", default=None)
 
 
 def _operand_of(array: DeviceArray | None) -> Any:
@@ -108,7 +112,7 @@ class Resident(WithKernels):
         arrays = tuple(map(_operand_of, call.inputs)), tuple(map(_operand_of, call.outputs))
         rest = call.axis, _operand_of(offsets), call.parameters, call.wants_report
         try:
-            return core.operate(self.a._device.handle, call.name, *arrays, *rest)
+            return core.operate(self.a._device.handle, call.name, *arrays, *rest, PROFILES.get())
         except ValueError as error:
             raise self._refusal(error) from None
 

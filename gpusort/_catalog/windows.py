@@ -215,7 +215,6 @@ WINDOWS = (
         draw=_draw_medians,
         reference=_expected_medians,
         rehearse=partial(filters.median_filter, size=3),
-        takes_resident=False,
     ),
     Description(
         filters.percentile_filter,
@@ -223,7 +222,6 @@ WINDOWS = (
         draw=_draw_percentiles,
         reference=_expected_percentiles,
         rehearse=partial(filters.percentile_filter, percentile=50, size=3),
-        takes_resident=False,
     ),
     Description(
         filters.rank_filter,
@@ -231,7 +229,6 @@ WINDOWS = (
         draw=_draw_of_rank,
         reference=_expected_of_rank,
         rehearse=partial(filters.rank_filter, rank=0, size=3),
-        takes_resident=False,
     ),
     Description(
         rolling.rolling_median,
@@ -240,7 +237,6 @@ WINDOWS = (
         reference=partial(_expected_quantiles, _as_median),
         agree=partial(_quantiles_agree, _as_median),
         rehearse=partial(rolling.rolling_median, window=21),
-        takes_resident=False,
     ),
     Description(
         rolling.rolling_quantile,
@@ -249,7 +245,6 @@ WINDOWS = (
         reference=partial(_expected_quantiles, _as_nanquantile),
         agree=partial(_quantiles_agree, _as_nanquantile),
         rehearse=partial(rolling.rolling_quantile, q=0.5, window=21),
-        takes_resident=False,
     ),
     Description(
         rolling.rolling_rank,
@@ -257,6 +252,5 @@ WINDOWS = (
         draw=_draw_rolling_ranks,
         reference=_expected_ranks,
         rehearse=partial(rolling.rolling_rank, window=21),
-        takes_resident=False,
     ),
 )

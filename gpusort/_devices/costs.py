@@ -12,6 +12,10 @@ _CANDIDATES = 8  # The elements that the CPU's top-k sorts for each that it keep
 # The fewest elements for which another thread is worth waking.
 _SORTING_SHARE = 1 << 15
 _COPYING_SHARE = 1 << 19
+# For Work.window_steps, fitted to benchmarks/gpu_windows.py.
+_WINDOW_CELL_STEPS = 3
+_WINDOW_LINE_STEPS = 10
+_SORTED_TILE_STEPS = 200
 
 
 class Work(NamedTuple):
@@ -25,6 +29,9 @@ class Work(NamedTuple):
     kept: int = 0  # top_k's k, or 0 if whole rows are wanted.
     outputs: int = 1
     operation: str = "sort"  # "auto" learns each operation's times apart from the others'.
+    # The work for each element of a window function, in bytes taken through one level of merging.
+    # It stands in for the merging of rows. 0 for anything else.
+    window_steps: int = 0
 
     @classmethod
     def of(
@@ -33,6 +40,19 @@ class Work(NamedTuple):
         """The work of sorting `a` along `axis`."""
         strided = abs(a.strides[axis]) > a.itemsize
         return cls(a.size, a.shape[axis], a.itemsize, with_indices, strided, kept, outputs)
+
+    @classmethod
+    def of_windows(
+        cls, a: NDArray[Any], operation: str, cells: int, longest_side: int, outputs: int
+    ) -> Self:
+        """The work of a filter or a rolling function, whose windows have that many cells.
+
+        On either backend, a small window costs by its cells. A larger one costs the sort of its
+        tile, and then by its lines.
+        """
+        sorted_steps = _SORTED_TILE_STEPS + _WINDOW_LINE_STEPS * outputs * cells // longest_side
+        steps = min(_WINDOW_CELL_STEPS * cells, sorted_steps) * max(a.itemsize // 4, 1)
+        return cls(a.size, 1, a.itemsize, False, False, 0, outputs, operation, steps)
 
     @property
     def kept_share(self) -> float:
@@ -85,6 +105,7 @@ class Costs:
             per_byte = self.cpu_per_byte_level * _ISA_SLOWNESS[isa] * work.levels
             per_byte += self.cpu_per_uncached_byte_level * max(work.levels - _CACHED_LEVELS, 0)
             per_element += per_byte * min(work.key_bytes, 8)  # An index is packed into its key.
+        per_element += self.cpu_per_byte_level * _ISA_SLOWNESS[isa] * work.window_steps
         sorted_share = min(_CANDIDATES * work.kept_share, 1)
         per_dropped = self.cpu_per_strided_element if work.strided else self.cpu_per_dropped_element
         per_element = sorted_share * per_element + (1 - sorted_share) * per_dropped
@@ -102,7 +123,7 @@ class Costs:
         per_element = (
             self.host_copy_per_byte(work.elements, threads) * host_bytes
             + self.link_per_byte * link_bytes
-            + self.gpu_per_byte_level * work.key_bytes * work.levels
+            + self.gpu_per_byte_level * (work.key_bytes * work.levels + work.window_steps)
         )
         return self.gpu_per_call + work.elements * per_element
 

@@ -56,7 +56,8 @@ class Learner:
         self._look_up = lru_cache(1024)(self._model)
 
     def _model(self, work: Work, threads: int, isa: str) -> tuple[_CallClass, tuple[float, float]]:
-        sizes = (int(it).bit_length() for it in (work.elements, work.length, work.kept))
+        counts = work.elements, work.length, work.kept, work.window_steps
+        sizes = (int(it).bit_length() for it in counts)
         layout = work.itemsize, work.with_indices, work.outputs, work.strided
         kind = work.operation, threads, isa, *layout
         seconds = self.costs.cpu_seconds(work, threads, isa), self.costs.gpu_seconds(work, threads)

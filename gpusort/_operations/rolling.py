@@ -229,6 +229,10 @@ class RollingQuantiles(Rolling):
     def picks(self) -> bool:
         return self.method in quantiles.PICKING_METHODS
 
+    @property
+    def results_per_element(self) -> int:
+        return self.q.size
+
     def serve(self, request: WithKernels) -> tuple[Any]:
         a, q = plain(request.a), self.q
         window = self.window_for(a.shape)

@@ -81,7 +81,6 @@ class Window:
 class WindowOperation(Operation):
     """An operation whose every result depends on a window around its element, and nothing else."""
 
-    host_only = "since windows have no kernels for a GPU"
     takes_masks = True
 
     @abstractmethod
@@ -89,8 +88,17 @@ class WindowOperation(Operation):
         """The window in an input of this shape. A bad argument is a ValueError."""
 
     def work(self, request: WithKernels) -> Work | str:
-        self.window_for(request.a.shape)
-        return "windows have no kernels for a GPU"
+        a, window = request.a, self.window_for(request.a.shape)
+        if request.mask is not None:
+            return "only the CPU skips masked elements in windows"
+        longest_side = max((extent.size for extent in window.extents), default=1)
+        results = self.results_per_element
+        return Work.of_windows(a, self.name, window.cells, longest_side, results)
+
+    @property
+    def results_per_element(self) -> int:
+        """How many numbers each window gives."""
+        return 1
 
 
 def plain(a: Any) -> Any:

@@ -1,9 +1,11 @@
 """The kernels that sort a DeviceArray, and their times."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from .._arrays.checks import INTP, along_axis
 from .._arrays.device_array import DeviceArray
+from .._arrays.resident import PROFILES
 from .._extension import core
 
 
@@ -28,3 +30,14 @@ def profile(
     request = a._operand, values, indices, (), (), axis, False, False, None, None
     steps = core.execute(a._device.handle, core.GS_SORT, *request, dry_run)
     return [ProfileStep(*step) for step in steps]
+
+
+def profile_operations(call: Callable[[], Any]) -> list[ProfileStep]:
+    """Make a call, and list and time the kernels of its operations on resident arrays."""
+    profiles: list[Any] = []
+    token = PROFILES.set(profiles)
+    try:
+        call()
+    finally:
+        PROFILES.reset(token)
+    return [ProfileStep(*step) for steps in profiles for step in steps]

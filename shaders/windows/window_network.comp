@@ -1,0 +1,75 @@
+// Small windows: each thread passes a whole window, of ITEMS cells, through a sorting network in
+// its registers. The wanted rank is a constant, so the compiler drops every comparison that cannot
+// affect it.
+#version 450
+#extension GL_GOOGLE_include_directive : require
+
+#include "windows/tiles.glsl"
+
+layout(constant_id = 5) const uint AXES = 1;
+layout(constant_id = 6) const uint LOADS = 1;
+layout(constant_id = 7) const uint RUN_LENGTH = 1; // The window is given as runs of this length.
+layout(constant_id = 8) const uint RANK = 0;       // The low pick when all the cells count.
+layout(constant_id = 9) const bool WRITES_PAIRS = false;
+
+const uint CELLS = THREADS * LOADS;
+const uint RUNS = ITEMS / RUN_LENGTH;
+Item items[ITEMS];
+
+#include "lib/shared_items.glsl"
+#include "lib/networks.glsl"
+#include "windows/shared_tile.glsl"
+#include "windows/results.glsl"
+
+uint run_offsets[RUNS];
+
+uint place_of(uint corner, uint i) { return corner + run_offsets[i / RUN_LENGTH] + i % RUN_LENGTH; }
+
+// Absent cells sort last, which would leave the wanted cell at a lower rank than RANK. Giving some
+// of them the least key instead moves it back there. The host has checked that there are enough.
+// Returns how many cells count.
+uint balance_absent_cells(uint corner) {
+    bool is_cell_absent[ITEMS];
+    uint count = ITEMS;
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        is_cell_absent[i] = is_absent(place_of(corner, i), items[i].key);
+        count -= uint(is_cell_absent[i]);
+    }
+    int shortfall = int(RANK - pick_for(count).low);
+    [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+        Bits substitute = Bits(shortfall > 0 ? 0 : ~0u);
+        items[i].key = mix(items[i].key, substitute, bvec2(is_cell_absent[i]));
+        shortfall -= int(is_cell_absent[i]);
+    }
+    return count;
+}
+
+void main() {
+    uint thread = gl_LocalInvocationIndex;
+    read_table();
+    load_tile(thread);
+    [[unroll]] for (uint run = 0; run < RUNS; run++) {
+        run_offsets[run] = run_at(run).begin;
+    }
+    bool all_count = !has_absent_cells;
+
+    uint outputs = table.tile_outputs.value;
+    [[dont_unroll]] for (uint number = thread; number < outputs; number += THREADS) {
+        Output wanted = output_at(number, coordinates_of(number, tile_outputs));
+        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+            items[i].key = read_key(place_of(wanted.corner, i));
+        }
+        uint count = ITEMS;
+        [[dont_flatten]] if (!all_count) {
+            count = balance_absent_cells(wanted.corner);
+        }
+        sort_thread();
+        if (WRITES_PAIRS) {
+            gs_pick pick = pick_for(count);
+            Item high = choose(pick.high != pick.low, items[min(RANK + 1, ITEMS - 1)], items[RANK]);
+            write_pair(wanted, count, items[RANK].key, high.key);
+        } else if (wanted.position != GS_NO_OUTPUT) {
+            write_element(wanted, count, items[RANK].key);
+        }
+    }
+}
