@@ -1,6 +1,7 @@
 // Every operation that the core knows.
 #include "ops/counting_sort.h"
 #include "ops/isin.h"
+#include "ops/quantile_lookup.h"
 #include "ops/quantiles.h"
 #include "ops/ranks.h"
 #include "ops/searchsorted.h"
@@ -12,6 +13,7 @@
 
 static const gs_operation operations[] = {
     {"counting_sort", GS_NEEDS_NO_SORT, gs_check_counting_sort, .host = gs_cpu_counting_sort},
+    {"quantile_lookup", GS_NEEDS_NO_SORT, gs_check_quantile_lookup, .host = gs_cpu_quantile_lookup},
     {"quantiles", GS_NEEDS_GIVEN_RANKS, gs_check_quantiles, .host = gs_cpu_quantiles,
      .resident = gs_resident_quantiles},
     {"ranks", GS_NEEDS_SORTED_INDICES, gs_check_ranks, .host = gs_cpu_ranks,

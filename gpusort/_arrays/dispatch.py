@@ -19,6 +19,7 @@ from .contained import Contained
 from .cuda import InCuda
 from .device_array import DeviceArray
 from .host import Host
+from .in_dask import InDask, is_dask_array
 from .no_kernel import NoKernel
 from .request import CONSTANT, INDICES, VALUES
 from .resident import Resident
@@ -96,6 +97,11 @@ def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:
             return Host(writes, a, axis, **fields)
         if type(a) is DeviceArray:
             return Resident(writes, a, axis, **fields)
+    operation = fields.get("operation")
+    if operation and is_dask_array(a) and (locality := operation.locality(a.shape)) is not None:
+        lazy = InDask(writes, a, axis, **fields)
+        lazy.locality = locality
+        return lazy
     if fields.get("operands"):
         return _adopt_with_operands(writes, a, axis, fields)
     offsets = fields.get("offsets")

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from .._devices.costs import Work
+from .locality import Locality
 
 
 class Operation(ABC):
@@ -38,6 +39,10 @@ class Operation(ABC):
     def skips_nan(self) -> bool:
         """Whether this call leaves NaN out, and so also a column's nulls."""
         return False
+
+    def locality(self, shape: tuple[int, ...]) -> Locality | None:
+        """What each output depends on, for an input of this shape. It keeps Dask arrays lazy."""
+        return None
 
     @abstractmethod
     def serve(self, request: Any) -> tuple[Any, ...]:

@@ -14,6 +14,8 @@ from .._arrays.array_kind import WithKernels
 from .._arrays.checks import cast_into, check_choice
 from .._arrays.device_array import DeviceArray
 from .._arrays.dispatch import as_native, submit
+from .._arrays.in_dask import is_dask_array
+from .._arrays.locality import Reduction
 from .._arrays.operation import WithFallback
 from .._arrays.reduced_axes import Axes, bare_rows, find_reduced_axes
 from .._arrays.request import CONSTANT, VALUES, Request
@@ -21,6 +23,7 @@ from .._devices.listing import DeviceLike
 from .._support.warn import warn_caller
 from .groups import GroupsLike, grouping_for
 from .quantile_dtype import quantile_dtype
+from .quantile_lookup import QuantileLookup
 
 # In the order of gs_quantile_method, which ends with the median.
 METHODS = (
@@ -259,6 +262,17 @@ class Quantiles(WithFallback):
     def skips_nan(self) -> bool:
         return self.name.startswith("nan")
 
+    @property
+    def _method_number(self) -> int:
+        return METHODS.index(self.method) if self.method else len(METHODS)
+
+    def locality(self, shape: tuple[int, ...]) -> Reduction:
+        if self.obstacle or not self.probabilities.size:
+            return Reduction(self.keepdims)
+        return Reduction(
+            self.keepdims, QuantileLookup(self._method_number, self.probabilities.ravel())
+        )
+
     def work(self, request: WithKernels) -> str:
         return "a statistic costs less than a transfer"
 
@@ -308,14 +322,13 @@ class Quantiles(WithFallback):
 
         result = request.blank((q.size, *kept), dtype)
         if a.size and result.size:
-            method = METHODS.index(self.method) if self.method else len(METHODS)
             inputs = np.asarray(a) if isinstance(a, np.ndarray) else a, request.mask
             has_bare_rows = (
                 request.reduce(
                     "quantiles",
                     inputs,
                     (result,),
-                    (method, skips_nan, q.ravel()),
+                    (self._method_number, skips_nan, q.ravel()),
                     axes=axes,
                     wants_report=skips_nan or is_masked,
                 )
@@ -347,7 +360,7 @@ class Quantiles(WithFallback):
 
 def _check(name: str, q: Any, method: str, keepdims: bool) -> Quantiles:
     check_choice("method", method, METHODS)
-    q = q.numpy() if isinstance(q, DeviceArray) else q
+    q = np.asarray(q) if isinstance(q, DeviceArray) or is_dask_array(q) else q
     given = as_native(q, "sort")
     if isinstance(given, str) or given.dtype.kind in "mM":
         dtype = q.dtype if isinstance(getattr(q, "dtype", None), np.dtype) else np.asarray(q).dtype

@@ -10,6 +10,7 @@ from .._arrays.array_kind import WithKernels
 from .._arrays.checks import NAN_POLICIES, check_choice
 from .._arrays.device_array import DeviceArray
 from .._arrays.dispatch import submit
+from .._arrays.locality import Rows
 from .._arrays.operation import Operation
 from .._arrays.request import VALUES
 from .._devices.costs import Work
@@ -77,6 +78,9 @@ class Ranks(Operation):
     descending: bool = False
 
     name = "rankdata"
+
+    def locality(self, shape: tuple[int, ...]) -> Rows:
+        return Rows()
 
     def work(self, request: WithKernels) -> Work:
         return request.sorting_work(with_indices=True, outputs=2)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arrays.array_kind import WithKernels
+from .._arrays.locality import Halo, Neighbourhood
 from .._arrays.operation import Operation
 from .._devices.costs import Work
 
@@ -87,6 +88,9 @@ class WindowOperation(Operation):
     def window_for(self, shape: tuple[int, ...]) -> Window:
         """The window in an input of this shape. A bad argument is a ValueError."""
 
+    def locality(self, shape: tuple[int, ...]) -> Neighbourhood:
+        return Neighbourhood(tuple(map(_halo_of, self.window_for(shape).extents[: len(shape)])))
+
     def work(self, request: WithKernels) -> Work | str:
         a, window = request.a, self.window_for(request.a.shape)
         if request.mask is not None:
@@ -99,6 +103,15 @@ class WindowOperation(Operation):
     def results_per_element(self) -> int:
         """How many numbers each window gives."""
         return 1
+
+
+def _halo_of(extent: Extent) -> Halo:
+    before, after = extent.before, extent.size - 1 - extent.before
+    if (
+        extent.border != Border.CUT_OFF
+    ):  # Reflected at a border, either side may reach the other way.
+        before = after = max(before, after)
+    return Halo(before, after, extent.border == Border.WRAP)
 
 
 def plain(a: Any) -> Any:

@@ -1,6 +1,5 @@
 """Lazy sorts of Dask arrays, for data that outgrows one machine."""
 
-import math
 from functools import partial
 from typing import Any
 
@@ -14,7 +13,13 @@ from .._devices.listing import Device, device_name
 from ._library import dask_array
 from ._long_rows import sort_long_rows
 from ._runs import Order
-from ._short_rows import map_rows, row_length, rows_are_short
+from ._short_rows import (
+    check_sizes_are_known,
+    row_axes,
+    row_length,
+    rows_are_short,
+    sort_short_rows,
+)
 
 __all__ = ["argsort", "sort"]
 
@@ -50,9 +55,9 @@ def sort(
     a, axis = _checked(a, axis)
     name = None if device is None else device_name(device)
     meta = dask_array.utils.meta_from_array(a, 1 if axis is None else a.ndim)
-    if rows_are_short(a, axis):
+    if rows_are_short(a, row_axes(a, axis)):
         function = partial(gpusort.sort, stable=stable, descending=descending, device=name)
-        return map_rows(function, a, axis, meta)
+        return sort_short_rows(function, a, axis, meta)
     return sort_long_rows(a, axis, Order("keys", bool(stable), bool(descending), name), meta)
 
 
@@ -80,11 +85,11 @@ def argsort(
     """
     a, axis = _checked(a, axis)
     name = None if device is None else device_name(device)
-    dtype = index_dtype(dtype, row_length(a, axis))
+    dtype = index_dtype(dtype, row_length(a, row_axes(a, axis)))
     meta = np.empty((0,) * (1 if axis is None else a.ndim), dtype)
-    if rows_are_short(a, axis):
+    if rows_are_short(a, row_axes(a, axis)):
         function = partial(gpusort.argsort, descending=descending, dtype=dtype, device=name)
-        return map_rows(function, a, axis, meta)
+        return sort_short_rows(function, a, axis, meta)
     return sort_long_rows(a, axis, Order("indices", True, bool(descending), name), meta)
 
 
@@ -93,10 +98,5 @@ def _checked(a: Any, axis: int | None) -> tuple[Any, int | None]:
     a = dask_array.asanyarray(a) if np.ma.isMaskedArray(a) else dask_array.asarray(a)
     if axis is not None or a.ndim == 1:
         a, axis = along_axis(a, axis)
-    whole = axis is not None and a.numblocks[axis] == 1
-    if not whole and math.isnan(row_length(a, axis)):
-        raise ValueError(
-            f"the chunk sizes along the rows are unknown, in an array of shape {a.shape}; "
-            "call its compute_chunk_sizes() first"
-        )
+    check_sizes_are_known(a, row_axes(a, axis))
     return a, axis

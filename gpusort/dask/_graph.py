@@ -3,6 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
+from ._library import dask, dask_array
+
 Key: TypeAlias = tuple[str, int]
 
 
@@ -47,6 +51,27 @@ class Graph:
     def add_barrier(self, step: str, tasks: list[Key]) -> Key:
         """Add a task that only waits for others."""
         return self.add(step, _do_nothing, *tasks)
+
+    def as_array(self, chunk_tasks: list[Key], source: Any, chunks: Any, meta: Any) -> Any:
+        """The Dask array whose chunks, in C order, those tasks make from `source`.
+
+        Dask's two classes of array have no constructor in common, but either can be rebuilt around
+        another graph, as ``persist`` does. So this starts from a template that is never computed.
+        """
+        template = dask_array.map_blocks(
+            _do_nothing, name=self.name("chunk"), chunks=chunks, meta=meta
+        )
+        for key, task in zip(chunk_keys(template).flat, chunk_tasks, strict=True):
+            self.tasks[key] = self.tasks.pop(task)
+        name = chunk_keys(template).flat[0][0]
+        layers = dask.highlevelgraph.HighLevelGraph.from_collections(name, self.tasks, [source])
+        rebuild, arguments = template.__dask_postpersist__()
+        return rebuild(layers, *arguments)
+
+
+def chunk_keys(a: Any) -> Any:
+    """The keys of a Dask array's tasks, in an ndarray with one element for each chunk."""
+    return np.fromiter(dask.core.flatten(a.__dask_keys__()), object).reshape(a.numblocks)
 
 
 def _for_each_row(function: Callable[..., Any], _barrier: None, *inputs: Rows) -> Rows:

@@ -1,4 +1,8 @@
-"""Dask itself, or an ImportError that says how to install it."""
+"""Dask itself, or an ImportError that says how to install it.
+
+With ``array.query-planning`` set, Dask's arrays are of another class, which lacks many methods.
+This package uses only what both classes have.
+"""
 
 import sys
 
@@ -6,6 +10,11 @@ from .._support.optional import require
 
 dask = require("dask", extra="dask")
 dask_array = require("dask.array", extra="dask")
+
+
+def chunk_limit() -> int:
+    """The most bytes that Dask's settings want in a chunk."""
+    return int(dask.utils.parse_bytes(dask.config.get("array.chunk-size")))
 
 
 def on_cluster_worker() -> bool:

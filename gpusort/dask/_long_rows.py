@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 import gpusort
 
 from ._exchange import LazyRun, merge
-from ._graph import Graph, Rows
-from ._library import dask, dask_array
+from ._graph import Graph, Rows, chunk_keys
+from ._library import dask
 from ._runs import Order, Run, concatenate
 
 
 def sort_long_rows(a: Any, axis: int | None, order: Order, meta: Any) -> Any:
     """Sort along `axis`, or with None over all axes. `meta` describes the result's chunks."""
     # With the sorted axes last, the leading block numbers choose a set of whole rows.
-    source = a if axis is None else a.swapaxes(axis, a.ndim - 1)
+    source = _swap_with_last(a, axis)
     leading = 0 if axis is None else a.ndim - 1
     row_shape = source.shape[leading:]
     boxes = _boxes(source.chunks[leading:])
@@ -28,22 +28,27 @@ def sort_long_rows(a: Any, axis: int | None, order: Order, meta: Any) -> Any:
     spans = [range(start, min(start + longest, length)) for start in range(0, length, longest)]
 
     graph = Graph(dask.base.tokenize(a, axis, order, meta.dtype))
-    name = graph.name("chunk")
+    source_keys, chunk_tasks = chunk_keys(source), []
     sort_chunk = partial(_sort_chunk, order, order.needs_indices(a._meta), row_shape)
     make_chunk = partial(_make_chunk, order, meta)
     for rows in np.ndindex(source.numblocks[:leading]):
         keys = [
-            graph.add("sort", partial(sort_chunk, box), (source.name, *rows, *number))
+            graph.add("sort", partial(sort_chunk, box), source_keys[*rows, *number])
             for number, box in boxes.items()
         ]
         merged = merge(graph, list(map(LazyRun, keys, lengths)), spans, order)
-        for number, run in enumerate(merged):
-            graph.tasks[name, *rows, number] = (partial(make_chunk, run.length), run.key)
+        chunk_tasks += [graph.add("chunk", partial(make_chunk, it.length), it.key) for it in merged]
 
-    layers = dask.highlevelgraph.HighLevelGraph.from_collections(name, graph.tasks, [source])
     chunks = (*source.chunks[:leading], tuple(map(len, spans)))
-    result = dask_array.Array(layers, name, chunks, meta=meta)
-    return result if axis is None else result.swapaxes(axis, a.ndim - 1)
+    return _swap_with_last(graph.as_array(chunk_tasks, source, chunks, meta), axis)
+
+
+def _swap_with_last(a: Any, axis: int | None) -> Any:
+    if axis is None or axis == a.ndim - 1:
+        return a
+    axes = list(range(a.ndim))
+    axes[axis], axes[-1] = axes[-1], axis
+    return a.transpose(axes)
 
 
 def _boxes(chunks: tuple[tuple[int, ...], ...]) -> dict[tuple[int, ...], list[range]]:

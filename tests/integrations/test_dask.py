@@ -151,11 +151,18 @@ def test_masked_chunks_are_sorted_and_announced(parts, dtype, axis):
     assert lazy.compute().tolist() == np.sort(a, axis).tolist()
 
 
-def test_masked_elements_that_tie_with_nan_keep_their_order():
+@pytest.mark.parametrize("descending", [False, True])
+def test_masked_elements_come_last_after_nan_and_keep_their_order(parts, descending):
     a = np.ma.array(make(950), mask=make(950, bool, "random", seed=1))
-    got, want = gpusort.dask.sort(da.from_array(a, 50)).compute(), a[gpusort.argsort(a)]
-    assert_identical(got.data, want.data)
-    assert_identical(got.mask, want.mask)
+    present = np.flatnonzero(~a.mask)
+    order = np.r_[
+        present[gpusort.argsort(a.data[present], descending=descending)], np.flatnonzero(a.mask)
+    ]
+    chunked = da.from_array(a, 950 // parts)
+    assert_identical(gpusort.dask.argsort(chunked, descending=descending).compute(), order)
+    got = gpusort.dask.sort(chunked, stable=True, descending=descending).compute()
+    assert_identical(got.mask, a.mask[order])
+    assert_identical(got.compressed(), a[order].compressed())
 
 
 def test_a_masked_numpy_array_keeps_its_mask():
