@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._containers import Container, Table
+from .._containers.comparing import key_of
 from .._containers.missing import (
     last_key,
     missing_as_nan,
@@ -29,6 +30,7 @@ from .device_array import DeviceArray
 from .operation import Operation
 from .request import INDICES, VALUES, Request
 from .rounding import refuse_rounding
+from .searching import Comparison
 
 _FIELDS = [field.name for field in fields(Request)]
 
@@ -135,7 +137,7 @@ class Contained(ArrayKind):
         if mask is None or not container.restores_keys or not core.has_kernel(keys.dtype):
             return None
         last = last_key(keys, bool(self.descending))
-        if keys.dtype.kind not in "biumM" and ties_with(keys, mask, last) is not None:
+        if keys.dtype.kind not in "biu" and ties_with(keys, mask, last):
             return None
         [values] = self._plain(replace_missing(keys, mask, last), carried=None).serve()
         [last_places] = self._plain(mask, carried=None, descending=None, device="cpu").serve()
@@ -153,14 +155,21 @@ class Contained(ArrayKind):
     def _operate(self, operation: Operation, container: Container) -> tuple[Any, ...]:
         if operation.is_statistic and not operation.picks:
             container = container.numbers()
+        others = list(self.operands or ())
+        if isinstance(operation, Comparison):
+            container, others[0] = operation.in_common_terms((container, others[0]))
+        for name in operation.in_input_units:
+            setattr(operation, name, key_of(container, getattr(operation, name)))
         keys, mask = self._keys_for(operation, container)
-        operands = self.operands and tuple(it and it.keys for it in self.operands)
+        operands = self.operands and tuple(it and it.keys for it in others)
         request = self._plain(keys, operands=operands, out=self._raw_out(container))
         request.mask, request.is_masked = mask, container.is_masked
-        request.operand_masks = tuple(it and it.mask for it in self.operands or ())
+        request.operand_masks = tuple(it and it.mask for it in others)
         outputs = request.serve()
         if operation.picks and keys.dtype != container.keys.dtype:
             refuse_rounding(container.keys, outputs[0], self._picker(operation, container))
+        if mask is not None and not container.is_masked and np.any(request.result_mask):
+            return (_with_nulls(container, outputs[0], request.result_mask, self.out),)
         if not operation.is_statistic or type(self.out) is np.ndarray:
             return outputs
         hidden = request.result_mask if container.is_masked else None
@@ -219,6 +228,16 @@ def _statistic(container: Container, result: Any, hidden: Any, is_element: bool)
     result = np.asarray(result)
     mask = None if hidden is None else np.broadcast_to(hidden, result.shape).copy()
     return container.statistic(result, mask, is_element)
+
+
+def _with_nulls(column: Container, result: NDArray[Any], nulls: NDArray[np.bool_], out: Any) -> Any:
+    """A result that was picked from a column, with a null wherever nothing was there to pick."""
+    if (nan := nan_of(result.dtype)) is not None:
+        result[nulls] = nan
+        return result if out is not None else column.statistic(result)
+    if out is not None or result.dtype != column.keys.dtype:
+        raise ValueError(f"some results are null, which an output of {result.dtype} cannot show")
+    return column.values(result, nulls)
 
 
 def _side_by_side(columns: tuple[Any, ...]) -> NDArray[Any]:

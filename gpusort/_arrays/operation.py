@@ -21,7 +21,7 @@ class Operation(ABC):
     # A phrase for a parameter that no kernel takes, if there is one.
     obstacle: str = ""
 
-    # An operation sees only plain arrays. From these four, contained.py knows how to make those of
+    # An operation sees only plain arrays. From these, contained.py knows how to make those of
     # a column, a masked array or a Quantity, and how to give the outputs back.
 
     # The outputs are in the input's units. Otherwise they are ranks or positions, for which any
@@ -29,6 +29,8 @@ class Operation(ABC):
     is_statistic: ClassVar[bool] = False
     # It leaves out what the request's `mask` hides. Otherwise NaN takes the place of that.
     takes_masks: ClassVar[bool] = False
+    # Its fields that hold a scalar like the input's elements, and so may have a unit or a zone.
+    in_input_units: ClassVar[tuple[str, ...]] = ()
 
     @property
     def picks(self) -> bool:

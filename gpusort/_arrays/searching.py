@@ -5,12 +5,13 @@ first limit count as less than any query, and those from the second on as greate
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._containers import Container
 from .._extension import core
 from .array_kind import WithKernels
 from .casting import is_float, is_same_type, round_to
@@ -58,6 +59,10 @@ class Comparison(WithFallback):
     @property
     def skips_nan(self) -> bool:
         return True  # A column's nulls must arrive as a mask, because here they differ from NaN.
+
+    @abstractmethod
+    def in_common_terms(self, pair: Sequence[Container]) -> Sequence[Container]:
+        """The containers of the two arrays, with keys that can be compared with each other."""
 
     def work(self, request: WithKernels) -> str:
         return "a search costs less than a transfer"

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .columns import Coded, Column, Ranked, Zoned, column_of_numbers
+from .columns import Categories, Coded, Column, Ranked, Zoned, column_of_numbers
 from .container import Container, Mask, mask_if_any
 from .missing import replace_missing
 from .table import Table, unpack_table
@@ -157,7 +157,9 @@ def _unpack_dictionary(array: Any, wrap: Wrap) -> Container:
         indices = _build(kind.index_type, found.astype(codes.dtype, copy=False), mask)
         return wrap(pa.DictionaryArray.from_arrays(indices, array.dictionary, ordered=kind.ordered))
 
-    return Coded(keys, mask, build, partial(_decode, array, labels), kind)
+    count = labels.shape[0] if code_of_key is None else len(code_of_key)
+    decode = partial(_decode, array, labels)
+    return Categories(keys, mask, build, decode, count=count, is_declared=kind.ordered)
 
 
 def _decode(array: Any, labels: Container) -> Container | None:

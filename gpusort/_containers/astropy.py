@@ -14,7 +14,7 @@ class Quantity(Container):
 
     def __init__(self, array: NDArray[Any], mask: Mask = None) -> None:
         super().__init__(np.asarray(array), mask)
-        self._array = array
+        self._array, self.unit = array, getattr(array, "unit", None)
 
     def values(self, keys: NDArray[Any], mask: Mask = None) -> Any:
         """A view that takes its unit, and what else the class has, from the input."""

@@ -47,7 +47,7 @@ class Zoned(Column):
 
 
 class Coded(Column):
-    """Labels, such as categories or periods. The keys are integer codes in the labels' order.
+    """Labels, such as periods. The keys are integer codes in the labels' order.
 
     `decode` gives the container of the labels themselves, or None if they are not numbers.
     """
@@ -76,6 +76,27 @@ class Coded(Column):
         codes = result if mask is None else replace_missing(result, mask, 0)
         labels = self.values(codes.astype(np.int64), mask)
         return labels if result.ndim else labels[()]
+
+
+class Categories(Coded):
+    """Codes from 0 to `count`. Their order is that of the labels, unless it `is_declared`."""
+
+    def __init__(
+        self,
+        keys: NDArray[Any],
+        mask: Mask,
+        build: Build,
+        decode: Callable[[], Any],
+        *,
+        count: int,
+        is_declared: bool,
+    ) -> None:
+        super().__init__(keys, mask, build, decode, "categories")
+        self.count, self.is_declared = count, is_declared
+
+    def labels(self) -> NDArray[Any]:
+        """The label of each code, also of those that the column does not use."""
+        return np.asarray(self.build(np.arange(self.count), None))
 
 
 class Ranked(Coded):

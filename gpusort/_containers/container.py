@@ -31,6 +31,8 @@ class Container:
         Arithmetic on the keys has a meaning. If not, they are codes, which only have an order.
     restores_keys : bool
         `values` can give the very elements back, so a sort needs no indices.
+    unit : astropy.units.Unit or None
+        That of a Quantity.
     sorted_tuples : SortedTuples or None
         The ascending order of the flattened array, if the keys are made from that. It spares the
         sort of the keys.
@@ -42,6 +44,7 @@ class Container:
     is_masked = False
     keys_are_values = True
     restores_keys = True
+    unit: Any = None
     sorted_tuples: Any = None
     label_indices: Callable[[Any, bool], Any] = staticmethod(lambda indices, descending: indices)
 

@@ -17,7 +17,8 @@ class MaskedArray(Container):
     def __init__(self, array: Any) -> None:
         mask = np.ma.getmask(array)
         super().__init__(np.asarray(array), None if mask is np.ma.nomask else np.asarray(mask))
-        self._array = array
+        self._array, self._data = array, unpack_data(array.data)
+        self.unit = getattr(self._data, "unit", None)
 
     def values(self, keys: NDArray[Any], mask: Mask = None) -> Any:
         """A masked array like the input."""
@@ -29,7 +30,7 @@ class MaskedArray(Container):
 
     def statistic(self, result: NDArray[Any], mask: Mask = None, is_element: bool = False) -> Any:
         """A masked array only if there is a mask. A Quantity beneath the mask keeps its unit."""
-        data = unpack_data(self._array.data)
+        data = self._data
         if isinstance(data, Container):
             return data.statistic(result) if mask is None else _masked(data.values(result), mask)
         return result[()] if mask is None else _masked(result, mask)

@@ -30,12 +30,17 @@ def replace_missing(keys: NDArray[Any], mask: NDArray[np.bool_], key: Any) -> ND
 
 
 def last_key(keys: NDArray[Any], descending: bool) -> Any:
-    """A key of the same dtype that none of these follows in a sort. It may tie with some.
+    """A key of the same dtype for what is missing to sort as, if `ties_with` finds no obstacle.
 
-    An integer stays next to the others, as keys of a narrow range sort faster.
+    An integer or a time stays next to the others, as keys of a narrow range sort faster.
     """
     if keys.dtype.kind == "b":
         return not descending
+    if keys.dtype.kind in "mM":
+        ticks = _ticks(keys)
+        # NaT is the least integer. One less wraps round, and so does not count as the minimum.
+        last = (ticks - 1).min(keepdims=True) if descending else ticks.max(keepdims=True) + 1
+        return last.reshape(()).astype(keys.dtype)
     if keys.dtype.kind not in "iu":
         return nan_of(keys.dtype)
     limits = np.iinfo(keys.dtype)
@@ -44,12 +49,17 @@ def last_key(keys: NDArray[Any], descending: bool) -> Any:
     return min(int(keys.max()) + 1, limits.max)
 
 
-def ties_with(keys: NDArray[Any], mask: NDArray[np.bool_], last: Any) -> NDArray[np.bool_] | None:
-    """Where keys that are present tie with the `last_key`, or None if none does."""
-    with np.errstate(invalid="ignore"):  # A signalling NaN would warn.
-        ties = keys == last if keys.dtype.kind in "biu" else keys != keys
-    ties = np.greater(ties, mask)
-    return ties if ties.any() else None
+def ties_with(keys: NDArray[Any], mask: NDArray[np.bool_], last: Any) -> bool:
+    """Whether any key that is present ties with the `last_key`, or as a NaT follows it."""
+    if keys.dtype.kind in "biumM":
+        ties = keys == last if keys.dtype.kind in "biu" else _ticks(keys) == -(2**63)
+    else:
+        ties = nan_class(keys)
+    return bool(np.greater(ties, mask).any())
+
+
+def _ticks(times: NDArray[Any]) -> NDArray[np.int64]:
+    return np.atleast_1d(times).view(np.dtype(np.int64).newbyteorder(times.dtype.byteorder))
 
 
 def with_spare_key(keys: NDArray[Any], mask: NDArray[np.bool_], descending: bool) -> Any:
@@ -57,7 +67,7 @@ def with_spare_key(keys: NDArray[Any], mask: NDArray[np.bool_], descending: bool
     if not core.has_kernel(keys.dtype):
         return None
     last = last_key(keys, descending)
-    return replace_missing(keys, mask, last) if ties_with(keys, mask, last) is None else None
+    return None if ties_with(keys, mask, last) else replace_missing(keys, mask, last)
 
 
 def missing_last(keys: NDArray[Any], mask: NDArray[np.bool_], descending: bool) -> NDArray[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .columns import Coded, Ranked, Zoned, column_of_numbers, dense_ranks
+from .columns import Categories, Coded, Ranked, Zoned, column_of_numbers, dense_ranks
 from .container import Container, Mask
 from .missing import nan_of, replace_missing
 from .table import Table, unpack_table
@@ -69,13 +69,15 @@ def _unpack_array(array: Any) -> Container:
     if isinstance(array, _NULLABLE):
         keys = array.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
         return column_of_numbers(keys, array.isna(), partial(_build_nullable, type(array)))
-    if isinstance(dtype, pd.DatetimeTZDtype):  # Its NaT is NumPy's, so it needs no mask.
-        return Zoned(array.asi8.view(f"M8[{dtype.unit}]"), None, partial(_build_zoned, dtype))
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        keys = array.asi8.view(f"M8[{dtype.unit}]")
+        return Zoned(keys, array.isna(), partial(_build_zoned, dtype))
     if isinstance(dtype, pd.PeriodDtype):
         return Coded(array.asi8, array.isna(), partial(_build_periods, dtype), lambda: None, dtype)
     if isinstance(dtype, pd.CategoricalDtype):
         build, decode = partial(_build_categories, dtype), partial(_decode_categories, array)
-        return Coded(array.codes, array.codes < 0, build, decode, "categories")
+        codes, count = array.codes, len(dtype.categories)
+        return Categories(codes, codes < 0, build, decode, count=count, is_declared=True)
     if isinstance(array, pd.arrays.ArrowExtensionArray):
         from . import arrow  # pandas has imported pyarrow.
 

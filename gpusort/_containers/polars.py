@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from .columns import Coded, Ranked, Zoned, column_of_numbers
+from .columns import Categories, Ranked, Zoned, column_of_numbers
 from .container import Container, Mask
 from .table import Table, unpack_table
 
@@ -59,7 +59,8 @@ def _unpack_series(series: Any) -> Container:
 def _physical(series: Any) -> Any:
     """The numbers that the series stores, with 0 for a null."""
     stored = series.to_physical()
-    return (stored.fill_null(strategy="zero") if stored.null_count() else stored).to_numpy()
+    zero = False if stored.dtype == pl.Boolean else 0
+    return (stored.fill_null(zero) if stored.null_count() else stored).to_numpy()
 
 
 def _with_nulls(name: str, keys: NDArray[Any], mask: Mask) -> Any:
@@ -85,7 +86,8 @@ def _unpack_categories(series: Any, mask: Mask) -> Container:
     def build(keys: NDArray[Any], mask: Mask) -> Any:
         return labels.gather(_with_nulls("", keys.astype(np.uint32, copy=False), mask))
 
-    return Coded(keys, mask, build, lambda: None, "categories")
+    is_declared = series.dtype == pl.Enum
+    return Categories(keys, mask, build, lambda: None, count=len(labels), is_declared=is_declared)
 
 
 def _unpack_by_rank(series: Any) -> Container:

@@ -26,6 +26,7 @@ class Filter(WindowOperation):
     has_output: bool = False  # A dtype or an array, to which the caller wants the elements cast.
 
     is_statistic = True
+    in_input_units = ("cval",)
 
     @property
     def picks(self) -> bool:

@@ -1,5 +1,6 @@
 """Whether elements are members of a set."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,8 @@ from .._arrays.checks import check_choice
 from .._arrays.dispatch import submit
 from .._arrays.request import VALUES
 from .._arrays.searching import Comparison, Operand, operands_of
+from .._containers import Container
+from .._containers.comparing import in_one_set
 from .._devices.listing import DeviceLike
 
 
@@ -71,6 +74,9 @@ class IsIn(Comparison):
 
     name = "isin"
     host_only = "not resident ones"
+
+    def in_common_terms(self, pair: Sequence[Container]) -> Sequence[Container]:
+        return in_one_set(pair)
 
     def with_kernel(self, request: WithKernels) -> tuple[Any, ...]:
         elements, members = self._arguments(request)

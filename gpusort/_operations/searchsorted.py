@@ -1,5 +1,6 @@
 """Where values belong in sorted rows, and in bins."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
 
@@ -13,6 +14,8 @@ from .._arrays.device_array import DeviceArray
 from .._arrays.dispatch import submit
 from .._arrays.request import VALUES
 from .._arrays.searching import Comparison, KernelSearch, NumpySearch, Operand, operands_of
+from .._containers import Container
+from .._containers.comparing import in_one_order
 from .._devices.listing import DeviceLike
 
 
@@ -120,6 +123,9 @@ class SearchSorted(Comparison):
 
     name = "searchsorted"
 
+    def in_common_terms(self, pair: Sequence[Container]) -> Sequence[Container]:
+        return in_one_order(pair, deciders=[0])
+
     def with_kernel(self, request: WithKernels) -> tuple[Any, ...]:
         a, v, sorter, axis = self._arguments(request)
         search = KernelSearch(self.is_right, self.counts_from_end, sorter, axis, request)
@@ -146,6 +152,9 @@ class SearchSorted(Comparison):
 
 class Digitize(SearchSorted):
     name = "digitize"
+
+    def in_common_terms(self, pair: Sequence[Container]) -> Sequence[Container]:
+        return in_one_order(pair, deciders=[1, 0])
 
     def _arguments(self, request: Any) -> tuple[Operand, Operand, Any, int]:
         x, bins = operands_of(request)

@@ -144,3 +144,43 @@ def test_no_other_library_is_imported(run_python, module, column):
         f"gpusort.sort({column})\n"
         f"assert {{'pandas', 'polars', 'pyarrow', 'astropy'}} & set(sys.modules) == {{'{module}'}}"
     )
+
+
+def test_searches_follow_the_declared_order(pd):
+    scale = pd.CategoricalDtype(["poor", "fair", "good", "best"], ordered=True)
+    grades = pd.Series(["poor", "good", "good", "best", None], dtype=scale)
+    assert gpusort.searchsorted(grades, "fair") == 1
+    assert gpusort.digitize(grades, ["fair", "best"]).tolist() == [0, 1, 1, 2, 2]
+    assert gpusort.searchsorted(["best", "good"], grades[:2]).tolist() == [2, 1]
+    assert gpusort.isin(grades, ["good", "other"]).tolist() == [False, True, True, False, False]
+    with pytest.raises(TypeError, match="'other' is not one of the categories"):
+        gpusort.searchsorted(grades, "other")
+    assert gpusort.digitize(pd.Categorical([30, 10], [30, 10], True), [20]).tolist() == [1, 0]
+    options = {"size": 3, "mode": "constant"}
+    assert as_list(gpusort.median_filter(grades[:2], **options, cval="fair")) == ["fair", "fair"]
+    with pytest.raises(ValueError, match="cval"):
+        gpusort.median_filter(grades[:2], **options, cval=1)
+
+
+def test_times_compare_across_zones_but_not_without_one(pd):
+    times = pd.Series(pd.date_range("2021-01-01", periods=3, freq="h", tz="UTC"))
+    assert gpusort.searchsorted(times, times[1].tz_convert("Asia/Tokyo"), "right") == 2
+    assert gpusort.isin(times, times[1:].dt.tz_convert("Asia/Tokyo")).tolist() == [
+        False,
+        True,
+        True,
+    ]
+    with pytest.raises(TypeError, match="zone"):
+        gpusort.searchsorted(times, np.datetime64("2021-01-01"))
+
+
+def test_units_are_converted():
+    units = pytest.importorskip("astropy.units")
+    lengths = [1, 2, 3] * units.km
+    assert gpusort.searchsorted(lengths, 1500 * units.m) == 1
+    assert gpusort.isin(lengths, [2000] * units.m).tolist() == [False, True, False]
+    got = gpusort.median_filter(lengths, 3, mode="constant", cval=2500 * units.m)
+    assert (got.unit, got.value.tolist()) == (units.km, [2, 2, 2.5])
+    for other in 2, 2 * units.s:
+        with pytest.raises(units.UnitConversionError):
+            gpusort.searchsorted(lengths, other)

@@ -121,3 +121,28 @@ def test_arithmetic_needs_numbers(library):
             assert got == pytest.approx((low + high) / 2, rel=1e-15), column
         else:
             assert abs(got - (low + (high - low) / 2)).total_seconds() <= 1e-6, column
+
+
+@each_library
+def test_searches(library):
+    for pool, column in columns(library):
+        codes, order = codes_of(library, column), np.array(library.order(column, False), int)
+        # In a list, NumPy would round the largest integers, and a NaN would have become a None.
+        for other in [column] if pool in ("uint64", "float") else [column, as_list(column)]:
+            for side in "left", "right":
+                want = np.searchsorted(codes[order], codes, side).tolist()
+                assert gpusort.searchsorted(column, other, side, order).tolist() == want, column
+            assert gpusort.isin(column, other[:3]).tolist() == np.isin(codes, codes[:3]).tolist()
+
+
+@each_library
+def test_windows(library):
+    for pool, column in columns(library):
+        items, codes = as_list(column), codes_of(library, column)
+        if pool == "text" and isinstance(library, Masked):
+            continue
+        got, want = (gpusort.rolling_rank(it, 4, min_periods=1) for it in (column, codes))
+        np.testing.assert_array_equal(got, want, strict=True)
+        picked = gpusort.median_filter(codes, 2, nan_policy="omit")
+        want = [None if it != it else items[codes.tolist().index(it)] for it in picked.tolist()]
+        assert as_list(gpusort.median_filter(column, 2, nan_policy="omit")) == want, column
