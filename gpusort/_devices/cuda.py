@@ -1,7 +1,6 @@
 """Which of CUDA's devices and which Vulkan device are the same GPU."""
 
 import os
-import sys
 from functools import cache
 
 from .._extension import DeviceError, core
@@ -40,16 +39,17 @@ def visible_devices(found: list[DeviceInfo]) -> list[DeviceInfo]:
     the variable's order, since each worker of a cluster is often given its own GPU first.
     """
     setting = os.environ.get("CUDA_VISIBLE_DEVICES")
-    nvidia = [info for info in found if setting is not None and info.vendor_id == _NVIDIA]
-    if not nvidia:
+    if setting is None or not (nvidia := [info for info in found if info.vendor_id == _NVIDIA]):
         return found
-    if setting in ("", "-1"):  # There is no need to start CUDA to learn that it sees nothing.
+    # Once CUDA has started, a forked child cannot use it. So it is asked only in doubtful cases.
+    first = setting.partition(",")[0]
+    if first in ("", "-1"):
         visible = []
-    elif sys.platform == "linux":
+    elif first == "0" and len(nvidia) == 1:
+        visible = nvidia.copy()
+    else:
         ordinals = {info: it for info in nvidia if (it := cuda_ordinal(info.index)) is not None}
         visible = sorted(ordinals, key=ordinals.__getitem__)
-    else:  # gpusort cannot ask CUDA here, so only a lone GPU's number is certain.
-        visible = nvidia if len(nvidia) == 1 and setting.partition(",")[0] == "0" else []
     visible += [info for info in found if info not in nvidia]
     if not visible:
         raise DeviceError(

@@ -66,13 +66,19 @@ def test_the_best_device_is_one_that_cuda_may_see(monkeypatch, setting, ordinals
         for index, (kind, vendor) in enumerate(kinds)
     ]
     monkeypatch.setattr(listing, "list_devices", lambda: found)
-    monkeypatch.setattr(cuda, "sys", SimpleNamespace(platform="linux"))
     monkeypatch.setattr(cuda, "cuda_ordinal", None if ordinals is None else ordinals.get)
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     if setting is not None:
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", setting)
     assert listing.find_device("vulkan").id == expected
     assert listing.find_device("vulkan:0").id == "vulkan:0"
+
+
+def test_a_lone_gpu_is_known_to_be_number_0_without_starting_cuda(monkeypatch):
+    found = [DeviceInfo(0, "GPU", "", "discrete", "", 0x10DE, 0, b"", 32, 2**30)]
+    monkeypatch.setattr(cuda, "cuda_ordinal", None)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    assert cuda.visible_devices(found) == found
 
 
 def test_without_a_driver_the_cpu_works_and_vulkan_says_what_to_install(run_python):

@@ -10,7 +10,7 @@
 
 // NOLINTBEGIN(misc-use-internal-linkage,performance-no-int-to-ptr)
 // What to pose as. Vulkan's twin is the second device.
-int64_t device_count = 2, import_result, mapping_result;
+int64_t device_count = 2, import_result, mapping_result, frees_without_waiting;
 
 // What happened.
 int64_t starts, imports, live_imports, live_mappings, live_streams, launches, context_depth;
@@ -30,6 +30,8 @@ static struct queued_copy {
     void *stream;
 } queue[MAX_QUEUED];
 static int queued;
+static void (*queued_function)(void *);
+static void *its_argument;
 
 static int enqueue(gs_cuda_copy job, void *stream) {
     if (queued == MAX_QUEUED) {
@@ -53,6 +55,12 @@ int cuLaunchKernel(void *kernel, unsigned blocks, unsigned y, unsigned z, unsign
     launches++;
     const uint64_t all = (uint64_t)blocks * y * z * threads * thread_y * thread_z;
     return kernel && context_depth && all >= job->count ? enqueue(*job, stream) : INVALID_CONTEXT;
+}
+
+int cuLaunchHostFunc(void *stream, void (*function)(void *), void *argument) {
+    queued_function = function;
+    its_argument = argument;
+    return stream ? 0 : INVALID_CONTEXT;
 }
 
 // What a DLPack producer does with an event: `stream` is to wait for the work now on `earlier`.
@@ -80,6 +88,10 @@ static int wait_for(const void *stream) {
     int (*holds_gil)(void) = (int (*)(void))dlsym(dlopen(NULL, RTLD_NOW), "PyGILState_Check");
     waits_with_gil += holds_gil && holds_gil();
     waits_for_all += !stream;
+    if (queued_function) {
+        queued_function(its_argument);
+        queued_function = NULL;
+    }
     int left = 0;
     for (int i = 0; i < queued; i++) {
         if (!stream || queue[i].stream == stream) {
@@ -186,7 +198,7 @@ int cuMemAlloc_v2(uint64_t *address, size_t bytes) {
 int cuMemFree_v2(uint64_t address) {
     note_unless_relaxed();
     live_mappings -= address > ALLOCATION && context_depth;
-    return address ? wait_for(NULL) : 0;
+    return address && !frees_without_waiting ? wait_for(NULL) : 0;
 }
 
 int cuDestroyExternalMemory(void *memory) {

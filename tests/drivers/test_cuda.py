@@ -216,6 +216,17 @@ def test_dropping_results_and_sorting_on_the_host_never_wait_for_cuda(run):
     """)
 
 
+def test_a_driver_whose_free_does_not_wait_is_synchronized_instead(run):
+    run("""
+        cuda.frees_without_waiting = 1
+        d, seen = gpusort.to_device(a), np.zeros_like(a)
+        queue_copy(seen, borrow(d).array)
+        d.numpy()
+        equal(seen, a)
+        cuda.capture_hazards -= 1
+    """)
+
+
 def test_lent_memory_is_taken_back_when_the_host_needs_it(run):
     run("""
         device = open_with_small_tiles()
@@ -228,7 +239,7 @@ def test_lent_memory_is_taken_back_when_the_host_needs_it(run):
     """, GPUSORT_MEMORY_LIMIT=10**6)  # fmt: skip
 
 
-@pytest.mark.parametrize(("setting", "count"), [("", 0), ("0", 1)])
+@pytest.mark.parametrize(("setting", "count"), [("", 0), ("1", 1)])
 def test_a_gpu_that_cuda_may_not_see_is_used_only_by_name(run, setting, count):
     run(f"""
         cuda.device_count = {count}

@@ -13,12 +13,20 @@ typedef struct gs_device_queue {
     gs_mutex lock;
 } gs_device_queue;
 
+typedef enum gs_cuda_wait_method {
+    GS_WAIT_UNTRIED,
+    GS_WAIT_BY_FREEING,
+    GS_WAIT_BY_SYNCHRONIZING,
+} gs_cuda_wait_method;
+
 // What cuda.c keeps for a device. Each part is made at first use.
 typedef struct gs_cuda_state {
     void *primary_context;
     void *stream;
     void *copy_kernel;
     uint64_t anchor; // A byte that keeps CUDA's page for small allocations mapped.
+    _Atomic gs_cuda_wait_method wait_method;
+    atomic_bool trial_has_finished;
 } gs_cuda_state;
 
 typedef struct gs_context {

@@ -82,25 +82,57 @@ gs_status gs_cuda_stream_of(gs_context *context, void **stream) {
 void gs_cuda_close(gs_context *context) {
     gs_cuda_state *cuda = &context->cuda;
     int mode = 0;
-    if ((cuda->stream || cuda->anchor) && enter(context, &mode) == GS_OK) {
-        (void)(cuda->stream && gs_cu.cuStreamDestroy_v2(cuda->stream));
+    if (cuda->stream && enter(context, &mode) == GS_OK) {
+        (void)gs_cu.cuStreamSynchronize(cuda->stream);
+        (void)gs_cu.cuStreamDestroy_v2(cuda->stream);
         (void)gs_cu.cuMemFree_v2(cuda->anchor);
         (void)leave(mode, GS_OK);
     }
 }
 
 // Waiting for borrowers
-
+//
 // A borrower may use any stream, so only a wait for the whole context will do. cuCtxSynchronize
 // would invalidate every graph capture that is under way, and CUDA cannot be asked whether there is
-// one. cuMemFree waits for the same work and leaves captures alone, so this frees a byte.
-static gs_status wait_for_all_streams(gs_cuda_state *cuda) {
+// one. cuMemFree waits for the same work and leaves captures alone, so the wait frees a byte.
+
+static int free_a_byte(void) {
+    uint64_t byte = 0;
+    const int result = gs_cu.cuMemAlloc_v2(&byte, 1);
+    return result ? result : gs_cu.cuMemFree_v2(byte);
+}
+
+static void finish_slowly(void *has_finished) {
+    for (const uint64_t end = gs_nanoseconds() + 2000000; gs_nanoseconds() < end;) {
+    }
+    *(atomic_bool *)has_finished = true;
+}
+
+// CUDA's manual says only that cuMemFree "may" wait, so this tries it on a slow piece of work.
+static int choose_wait_method(gs_cuda_state *cuda) {
     gs_lock(&setting_up);
     int result = cuda->anchor ? 0 : gs_cu.cuMemAlloc_v2(&cuda->anchor, 1);
     gs_unlock(&setting_up);
-    uint64_t byte = 0;
-    result = result ? result : gs_cu.cuMemAlloc_v2(&byte, 1);
-    result = result ? result : gs_cu.cuMemFree_v2(byte);
+    result = result
+                 ? result
+                 : gs_cu.cuLaunchHostFunc(cuda->stream, finish_slowly, &cuda->trial_has_finished);
+    result = result ? result : free_a_byte();
+    if (result == 0) {
+        cuda->wait_method =
+            cuda->trial_has_finished ? GS_WAIT_BY_FREEING : GS_WAIT_BY_SYNCHRONIZING;
+    }
+    return result;
+}
+
+static gs_status wait_for_all_streams(gs_cuda_state *cuda) {
+    GS_TRY(require_stream(cuda));
+    int result = cuda->wait_method == GS_WAIT_UNTRIED ? choose_wait_method(cuda) : 0;
+    // Other threads cannot launch kernels while cuMemFree waits. The input's producer has ordered
+    // its work before this stream, so waiting for that first usually leaves little.
+    result = result ? result : gs_cu.cuStreamSynchronize(cuda->stream);
+    if (result == 0) {
+        result = cuda->wait_method == GS_WAIT_BY_FREEING ? free_a_byte() : gs_cu.cuCtxSynchronize();
+    }
     return gs_cu_check(result, "finish its work");
 }
 

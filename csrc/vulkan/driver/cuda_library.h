@@ -35,6 +35,7 @@ typedef struct gs_cu_mapping {
 #define GS_CUDA_FUNCTIONS(X)                                                                       \
     X(cuCtxPopCurrent_v2, void **context)                                                          \
     X(cuCtxPushCurrent_v2, void *context)                                                          \
+    X(cuCtxSynchronize, void)                                                                      \
     X(cuDestroyExternalMemory, void *memory)                                                       \
     X(cuDeviceGet, int *device, int ordinal)                                                       \
     X(cuDeviceGetUuid_v2, uint8_t *uuid, int device)                                               \
@@ -43,6 +44,7 @@ typedef struct gs_cu_mapping {
     X(cuGetErrorString, int result, const char **text)                                             \
     X(cuImportExternalMemory, void **memory, const gs_cu_import *)                                 \
     X(cuInit, unsigned flags)                                                                      \
+    X(cuLaunchHostFunc, void *stream, void (*function)(void *), void *argument)                    \
     X(cuLaunchKernel, void *kernel, unsigned blocks, unsigned, unsigned, unsigned threads,         \
       unsigned, unsigned, unsigned shared_bytes, void *stream, void **arguments, void **extra)     \
     X(cuMemAlloc_v2, uint64_t *address, size_t bytes)                                              \
