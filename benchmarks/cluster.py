@@ -1,4 +1,4 @@
-"""gpusort.dask on one long row of float64: on local worker processes, and on threads."""
+"""Dask: sorts of one long row of float64, and the lazy functions. On processes and on threads."""
 
 import contextlib
 import logging
@@ -8,6 +8,7 @@ import re
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -197,6 +198,67 @@ def threaded_argsort(session: Session) -> None:
     threads(session, "argsort", 10**8, [("random", 32), ("few_values", 32)])
 
 
+def lazy_calls(session: Session) -> None:
+    """Each call on a Dask array and on the plain one, both on one thread."""
+    stack, series = session.array((32, 1024, 1024)), session.array((2**25,))
+    image = session.array((4096, 4096))
+    cases: list[tuple[str, Any, tuple[int, ...], dict[str, Any]]] = [
+        ("median", stack, (1, 4, 4), {"axis": 0}),
+        ("median", stack, (4, 2, 2), {"axis": 0}),
+        ("nanquantile", stack, (16, 1, 1), {"q": [0.1, 0.9], "axis": 2}),
+        ("median", series, (16,), {}),
+        ("rankdata", stack, (16, 1, 1), {"axis": 2}),
+        ("median_filter", image, (4, 4), {"size": 3}),
+        ("median_filter", image, (4, 4), {"size": 7}),
+        ("rolling_median", series, (16,), {"window": 101}),
+    ]
+    threads_before, rows = gpusort.get_num_threads(), []
+    gpusort.set_num_threads(1)
+    for name, a, counts, options in cases[:1] if session.is_quick else cases:
+        chunks = [-(-length // count) for length, count in zip(a.shape, counts, strict=True)]
+        call = partial(getattr(gpusort, name), **options, device="cpu")
+        with dask.config.set({"scheduler": "sync", "array.chunk-size": a.nbytes // 2}):
+            lazy = call(dask.array.from_array(a, chunks, name=False).map_blocks(np.copy).persist())
+            assert_identical(np.asarray(lazy.compute()), np.asarray(call(a)))
+            whole, *chunked = session.seconds(partial(call, a), lazy.persist, lazy.compute)
+        times = [f"{three_digits(it)} ({it / whole:.2f}x)" for it in chunked]
+        rows.append([f"{name} {options}", str(a.shape), str(counts), three_digits(whole), *times])
+    gpusort.set_num_threads(threads_before)
+    header = ["call", "shape", "chunks on each axis", "in memory", "persist()", "compute()"]
+    show(Table("Lazy calls on one thread, in seconds", header, rows))
+
+
+def beyond_memory(session: Session) -> None:
+    """1.2 GB on two workers of 350 MB. Each chunk of each result is checked by a digest."""
+    length, width = session.size(3 * 10**8) // 1000, 1000
+    chunk = max(length // 150, 10)
+    table = dask.array.random.default_rng(0).random(
+        (length, width), np.float32, chunks=(chunk, width)
+    )
+    calls = {
+        "median_filter, 5 x 5": partial(gpusort.median_filter, size=5),
+        "median along axis 1": partial(gpusort.median, axis=1),
+        "median along axis 0": partial(gpusort.median, axis=0),
+        "median of all": partial(gpusort.median, keepdims=True),
+    }
+    in_memory, rows = table.compute(), []
+    with dask.config.set({"array.chunk-size": 4 * chunk * width}), cluster(2, "350MB") as client:
+        for name, call in calls.items():
+            lazy, want = call(table), call(in_memory)
+            digests = [dask.delayed(digest)(it) for it in lazy.to_delayed().flat]
+            seconds, got = time_once(partial(dask.compute, *digests))
+            parts = dask.array.core.slices_from_chunks(lazy.chunks)
+            assert list(got) == [digest(want[it]) for it in parts]
+            peak = max(client.run(peak_megabytes).values())
+            rows.append([name, three_digits(seconds), f"{peak:.0f}"])
+    title = f"{table.nbytes / 1e9:.2f} GB of float32 on two workers of 350 MB"
+    show(Table(title, ["call", "seconds", "peak MB of a worker so far"], rows))
+
+
+def digest(a: Any) -> int:
+    return zlib.crc32(a.tobytes())
+
+
 def graph_size(session: Session) -> None:
     rows = []
     for chunk_count in (10, 100, 1000):
@@ -216,5 +278,7 @@ if __name__ == "__main__":
         beside_dataframe,
         threaded_sort,
         threaded_argsort,
+        lazy_calls,
+        beyond_memory,
         graph_size,
     )
