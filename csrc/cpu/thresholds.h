@@ -73,7 +73,7 @@ enum {
     // A row is copied whole into a tree if it has at most the first number of keys, plus the second
     // for each query. A longer row gives the tree one sample for every few queries.
     GS_MIN_TREE = 32,
-    GS_KEYS_PER_QUERY = 4,
+    GS_KEYS_PER_QUERY = 16,
     GS_QUERIES_PER_SAMPLE = 2,
     GS_MAX_TREE = (1 << 24) / GS_SHRINK,            // Keys in any tree.
     GS_MAX_WINDOW = GS_KEYS_PER_QUERY * GS_L1_KEYS, // Keys in a tree for a batch of sorted queries.
