@@ -6,7 +6,7 @@ import pytest
 import gpusort
 from gpusort._catalog import verify
 from gpusort._testing.inputs import DTYPES, make
-from gpusort._testing.oracle import assert_identical, call
+from gpusort._testing.oracle import Resident, assert_identical, call
 
 SIDES = ["left", "right"]
 
@@ -58,6 +58,22 @@ def test_many_rows_broadcast(where, keys, queries, axis):
     a, v = make(keys, "int16", "few_values"), make(queries, "int16", "few_values")
     verify(gpusort.searchsorted, where, np.sort(a, axis), v, "right", axis=axis)
     verify(gpusort.searchsorted, where, a, v, "left", np.argsort(a, axis), axis=axis)
+
+
+@pytest.mark.vulkan
+@pytest.mark.parametrize("dtype", ["int16", "float32", "uint64"])
+@pytest.mark.parametrize("length", [1023, 1024, 5 * 512, 9 * 512 - 1, 40_000])
+def test_enough_queries_for_a_gpu_to_build_trees(dtype, length):
+    a, v = make((2, length), dtype), make((1, 33_000), dtype)
+    verify(gpusort.searchsorted, Resident(), gpusort.sort(a, device="cpu"), v, "left")
+    verify(gpusort.searchsorted, Resident(), a, v, "right", gpusort.argsort(a, device="cpu"))
+
+
+@pytest.mark.vulkan
+@pytest.mark.parametrize("side", SIDES)
+def test_a_tree_holds_only_the_keys_within_the_queries_dtype(side):
+    a, v = np.arange(-40_000, 40_000, 7), make(70_000, "int16")
+    assert_identical(call(gpusort.searchsorted, Resident(), a, v, side), a.searchsorted(v, side))
 
 
 def test_a_scalar_gives_a_scalar():
