@@ -51,9 +51,15 @@ GS_SHARED uint64_t gs_least_exponent(gs_format format) {
     return GS_REAL_BIAS + 2 - GS_BIT(format.width - format.fraction - 2);
 }
 
-GS_SHARED uint64_t gs_exponent_in(gs_real x, gs_format format) {
-    const uint64_t least = gs_least_exponent(format);
-    return gs_exponent_of(x) > least ? gs_exponent_of(x) : least;
+// Where a float holds normal numbers, they differ from reals only in the bias of the exponent and
+// the length of the fraction. The next functions then just move bits, which saves a shader most of
+// its work, since it has to emulate each operation on reals.
+GS_SHARED bool gs_is_in_normal_range(gs_real x, gs_format format) {
+    return gs_exponent_of(x) >= gs_least_exponent(format);
+}
+
+GS_SHARED uint64_t gs_bias_difference(gs_format format) {
+    return (gs_least_exponent(format) - 1) << GS_REAL_FRACTION;
 }
 
 // To a float's precision, but with no greatest number. After a sum or a product of such floats,
@@ -62,9 +68,13 @@ GS_SHARED gs_real gs_rounded(gs_real x, gs_format format) {
     if (format.fraction == GS_REAL_FRACTION) {
         return x;
     }
+    const uint32_t dropped = GS_REAL_FRACTION - format.fraction;
+    if (gs_is_in_normal_range(x, format)) {
+        const uint64_t to_even = GS_BIT(dropped - 1) - 1 + ((gs_bits_of(x) >> dropped) & 1);
+        return gs_real_with_bits((gs_bits_of(x) + to_even) >> dropped << dropped);
+    }
     // Beside a number so large, no lower bit has a place.
-    const gs_real large =
-        gs_power_of_two(gs_exponent_in(x, format) + GS_REAL_FRACTION - format.fraction);
+    const gs_real large = gs_power_of_two(gs_least_exponent(format) + dropped);
     const gs_real total = gs_sum(gs_real_with_bits(gs_bits_of(x) & ~GS_SIGN), large);
     return gs_real_with_bits(gs_bits_of(gs_sum(total, gs_negated(large))) |
                              (gs_bits_of(x) & GS_SIGN));
@@ -84,11 +94,12 @@ GS_SHARED gs_real gs_value_of(uint64_t element, gs_format format) {
     uint64_t whole = (sign != 0 ? 0 - element : element) >> (64 - format.width);
     uint64_t scale = GS_REAL_BIAS;
     if (format.fraction != 0) {
-        const uint64_t magnitude = (element ^ sign) >> (64 - format.width);
-        const uint64_t exponent = magnitude >> format.fraction;
-        const uint64_t doublings = exponent == 0 ? 0 : exponent - 1;
-        whole = magnitude - (doublings << format.fraction);
-        scale = gs_least_exponent(format) + doublings - format.fraction;
+        whole = (element ^ sign) >> (64 - format.width);
+        if (whole >= GS_BIT(format.fraction)) {
+            const uint64_t widened = whole << (GS_REAL_FRACTION - format.fraction);
+            return gs_real_with_bits(sign | (widened + gs_bias_difference(format)));
+        }
+        scale = gs_least_exponent(format) - format.fraction;
     }
     return gs_product(gs_real_of(whole), gs_real_with_bits(sign | (scale << GS_REAL_FRACTION)));
 }
@@ -99,9 +110,12 @@ GS_SHARED uint64_t gs_float_of(gs_real x, gs_format format) {
     if (format.fraction == GS_REAL_FRACTION) {
         return bits;
     }
-    const uint64_t exponent = gs_exponent_in(x, format);
-    const gs_real scale = gs_power_of_two((2 * GS_REAL_BIAS) + format.fraction - exponent);
-    const uint64_t whole = gs_whole_part(gs_product(gs_real_with_bits(bits & ~GS_SIGN), scale));
-    const uint64_t magnitude = ((exponent - gs_least_exponent(format)) << format.fraction) + whole;
+    uint64_t magnitude =
+        ((bits & ~GS_SIGN) - gs_bias_difference(format)) >> (GS_REAL_FRACTION - format.fraction);
+    if (!gs_is_in_normal_range(x, format)) {
+        const gs_real scale =
+            gs_power_of_two((2 * GS_REAL_BIAS) + format.fraction - gs_least_exponent(format));
+        magnitude = gs_whole_part(gs_product(gs_real_with_bits(bits & ~GS_SIGN), scale));
+    }
     return (bits & GS_SIGN) | (magnitude << (64 - format.width));
 }
