@@ -18,5 +18,5 @@ git ls-files -z '*.c' | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- \
     -std=c11 -D_GNU_SOURCE -DGPUSORT_VERSION='""' -Icsrc -I"$embedded" \
     -isystem "$python_headers" -isystem "$numpy_headers"
 windows_headers=$(python -c 'import ziglang; print(*ziglang.__path__)')/lib/libc/include/any-windows-any
-git ls-files -z '*windows*.c' | xargs -0 -I{} clang-tidy --quiet {} -- \
+git ls-files -z 'csrc/system/*windows*.c' 'tests/c/windows_*.c' | xargs -0 -I{} clang-tidy --quiet {} -- \
     -std=c11 --target=x86_64-windows-gnu -Icsrc -isystem "$windows_headers"

@@ -5,7 +5,7 @@
 
 enum {
     GS_TILE_SHAPES = 8,
-    GS_WINDOW_TILE_SHAPES = 4,
+    GS_WINDOW_TILE_SHAPES = 6,
     GS_MAX_WAYS = 16,
     GS_MAX_BUCKET_WAYS = 512, // As deep as the tree of shaders/sample/classify.glsl goes.
 };

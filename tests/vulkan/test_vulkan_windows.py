@@ -35,7 +35,7 @@ STEERING = {
 def tiles(threads, items):
     """Tuning that leaves the bitsets one shape of tile."""
     sizes = {"threads": threads, "items": items}
-    return {f"window.tile{number}.{it}": sizes[it] for number in range(4) for it in sizes}
+    return {f"window.tile{number}.{it}": sizes[it] for number in range(6) for it in sizes}
 
 
 def check(device, kernel, function, a, *args, **options):

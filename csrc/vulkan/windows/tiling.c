@@ -2,16 +2,18 @@
 
 #include <math.h>
 
-// The cost model, in instructions of one thread, fitted to benchmarks/gpu_windows.py on an H100.
+// The cost model, in instructions of one thread, fitted to benchmarks/gpu_windows.py on an H200.
 enum {
-    COMPARATOR_COST = 3,    // Of a network, on average, once the unneeded ones are dropped.
+    COMPARATOR_COST = 2,    // Of a network, on average, once the unneeded ones are dropped.
     SORTED_CELL_COST = 450, // Loading a cell, sorting it in its tile and entering it in the sets.
-    WORD_COST = 4,          // Scanning a word of one axis's bitset.
-    OUTPUT_COST = 100,      // Finding where an output belongs, and storing it.
-    BANDED_CELL_COST = 900, // Copying a cell to device memory, and sorting it there.
-    SET_BIT_COST = 4,       // Comparing a cell with the first of a band.
-    RUN_COST = 30,          // Counting the cells of one run in one set.
-    BAND_CELL_COST = 5,     // Testing whether a band's cell is in the window.
+    UNSHUFFLED_CELL_COST = 120, // On top, in a tile whose sort cannot start with shuffles.
+    WORD_COST = 4,              // Scanning a word of one axis's bitset.
+    OUTPUT_COST = 100,          // Finding where an output belongs, and storing it.
+    WIDE_NETWORK_FACTOR = 2,    // How much more a network loses by 64-bit keys than a sort does.
+    BANDED_CELL_COST = 900,     // Copying a cell to device memory, and sorting it there.
+    SET_BIT_COST = 4,           // Comparing a cell with the first of a band.
+    RUN_COST = 30,              // Counting the cells of one run in one set.
+    BAND_CELL_COST = 5,         // Testing whether a band's cell is in the window.
 };
 
 enum {
@@ -185,8 +187,12 @@ static bool tile_for_network(gs_window_tiling *tiling, const gs_gpu *gpu,
     }
     tiling->run_axis = problem->windows->footprint ? -1 : 0;
     tiling->run_count = tiling->run_axis < 0 ? cells : cells / tiling->axes.at[0].window.size;
-    const size_t levels = gs_ceil_log2(cells);
-    tiling->output_cost = OUTPUT_COST + (COMPARATOR_COST * (double)(cells * levels * levels) / 4);
+    const double levels = log2((double)cells);
+    const double comparators = (double)cells * levels * levels / 4;
+    const double width_factor = key_words(problem) == 2 ? WIDE_NETWORK_FACTOR : 1;
+    tiling->output_cost = OUTPUT_COST + (COMPARATOR_COST * comparators * width_factor);
+    tiling->total_cost =
+        tiling->output_cost * (double)(gs_output_count(&tiling->axes) * picks->planes);
     return true;
 }
 
@@ -225,8 +231,10 @@ static bool tile_for_bitsets(gs_window_tiling *tiling, const gs_gpu *gpu,
     const size_t scanned_words = picks_per_output(picks) * bitset_words(sizes.cells) / 2;
     tiling->output_cost =
         OUTPUT_COST + (double)(WORD_COST * tiling->workgroup_axes * scanned_words);
+    const bool shuffles = shape.items % 2 == 0 && gs_shuffle_lanes(gpu, shape.threads) != 0;
+    const double cell_cost = SORTED_CELL_COST + (shuffles ? 0 : UNSHUFFLED_CELL_COST);
     const double tile_cost =
-        (SORTED_CELL_COST * (double)capacity) + (tiling->output_cost * (double)sizes.outputs);
+        (cell_cost * (double)capacity) + (tiling->output_cost * (double)sizes.outputs);
     tiling->total_cost = tile_cost * (double)sizes.tiles * (double)picks->planes;
     // One thread serves many outputs.
     return gs_ceil_div(sizes.outputs, shape.threads) * 3 * bitset_words(sizes.cells) <
@@ -312,7 +320,8 @@ static bool cut_into_bands(gs_window_tiling *tiling, const gs_picks *picks, size
     return (counts * ((tiling->run_count / 4) + 6)) + (scanned_cells / 32) < MOST_ITERATIONS;
 }
 
-static bool tile_for_bands(gs_window_tiling *best, const gs_gpu *gpu,
+// The cost stays infinite if no tile serves.
+static void tile_for_bands(gs_window_tiling *best, const gs_gpu *gpu,
                            const gs_window_problem *problem, const gs_picks *picks) {
     static const double scales[] = {0.125, 0.25, 0.5, 1, 2, 3, 6};
     const size_t most_bytes = gs_min(gs_memory_budget(&gpu->device->local),
@@ -329,26 +338,36 @@ static bool tile_for_bands(gs_window_tiling *best, const gs_gpu *gpu,
             }
         }
     }
-    return best->total_cost < INFINITY;
 }
 
 // The choice --------------------------------------------------------------------------------------
+
+static void keep_cheaper(gs_window_tiling *best, const gs_window_tiling *other) {
+    if (other->total_cost < best->total_cost) {
+        *best = *other;
+    }
+}
 
 bool gs_choose_window_tiling(gs_window_tiling *best, const gs_gpu *gpu,
                              const gs_window_problem *problem, const gs_picks *picks) {
     // The kernels of the bands serve every window, so a small array is spared compiling others.
     const gs_window_tuning *tuning = &gpu->tuning.windows;
     const bool may_specialize = gs_output_count(&problem->axes) >= tuning->specialized_outputs;
-    if (may_specialize && tile_for_network(best, gpu, problem, picks)) {
+    gs_window_tiling tiling;
+    const bool has_network = may_specialize && tile_for_network(&tiling, gpu, problem, picks);
+    // No method that sorts can beat a network that costs less than the sort alone.
+    if (has_network && tiling.output_cost * (double)picks->planes <= SORTED_CELL_COST) {
+        *best = tiling;
         return true;
     }
     tile_for_bands(best, gpu, problem, picks);
     best->total_cost *= tuning->band_cost / 100.0;
+    if (has_network) {
+        keep_cheaper(best, &tiling);
+    }
     for (int i = 0; may_specialize && i < GS_WINDOW_TILE_SHAPES; i++) {
-        gs_window_tiling tiling;
-        if (tile_for_bitsets(&tiling, gpu, problem, picks, tuning->tiles[i]) &&
-            tiling.total_cost < best->total_cost) {
-            *best = tiling;
+        if (tile_for_bitsets(&tiling, gpu, problem, picks, tuning->tiles[i])) {
+            keep_cheaper(best, &tiling);
         }
     }
     return best->total_cost < INFINITY;
