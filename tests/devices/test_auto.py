@@ -100,6 +100,32 @@ def test_an_open_gpu_is_not_used_where_it_is_slower(gpu):
     assert gpusort.explain(A, device="auto").reason == "the CPU is expected to be faster"
 
 
+def test_a_filter_goes_to_the_gpu_by_its_window(gpu):
+    gpu.is_open, gpu.costs = True, Costs(gpu_per_call=1e-3)
+
+    def chosen(a, size):
+        return gpusort.explain(a, op="median_filter", size=size, device="auto").device
+
+    assert [chosen(A, size) for size in (3, 101)] == ["cpu", "vulkan:0"]
+    assert chosen(np.ma.masked_less(A, 0.5), 101) == "cpu"
+
+
+def test_each_size_of_window_is_learnt_apart(gpu, monkeypatch):
+    gpu.is_open, gpu.real_sort = True, lambda *args: None
+    monkeypatch.setattr(core, "operate", gpu.sort)
+
+    def calls_on_gpu(size, cpu_seconds):
+        before, gpu.seconds = gpu.sorts, {"cpu": cpu_seconds, "gpu": 0.001}
+        for _ in range(10):
+            gpusort.median_filter(A, size, device="auto")
+        return gpu.sorts - before
+
+    gpu.costs = Costs()
+    for _ in range(2):
+        counts = calls_on_gpu(7, cpu_seconds=0.0005), calls_on_gpu(31, cpu_seconds=0.002)
+    assert counts == (0, 10)
+
+
 def test_a_gpu_that_turns_out_slow_is_not_used(gpu):
     gpu.costs = replace(COSTS, gpu_per_call=9.0)
     for _ in range(4):
