@@ -63,7 +63,10 @@ class Contained(ArrayKind):
         operands = self.operands and tuple(it and it.keys for it in self.operands)
         # Ranks take a sort to find, so integers of the same shape stand in for them.
         keys = container.keys if container.restores_keys else np.broadcast_to(0, container.shape)
-        return self._plain(keys, carried=None, operands=operands).explain()
+        request = self._plain(keys, carried=None, operands=operands)
+        if container.is_masked and self.operation and self.operation.takes_masks:
+            request.mask = container.mask
+        return request.explain()
 
     def to_device(self) -> DeviceArray:
         container, name = self.a, type(self.given).__name__
