@@ -34,12 +34,12 @@ class _SortedPart(NamedTuple):
 
 class _Summary(NamedTuple):
     sample: Run
-    count: int  # Of the whole run.
+    length: int  # Of the whole run.
     nan: NDArray[Any]
 
 
 class _Plan(NamedTuple):
-    count: int
+    length: int  # Of the row, counting only what is in its runs.
     nan: NDArray[Any]
     path: MergePath  # It has no spans if the row has no quantiles.
     brackets: Any
@@ -115,7 +115,7 @@ class _Selection:
         return _Summary(self._path(1, []).sample(part.run), len(part.run.keys), part.nan)
 
     def plan(self, *summaries: _Summary) -> _Plan:
-        count = sum(it.count for it in summaries)
+        count = sum(it.length for it in summaries)
         nan = max((it.nan for it in summaries), key=len)
         has_quantiles = count and (self.call.operation.skips_nan or not nan.size)
         ranks = self.statistic.ranks_in(count).tolist() if has_quantiles else []
@@ -133,7 +133,7 @@ class _Selection:
         if self.call.operation.picks:
             for element in np.unique(pairs):  # This refuses one that the result would round.
                 self._of_short_row(np.array([element]))
-        return self.statistic.from_pairs(plan.count, pairs, self.output_meta.dtype)
+        return self.statistic.from_pairs(plan.length, pairs, self.output_meta.dtype)
 
     def _path(self, run_count: int, spans: list[range]) -> MergePath:
         return MergePath(Order("keys", False, False, "cpu"), run_count, self.stride, spans)

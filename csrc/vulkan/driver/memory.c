@@ -207,9 +207,12 @@ gs_status gs_memory_acquire(gs_memory *memory, size_t size, gs_buffer **buffer) 
 
 gs_status gs_memory_acquire_lendable(gs_memory *memory, size_t size, gs_buffer **buffer) {
     gs_buffer *acquired = NULL;
-    GS_TRY(acquire(memory, size, true, &acquired));
+    gs_status status = acquire(memory, size, true, &acquired);
+    if (!acquired) {
+        return status;
+    }
     // A borrower gives a buffer back as soon as it has queued its last kernel on it.
-    const gs_status status = gs_cuda_wait(acquired);
+    status = gs_cuda_wait(acquired);
     if (status != GS_OK) {
         gs_buffer_release(acquired);
         return status;
