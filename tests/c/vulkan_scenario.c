@@ -33,7 +33,11 @@ void tune(gs_device *device, const char *name_ending, uint32_t value) {
     gs_device_get_tuning(device, values);
     for (size_t i = 0; i < gs_tuning_count(); i++) {
         const char *found = strstr(gs_tuning_name(i), name_ending);
-        values[i] = found && strcmp(found, name_ending) == 0 ? value : values[i];
+        if (found && strcmp(found, name_ending) == 0) {
+            // Selection's kernels take no fewer than 8 items for each thread.
+            const bool is_selection = strncmp(gs_tuning_name(i), "select.", 7) == 0;
+            values[i] = is_selection && strcmp(name_ending, ".items") == 0 && value < 8 ? 8 : value;
+        }
     }
     REQUIRE(gs_device_set_tuning(device, values) == GS_OK);
 }

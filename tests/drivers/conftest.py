@@ -23,7 +23,8 @@ class Mock:
 
 def open_with_small_tiles(**settings):  # They compile quickly.
     device = open_device()
-    small = {name: 2 for name in device.get_tuning() if name.endswith(".items")}
+    sizes = [name for name in device.get_tuning() if name.endswith(".items")]
+    small = {name: 8 if name.startswith("select.") else 2 for name in sizes}  # The least allowed.
     device.set_tuning(small | settings)
     return device
 
