@@ -1,90 +1,138 @@
-"""Runs NumPy's tests of sorting and SciPy's of rankdata, on gpusort's functions."""
+"""Runs NumPy's and SciPy's own tests, from their installed packages, on gpusort's functions.
+
+A test function counts if it calls one of ours, and passes if all its cases do. The run fails if one
+that numpy_test_exceptions.toml does not list fails, or if under 95% pass.
+"""
 
 import argparse
-import importlib.util
+import functools
+import importlib
 import sys
-from collections import Counter
+import tomllib
+from collections.abc import Callable
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
-from unittest import mock
 
-import numpy as np
 import pytest
 
 import gpusort
-from gpusort._arrays.dispatch import as_native
 
-MODULES = [
-    "_core/tests/test_datetime.py",
-    "_core/tests/test_multiarray.py",
-    "_core/tests/test_numeric.py",
-    "_core/tests/test_regression.py",
-    "lib/tests/test_arraysetops.py",
-    "ma/tests/test_core.py",
-    "matrixlib/tests/test_interaction.py",
-]
-ORIGINALS = {name: getattr(np, name) for name in ("sort", "argsort", "lexsort", "unique")}
-
-
-def serves(name: str, a: Any, args: tuple[Any, ...], options: dict[str, Any]) -> bool:
-    """Whether the call is within gpusort's contract."""
-    if name == "rankdata":
-        return np.asarray(a).dtype.kind not in "OU"
-    return name != "unique" or (len(args) < 4 and all(it.startswith("return_") for it in options))
-
-
-def has_kernels(name: str, a: Any) -> bool:
-    if name == "lexsort":
-        return all(has_kernels("sort", a[i]) for i in range(len(a)))
-    return not isinstance(as_native(a, "argsort" if name == "argsort" else "sort"), str)
-
-
-def replace(module: Any, name: str, device: str, calls: Counter[str]) -> None:
-    original = getattr(module, name)
-
-    def function(a: Any, *args: Any, **options: Any) -> Any:
-        # gpusort hands what it has no kernel for to the real functions.
-        with mock.patch.multiple(np, **ORIGINALS):
-            if not serves(name, a, args, options):
-                return original(a, *args, **options)
-            who = device if has_kernels(name, a) else "NumPy"
-            calls[f"{name} on {who}"] += 1
-            return getattr(gpusort, name)(a, *args, **options, device=who.replace("NumPy", "cpu"))
-
-    setattr(module, name, function)
+STATISTICS = ["median", "quantile", "percentile", "nanmedian", "nanquantile", "nanpercentile"]
+# By public module, the functions that gpusort's of the same names replace.
+FUNCTIONS = {
+    "numpy": ["sort", "argsort", "lexsort", "unique", "searchsorted", "digitize", "isin", *STATISTICS],
+    "scipy.stats": ["rankdata"],
+    "scipy.ndimage": ["median_filter", "percentile_filter", "rank_filter"],
+}
+# By file, words of which a test's class or name must have one. Case does not matter.
+SUITES = {
+    "numpy/_core/tests/test_datetime.py": ["sort"],
+    "numpy/_core/tests/test_multiarray.py": ["sort"],
+    "numpy/_core/tests/test_numeric.py": ["sort"],
+    "numpy/_core/tests/test_regression.py": ["sort", "unique"],
+    "numpy/lib/tests/test_arraysetops.py": ["unique", "isin"],
+    "numpy/lib/tests/test_function_base.py": [*STATISTICS, "digitize", "unique"],
+    "numpy/lib/tests/test_nanfunctions.py": STATISTICS,
+    "numpy/ma/tests/test_core.py": ["sort"],
+    "numpy/matrixlib/tests/test_interaction.py": ["sort"],
+    "scipy/stats/tests/test_rank.py": ["rankdata"],
+    "scipy/stats/tests/test_stats.py": ["MedianAbsDeviation"],
+    "scipy/ndimage/tests/test_filters.py": ["rank", "median", "percentile"],
+}
+TOO_SLOW_FOR_A_SOFTWARE_DRIVER = ["test_sort_unique_crash"]
+EXCEPTIONS = Path(__file__).with_name("numpy_test_exceptions.toml")
+LEAST_SHARE = 0.95
 
 
-def run(root: Path, selection: str, paths: list[str], *plugins: object) -> int:
-    isolation = ["-c", "/dev/null", "--rootdir", str(root), "-p", "no:cacheprovider"]
-    files = [str(root / it) for it in paths]
-    return pytest.main(["-q", "-k", selection, *isolation, *files], list(plugins))
+class Tally:
+    """A pytest plugin that selects the tests, and notes which of them reach gpusort and fail."""
+
+    def __init__(self, device: str) -> None:
+        self.device = device
+        self.current = ""  # The test function that is running.
+        self.reached: set[str] = set()
+        self.failed: set[str] = set()
+        self.called: set[str] = set()
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """Keep the tests that `SUITES` names."""
+        left_out = [] if self.device == "cpu" else TOO_SLOW_FOR_A_SOFTWARE_DRIVER
+
+        def is_wanted(test: str) -> bool:
+            path, _, name = test.partition("::")
+            is_named = any(word.lower() in name.lower() for word in SUITES[path])
+            return is_named and not name.endswith(tuple(left_out))
+
+        items[:] = [it for it in items if is_wanted(_function_of(it.nodeid))]
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        """Note the test function."""
+        self.current = _function_of(nodeid)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """Note a failure. A test that its authors expect to fail may pass here."""
+        if report.failed and "XPASS" not in report.longreprtext:
+            self.failed.add(self.current)
+
+
+class StandIn:
+    """Our function of the same name. It equals the original, by which SciPy's tests look it up."""
+
+    def __init__(self, original: Callable[..., Any], tally: Tally) -> None:
+        functools.update_wrapper(self, original)
+        self.original, self.tally = original, tally
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        """Call ours on the device, or on the CPU if the device has no kernel for the input."""
+        name, tally = self.original.__name__, self.tally
+        tally.reached.add(tally.current)
+        tally.called.add(name)
+        try:
+            return getattr(gpusort, name)(*args, **options, device=tally.device)
+        except TypeError as error:
+            if f"device {tally.device!r} has no kernel" not in str(error):
+                raise
+        return getattr(gpusort, name)(*args, **options, device="cpu")
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or other is self.original
+
+    def __hash__(self) -> int:
+        return hash(self.original)
+
+
+def _function_of(node_id: str) -> str:
+    return node_id.partition("[")[0]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device")
-    device = parser.parse_args().device
-    calls: Counter[str] = Counter()
-    names = list(ORIGINALS)
-    for name in names:
-        replace(np, name, device, calls)
-    selection = "(sort and not searchsorted) or TestUnique"
-    if device != "cpu":  # Its many large calls are too slow for a software driver.
-        selection = f"({selection}) and not sort_unique_crash"
-    status = run(Path(np.__file__).parent, selection, MODULES)
-    if importlib.util.find_spec("scipy"):
-        names.append("rankdata")
-        root = Path(importlib.import_module("scipy").__path__[0]).parent
-        # Collecting those tests needs the real function.
-        plugin = SimpleNamespace(
-            pytest_collection_finish=lambda session: replace(
-                session.items[0].module, "rankdata", device, calls
-            )
-        )
-        status |= run(root, "TestRankData", ["scipy/stats/tests/test_rank.py"], plugin)
-    print(f"Calls that reached gpusort, by who did the work: {dict(calls)}")
-    return status or int(not all(calls[f"{name} on {device}"] for name in names))
+    arguments, for_pytest = parser.parse_known_args()
+    tally = Tally(arguments.device)
+    modules = {name: importlib.import_module(name) for name in FUNCTIONS}
+    for name, module in modules.items():
+        for function in FUNCTIONS[name]:
+            setattr(module, function, StandIn(getattr(module, function), tally))
+
+    root = Path(modules["numpy"].__path__[0]).parent
+    isolation = ["-c", "/dev/null", "--rootdir", str(root), "-p", "no:cacheprovider"]
+    quiet = ["-q", "--tb=no", "-rN", "--disable-warnings", "--assert=plain"]
+    files = [str(root / it) for it in SUITES]
+    status = pytest.main([*quiet, *isolation, *for_pytest, *files], [tally])
+
+    counted = (tally.reached | tally.failed) - {""}
+    reasons = tomllib.loads(EXCEPTIONS.read_text("utf-8"))
+    for test in sorted(tally.failed):
+        print(f"{test}: {reasons.get(test.partition('::')[2], 'FAILED, and is no listed exception')}")
+    passed = len(counted - tally.failed)
+    print(f"{passed} of the {len(counted)} test functions that call gpusort pass")
+    uncalled = {it for names in FUNCTIONS.values() for it in names} - tally.called
+    if uncalled:
+        print(f"No test called {', '.join(sorted(uncalled))}")
+    is_listed = all(it.partition("::")[2] in reasons for it in tally.failed)
+    has_run = status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+    return int(not (has_run and is_listed and not uncalled and passed >= LEAST_SHARE * len(counted)))
 
 
 if __name__ == "__main__":

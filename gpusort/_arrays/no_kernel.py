@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from .._devices.listing import device_name
+from .._support import numpys
 from .array_kind import ArrayKind
 from .checks import check_host_out, index_dtype, rows_of, shortened
 from .descending import descending_order
@@ -56,12 +57,12 @@ class NoKernel(ArrayKind):
 
     def _sort(self) -> Any:
         if not self.descending:
-            return np.sort(
+            return numpys.sort(
                 self.a, **self._options(self.kind or ("stable" if self.stable else None))
             )
         if _has_own_ways(self.a):
             with suppress(TypeError):
-                return np.sort(
+                return numpys.sort(
                     self.a, **self._options(None) | {"stable": self.stable, "descending": True}
                 )
         return self._sort_by_indices()[0]
@@ -70,7 +71,7 @@ class NoKernel(ArrayKind):
         if self.descending:
             indices = self._descending_argsort()
         else:
-            indices = np.argsort(self.a, **self._options("stable"))
+            indices = numpys.argsort(self.a, **self._options("stable"))
         if self.dtype is None:
             return indices
         length = indices.shape[-1 if self.axis is None else self.axis]
@@ -80,7 +81,9 @@ class NoKernel(ArrayKind):
         a = self.a
         if _has_own_ways(a):
             with suppress(TypeError):
-                return np.argsort(a, **self._options(None) | {"stable": True, "descending": True})
+                return numpys.argsort(
+                    a, **self._options(None) | {"stable": True, "descending": True}
+                )
         self.a = np.asanyarray(a)
         return descending_order(*rows_of(self)[:2], self.order)
 

@@ -16,6 +16,7 @@ from .._arrays.searching import Comparison, Operand, operands_of
 from .._containers import Container
 from .._containers.comparing import in_one_set
 from .._devices.listing import DeviceLike
+from .._support import numpys
 
 
 def isin(
@@ -89,7 +90,7 @@ class IsIn(Comparison):
 
     def without_kernel(self, request: Any) -> tuple[Any, ...]:
         elements, members = self._arguments(request)
-        return (self._finish(np.isin(elements.keys, members), elements),)
+        return (self._finish(numpys.isin(elements.keys, members), elements),)
 
     def _arguments(self, request: Any) -> tuple[Operand, NDArray[Any]]:
         """The elements, and the members that are not missing as a 1-D array."""

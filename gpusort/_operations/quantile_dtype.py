@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from .._support import numpys
+
 _FLOAT16 = np.dtype(np.float16)
 _FLOAT64 = np.dtype(np.float64)
 
@@ -34,7 +36,7 @@ def _numpys_dtype(
         options = {"q": q_type(0), "method": method}
     sample = np.zeros(2, _FLOAT16 if dtype.kind == "V" else dtype.newbyteorder("="))
     try:
-        found: np.dtype[Any] = getattr(np, name)(sample, **options).dtype
+        found: np.dtype[Any] = getattr(numpys, name)(sample, **options).dtype
     except TypeError:  # It cannot subtract bools.
         return _FLOAT64
     return dtype if dtype.kind == "V" and found == _FLOAT16 else found

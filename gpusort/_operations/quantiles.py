@@ -20,6 +20,7 @@ from .._arrays.operation import WithFallback
 from .._arrays.reduced_axes import Axes, bare_rows, find_reduced_axes
 from .._arrays.request import CONSTANT, VALUES, Request
 from .._devices.listing import DeviceLike
+from .._support import numpys
 from .._support.warn import warn_caller
 from .groups import GroupsLike, grouping_for
 from .quantile_dtype import quantile_dtype
@@ -278,7 +279,7 @@ class Quantiles(WithFallback):
 
     def without_kernel(self, request: Request) -> tuple[Any]:
         options = {"q": self.q, "method": self.method} if self.method else {}
-        function = getattr(np, self.name)
+        function = getattr(numpys, self.name)
         if request.mask is None:
             result = function(request.a, axis=request.axis, keepdims=self.keepdims, **options)
         else:

@@ -20,6 +20,7 @@ from .._containers.missing import nan_class
 from .._containers.tuples import SortedTuples, sort_tuples
 from .._devices.costs import Work
 from .._devices.listing import DeviceLike
+from .._support import numpys
 
 _NOT_GIVEN: Any = object()
 
@@ -102,7 +103,7 @@ class Unique(WithFallback):
         # Other libraries' functions may lack these, so they are passed only if they matter.
         options: Any = {} if self.equal_nan else {"equal_nan": False}
         options |= {} if request.axis is None else {"axis": request.axis}
-        found = np.unique(request.a, *self.wanted, **options)
+        found = numpys.unique(request.a, *self.wanted, **options)
         return tuple(found) if any(self.wanted) else (found,)
 
     def serve(self, request: WithKernels) -> tuple[Any, ...]:
