@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from .._containers import dlpack
+from .._containers.lenders import cuda_ordinal_of, traits_of, wrapper_for
 from .._containers.torch import check_memory, note_write
 from .._devices.cuda import vulkan_twin
 from .._devices.listing import device_name, find_device
 from .._devices.opening import open_device
 from .._devices.vulkan import ListedDevice
 from .._extension import DeviceError, core
-from . import dlpack
 from .array_kind import ArrayKind
 from .device_array import DeviceArray
-from .libraries import cuda_ordinal_of, traits_of, wrapper_for
 from .operation import WithFallback
 from .request import CONSTANT, INDICES, VALUES, Request
 from .resident import Resident

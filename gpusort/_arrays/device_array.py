@@ -7,10 +7,10 @@ from typing import Any, NoReturn, final
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from .._containers import dlpack
 from .._devices.cuda import cuda_ordinal
 from .._devices.vulkan import OpenDevice
 from .._extension import core
-from . import dlpack
 from .checks import check_host_out
 
 # NumPy's functions that take a DeviceArray, each with the function that stands in for it.

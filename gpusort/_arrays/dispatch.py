@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._containers import Container, Table, overrides, torch, unpack
+from .._containers import Container, Table, lenders, overrides, torch, unpack
 from .._containers.bools import with_plain_bools
 from .._containers.strings import strings_of
 from .._devices.listing import CPU_FIRST, DeviceLike
 from .._extension import core
-from . import libraries
 from .array_kind import ArrayKind
 from .contained import Contained
 from .cuda import InCuda
@@ -111,7 +110,7 @@ def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:
         ordinal = _cuda_ordinal(offsets, fields.get("out"), *fields.get("carried", ()))
         if ordinal is None:
             return Resident(writes, a, axis, **fields)
-    elif (ordinal := _cuda_ordinal(a)) is None or not libraries.wrapper_for(a):
+    elif (ordinal := _cuda_ordinal(a)) is None or not lenders.wrapper_for(a):
         return _adopt_on_host(writes, a, axis, fields)
     request = InCuda(writes, a, axis, **fields)
     request.ordinal, request.by_host = ordinal, partial(_adopt_on_host, writes, a, axis, fields)
@@ -152,17 +151,17 @@ def _plain_offsets(offsets: Any) -> NDArray[Any]:
 
 def _cuda_ordinal(*arrays: Any) -> int | None:
     for x in arrays:
-        if type(x) not in _PLAIN and (ordinal := libraries.cuda_ordinal_of(x)) is not None:
+        if type(x) not in _PLAIN and (ordinal := lenders.cuda_ordinal_of(x)) is not None:
             return ordinal
     return None
 
 
 def _adopt_on_host(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> ArrayKind:
     if writes == CONSTANT:
-        target = a if hasattr(a, "__array_function__") else libraries.writable(a, "the array")
+        target = a if hasattr(a, "__array_function__") else lenders.writable(a, "the array")
         return _adopt_plain(writes, target, axis, **fields)
     if "out" in fields and type(fields["out"]) not in _PLAIN:
-        fields["out"] = libraries.writable(fields["out"], "out")
+        fields["out"] = lenders.writable(fields["out"], "out")
     if (
         type(fields.get("offsets")) is DeviceArray
         or _cuda_ordinal(fields.get("offsets")) is not None
@@ -174,7 +173,7 @@ def _adopt_on_host(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> Ar
         if name in fields
     }
     found = None if "operation" not in fields and _sorts_itself(a, writes) else unpack(a)
-    given, a = a, a if found else libraries.on_host(a)
+    given, a = a, a if found else lenders.on_host(a)
     each = [it for containers in others.values() for it in containers if it]
     if not found and all(it.is_plain for it in each) and not _is_container(fields.get("out")):
         plain = {name: tuple(it and it.keys for it in others[name]) for name in others}
@@ -204,7 +203,7 @@ def _as_container(x: Any, role: str) -> Container:
         raise ValueError(f"{role} must be on the host, as the keys are, not in a DeviceArray")
     if _cuda_ordinal(x) is None and (found := unpack(x)):
         return _as_one_array(found, x)
-    return Container(np.asanyarray(libraries.on_host(x)))
+    return Container(np.asanyarray(lenders.on_host(x)))
 
 
 def _adopt_plain(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:

@@ -9,7 +9,7 @@ from .._devices.listing import device_name
 from .._support import numpys
 from .array_kind import ArrayKind
 from .checks import check_host_out, index_dtype, rows_of, shortened
-from .descending import descending_order
+from .numpys_order import descending_order
 from .operation import WithFallback
 from .request import INDICES, VALUES
 

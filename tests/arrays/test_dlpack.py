@@ -10,7 +10,7 @@ import pytest
 from plain_dlpack import Consumer, Producer
 
 import gpusort
-from gpusort._arrays.dlpack import as_ndarray
+from gpusort._containers.dlpack import as_ndarray
 from gpusort._extension import core
 from gpusort._testing.inputs import FLOATS, INTEGERS, make
 from gpusort._testing.oracle import assert_identical, stable_order

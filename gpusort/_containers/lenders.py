@@ -1,4 +1,4 @@
-"""Other libraries' arrays, which gpusort tells by their classes: it imports none of them."""
+"""Arrays that lend their memory through DLPack, such as torch's and CuPy's, and where they are."""
 
 import sys
 from collections.abc import Callable
@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._containers import torch
-from . import dlpack
-from .device_array import DeviceArray
+from . import dlpack, torch
 
 
 class Traits(NamedTuple):
@@ -33,9 +31,9 @@ def traits_of(x: object) -> Traits:
 
 @lru_cache(256)
 def _traits_of_class(cls: type) -> Traits:
-    if issubclass(cls, np.ndarray | DeviceArray):
-        return Traits("", False, False)
     lender = _library_with(cls, "__dlpack__")
+    if issubclass(cls, np.ndarray) or lender == "gpusort":
+        return Traits("", False, False)
     return Traits(
         lender,
         hasattr(cls, "__array_function__"),
@@ -98,8 +96,8 @@ def _view_on_host(x: Any, role: str = "") -> Any:
     return view
 
 
-def wrapper_for(x: Any) -> Callable[[DeviceArray], Any] | None:
-    """What turns the results for a CUDA array into those that its users get, if anything can."""
+def wrapper_for(x: Any) -> Callable[[Any], Any] | None:
+    """What turns a DeviceArray into the result for a CUDA array like `x`, if anything can."""
     traits = traits_of(x)
     if traits.has_own_functions:
         return getattr(sys.modules.get(traits.lender), "from_dlpack", None)
