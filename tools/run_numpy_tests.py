@@ -7,8 +7,10 @@ that numpy_test_exceptions.toml does not list fails, or if under 95% pass.
 import argparse
 import functools
 import importlib
+import random
 import sys
 import tomllib
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,16 @@ import gpusort
 STATISTICS = ["median", "quantile", "percentile", "nanmedian", "nanquantile", "nanpercentile"]
 # By public module, the functions that gpusort's of the same names replace.
 FUNCTIONS = {
-    "numpy": ["sort", "argsort", "lexsort", "unique", "searchsorted", "digitize", "isin", *STATISTICS],
+    "numpy": [
+        "sort",
+        "argsort",
+        "lexsort",
+        "unique",
+        "searchsorted",
+        "digitize",
+        "isin",
+        *STATISTICS,
+    ],
     "scipy.stats": ["rankdata"],
     "scipy.ndimage": ["median_filter", "percentile_filter", "rank_filter"],
 }
@@ -39,7 +50,7 @@ SUITES = {
     "scipy/stats/tests/test_stats.py": ["MedianAbsDeviation"],
     "scipy/ndimage/tests/test_filters.py": ["rank", "median", "percentile"],
 }
-TOO_SLOW_FOR_A_SOFTWARE_DRIVER = ["test_sort_unique_crash"]
+TOO_SLOW_FOR_A_SOFTWARE_DRIVER = ("test_sort_unique_crash",)
 EXCEPTIONS = Path(__file__).with_name("numpy_test_exceptions.toml")
 LEAST_SHARE = 0.95
 
@@ -47,23 +58,25 @@ LEAST_SHARE = 0.95
 class Tally:
     """A pytest plugin that selects the tests, and notes which of them reach gpusort and fail."""
 
-    def __init__(self, device: str) -> None:
-        self.device = device
+    def __init__(self, device: str, most_cases: int) -> None:
+        self.device, self.most_cases = device, most_cases
+        self.left_out = () if device == "cpu" else TOO_SLOW_FOR_A_SOFTWARE_DRIVER
         self.current = ""  # The test function that is running.
         self.reached: set[str] = set()
         self.failed: set[str] = set()
         self.called: set[str] = set()
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        """Keep the tests that `SUITES` names."""
-        left_out = [] if self.device == "cpu" else TOO_SLOW_FOR_A_SOFTWARE_DRIVER
-
-        def is_wanted(test: str) -> bool:
+        """Keep the tests that `SUITES` names, and a sample of the cases of each."""
+        cases = defaultdict(list)
+        for item in items:
+            cases[_function_of(item.nodeid)].append(item)
+        items.clear()
+        for test, found in cases.items():
             path, _, name = test.partition("::")
             is_named = any(word.lower() in name.lower() for word in SUITES[path])
-            return is_named and not name.endswith(tuple(left_out))
-
-        items[:] = [it for it in items if is_wanted(_function_of(it.nodeid))]
+            if is_named and not name.endswith(self.left_out):
+                items += random.Random(0).sample(found, min(len(found), self.most_cases))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         """Note the test function."""
@@ -108,8 +121,11 @@ def _function_of(node_id: str) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device")
+    parser.add_argument(
+        "--most-cases", type=int, default=sys.maxsize, help="of each test function; default: all"
+    )
     arguments, for_pytest = parser.parse_known_args()
-    tally = Tally(arguments.device)
+    tally = Tally(arguments.device, arguments.most_cases)
     modules = {name: importlib.import_module(name) for name in FUNCTIONS}
     for name, module in modules.items():
         for function in FUNCTIONS[name]:
@@ -118,13 +134,16 @@ def main() -> int:
     root = Path(modules["numpy"].__path__[0]).parent
     isolation = ["-c", "/dev/null", "--rootdir", str(root), "-p", "no:cacheprovider"]
     quiet = ["-q", "--tb=no", "-rN", "--disable-warnings", "--assert=plain"]
+    usual = ["-m", "not slow and not xslow"]  # As in numpy.test(). One of those needs 21 GB.
     files = [str(root / it) for it in SUITES]
-    status = pytest.main([*quiet, *isolation, *for_pytest, *files], [tally])
+    status = pytest.main([*quiet, *isolation, *usual, *for_pytest, *files], [tally])
 
     counted = (tally.reached | tally.failed) - {""}
     reasons = tomllib.loads(EXCEPTIONS.read_text("utf-8"))
     for test in sorted(tally.failed):
-        print(f"{test}: {reasons.get(test.partition('::')[2], 'FAILED, and is no listed exception')}")
+        print(
+            f"{test}: {reasons.get(test.partition('::')[2], 'FAILED, and is no listed exception')}"
+        )
     passed = len(counted - tally.failed)
     print(f"{passed} of the {len(counted)} test functions that call gpusort pass")
     uncalled = {it for names in FUNCTIONS.values() for it in names} - tally.called
@@ -132,7 +151,9 @@ def main() -> int:
         print(f"No test called {', '.join(sorted(uncalled))}")
     is_listed = all(it.partition("::")[2] in reasons for it in tally.failed)
     has_run = status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
-    return int(not (has_run and is_listed and not uncalled and passed >= LEAST_SHARE * len(counted)))
+    return int(
+        not (has_run and is_listed and not uncalled and passed >= LEAST_SHARE * len(counted))
+    )
 
 
 if __name__ == "__main__":

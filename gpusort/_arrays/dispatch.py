@@ -59,8 +59,7 @@ def as_native(a: Any, method: str) -> Any:
         if method != "argsort" or isinstance(a, np.generic) or not _overrides(a, "argsort"):
             a = np.asanyarray(a)
         if _overrides(a, "sort", "argsort", method):
-            what = "masked arrays" if isinstance(a, np.ma.MaskedArray) else "types with own methods"
-            return f"{what} ({type(a).__name__} overrides how to {method})"
+            return f"{type(a).__name__}, which overrides how to {method}"
     if not core.has_kernel(a.dtype):
         return f"dtype {a.dtype}"
     return a if method == "fill" else with_plain_bools(a)
@@ -68,7 +67,7 @@ def as_native(a: Any, method: str) -> Any:
 
 def container_of(x: Any) -> Container | None:
     """The container of a host array, for a function that needs only its keys in order."""
-    if type(x) is DeviceArray or _cuda_ordinal(x) is not None:
+    if _is_on_a_gpu(x):
         return None
     found = strings_of(x) or unpack(x)
     if not found and type(x) in (list, tuple):  # It may hold strings.
@@ -78,7 +77,7 @@ def container_of(x: Any) -> Container | None:
 
 def host_container(x: Any, role: str) -> Container:
     """The container of an array that has to be on the host. An ndarray gets a plain one."""
-    if type(x) is DeviceArray or _cuda_ordinal(x) is not None:
+    if _is_on_a_gpu(x):
         raise TypeError(f"{role} must be on the host, not on a GPU")
     return _as_container(x, role)
 
@@ -104,7 +103,7 @@ def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:
     if fields.get("operands"):
         return _adopt_with_operands(writes, a, axis, fields)
     offsets = fields.get("offsets")
-    if offsets is not None and type(offsets) is not DeviceArray and _cuda_ordinal(offsets) is None:
+    if offsets is not None and not _is_on_a_gpu(offsets):
         fields["offsets"] = _plain_offsets(offsets)
     if type(a) is DeviceArray:
         ordinal = _cuda_ordinal(offsets, fields.get("out"), *fields.get("carried", ()))
@@ -120,7 +119,7 @@ def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:
 def _adopt_with_operands(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> ArrayKind:
     """An operation of several inputs is served on a GPU if any of them is there."""
     inputs = a, *fields["operands"]
-    if _cuda_ordinal(*inputs) is None and not any(type(it) is DeviceArray for it in inputs):
+    if not any(map(_is_on_a_gpu, inputs)):
         return _adopt_on_host(writes, a, axis, fields)
     a, *operands = map(_beside_resident, inputs)
     fields["operands"] = tuple(operands)
@@ -132,10 +131,10 @@ def _adopt_with_operands(writes: int, a: Any, axis: Any, fields: dict[str, Any])
 
 
 def _beside_resident(x: Any) -> Any:
-    if x is None or type(x) is DeviceArray or _cuda_ordinal(x) is not None:
+    if x is None or _is_on_a_gpu(x):
         return x
     container = _as_container(x, "each input")
-    if container.mask is not None or type(container) is not Container:
+    if not container.is_plain:
         raise TypeError(
             f"resident arrays take no masks, units or columns, as in a {type(x).__name__}"
         )
@@ -149,6 +148,10 @@ def _plain_offsets(offsets: Any) -> NDArray[Any]:
     return np.asarray(container.numbers().keys)
 
 
+def _is_on_a_gpu(x: Any) -> bool:
+    return type(x) is DeviceArray or _cuda_ordinal(x) is not None
+
+
 def _cuda_ordinal(*arrays: Any) -> int | None:
     for x in arrays:
         if type(x) not in _PLAIN and (ordinal := lenders.cuda_ordinal_of(x)) is not None:
@@ -158,14 +161,12 @@ def _cuda_ordinal(*arrays: Any) -> int | None:
 
 def _adopt_on_host(writes: int, a: Any, axis: Any, fields: dict[str, Any]) -> ArrayKind:
     if writes == CONSTANT:
+        a = a.data if type(a) is np.ma.MaskedArray else a  # As in NumPy, the mask stays.
         target = a if hasattr(a, "__array_function__") else lenders.writable(a, "the array")
         return _adopt_plain(writes, target, axis, **fields)
     if "out" in fields and type(fields["out"]) not in _PLAIN:
         fields["out"] = lenders.writable(fields["out"], "out")
-    if (
-        type(fields.get("offsets")) is DeviceArray
-        or _cuda_ordinal(fields.get("offsets")) is not None
-    ):
+    if _is_on_a_gpu(fields.get("offsets")):
         raise ValueError("offsets must be on the host, as the keys are")
     others = {
         name: tuple(None if it is None else _as_container(it, role) for it in fields[name])
@@ -241,10 +242,8 @@ def _serve(writes: int, a: Any, axis: Any, **fields: Any) -> tuple[Any, ...]:
             raise TypeError(f"fill works in place, so it needs an array, not {type(a).__name__}")
         adopt(writes, a, axis, **fields).fill()
         return ()
-    if (
-        type(a) in (list, tuple) and unpack(a) is None
-    ):  # Once it is an array, the binding may serve it.
-        return submit(writes, np.asarray(a), axis, **fields)
+    if type(a) in (list, tuple) and unpack(a) is None:
+        return submit(writes, np.asarray(a), axis, **fields)  # The binding may serve that.
     request = adopt(writes, a, axis, **fields)
     results = request.serve()
     if (out := fields.get("out")) is not None:

@@ -9,7 +9,7 @@ from .._devices.listing import device_name
 from .._support import numpys
 from .array_kind import ArrayKind
 from .checks import check_host_out, index_dtype, rows_of, shortened
-from .numpys_order import descending_order
+from .numpys_order import needs_stable_order, stable_order
 from .operation import WithFallback
 from .request import INDICES, VALUES
 
@@ -56,7 +56,7 @@ class NoKernel(ArrayKind):
         return {"axis": self.axis} | {name: it for name, it in given.items() if it is not None}
 
     def _sort(self) -> Any:
-        if not self.descending:
+        if not self.descending and not needs_stable_order(self.a):
             return numpys.sort(
                 self.a, **self._options(self.kind or ("stable" if self.stable else None))
             )
@@ -68,8 +68,8 @@ class NoKernel(ArrayKind):
         return self._sort_by_indices()[0]
 
     def _argsort(self) -> Any:
-        if self.descending:
-            indices = self._descending_argsort()
+        if self.descending or needs_stable_order(self.a):
+            indices = self._own_argsort()
         else:
             indices = numpys.argsort(self.a, **self._options("stable"))
         if self.dtype is None:
@@ -77,7 +77,7 @@ class NoKernel(ArrayKind):
         length = indices.shape[-1 if self.axis is None else self.axis]
         return indices.astype(index_dtype(self.dtype, length))
 
-    def _descending_argsort(self) -> Any:
+    def _own_argsort(self) -> Any:
         a = self.a
         if _has_own_ways(a):
             with suppress(TypeError):
@@ -85,7 +85,7 @@ class NoKernel(ArrayKind):
                     a, **self._options(None) | {"stable": True, "descending": True}
                 )
         self.a = np.asanyarray(a)
-        return descending_order(*rows_of(self)[:2], self.order)
+        return stable_order(*rows_of(self)[:2], bool(self.descending), self.order)
 
     def _sort_by_indices(self) -> tuple[Any, ...]:
         self.a = np.asanyarray(self.a)

@@ -1,4 +1,7 @@
-"""A stable descending order from NumPy's ascending one, for any dtype and any NumPy."""
+"""The stable order of dtypes that have no kernel, made from NumPy's ascending sort.
+
+NumPy's own depends on its release: for a descending order, and for NaN among objects.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,20 +9,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._containers.missing import nan_class
+from .._support import numpys
 
-def descending_order(a: NDArray[Any], axis: int, order: Any = None) -> NDArray[np.intp]:
-    """The stable argsort with the largest first, then NaN, then what is masked."""
+
+def stable_order(a: NDArray[Any], axis: int, descending: bool, order: Any) -> NDArray[np.intp]:
+    """The argsort, which ends with NaN and then what is masked. `order` names fields."""
     if order is not None:
         np.empty(0, a.dtype).sort(order=order)  # Raises for a field that is not there.
     first = [] if order is None else [order] if isinstance(order, str) else list(order)
-    indices = None
-    for column in reversed(list(_columns(a, first))):
-        if indices is None:
-            indices = _order_of(column, axis)
-        else:
-            within = _order_of(np.take_along_axis(column, indices, axis), axis)
-            indices = np.take_along_axis(indices, within, axis)
-    return _order_of(np.zeros(a.shape, bool), axis) if indices is None else indices
+    columns = list(_columns(a, first)) or [np.zeros(a.shape, bool)]
+    indices = _order_of(columns.pop(), axis, descending)
+    for column in reversed(columns):
+        within = _order_of(np.take_along_axis(column, indices, axis), axis, descending)
+        indices = np.take_along_axis(indices, within, axis)
+    return indices
+
+
+def needs_stable_order(a: Any) -> bool:
+    """Whether even NumPy's ascending order would be wrong."""
+    if isinstance(a, np.ma.MaskedArray):  # Only those with fields are not unpacked.
+        return bool(a.dtype.names)
+    return type(a) is np.ndarray and a.dtype == object and bool(nan_class(a).any())
 
 
 def _columns(a: NDArray[Any], first: list[str]) -> Iterator[NDArray[Any]]:
@@ -32,25 +43,20 @@ def _columns(a: NDArray[Any], first: list[str]) -> Iterator[NDArray[Any]]:
             yield from _columns(a[name][(..., *place)], [])
 
 
-def _order_of(a: NDArray[Any], axis: int) -> NDArray[np.intp]:
+def _order_of(a: NDArray[Any], axis: int, descending: bool) -> NDArray[np.intp]:
     data, mask = np.asarray(a), np.ma.getmaskarray(a)
-    if mask.any():  # What lies under the mask must neither be compared nor break ties.
+    lateness = np.where(mask, np.int8(4), nan_class(data))
+    # These must neither be compared nor break ties, so one element stands in for them all.
+    unordered = lateness != 0 if data.dtype == object else mask
+    if unordered.any():
         data = data.copy()
-        data[mask] = np.zeros((), a.dtype) if mask.all() else data[~mask][:1]
-    # Reversing before and after leaves equal elements in their order.
-    ascending = np.argsort(np.flip(data, axis), axis, kind="stable")
-    indices = a.shape[axis] - 1 - np.flip(ascending, axis)
-    lateness = np.where(mask, np.uint8(4), _nan_class(data))
+        data[unordered] = np.zeros((), a.dtype) if unordered.all() else data[~unordered][:1]
+    if descending:  # Reversing before and after leaves equal elements in their order.
+        ascending = numpys.argsort(np.flip(data, axis), axis, kind="stable")
+        indices = a.shape[axis] - 1 - np.flip(ascending, axis)
+    else:
+        indices = numpys.argsort(data, axis, kind="stable")
     if not lateness.any():
         return np.ascontiguousarray(indices)
-    within = np.argsort(np.take_along_axis(lateness, indices, axis), axis, kind="stable")
+    within = numpys.argsort(np.take_along_axis(lateness, indices, axis), axis, kind="stable")
     return np.take_along_axis(indices, within, axis)
-
-
-def _nan_class(data: NDArray[Any]) -> Any:
-    """0 for a number. As in NumPy, a complex one is later for NaN in its real part."""
-    if data.dtype.kind == "c":
-        return np.uint8(2) * np.isnan(data.real) + np.isnan(data.imag)
-    if data.dtype.kind in "OSU":
-        return False
-    return np.isnan(data) if data.dtype.kind == "T" else data != data

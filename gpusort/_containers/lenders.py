@@ -68,20 +68,18 @@ def writable(x: Any, role: str) -> Any:
     return _view_on_host(x, role) if traits_of(x).lender else x
 
 
-def view_of_tensor(x: Any, is_target: bool = True) -> Any:
-    """The ndarray that torch itself offers for `x`, or else None. It is quicker than DLPack."""
-    try:
-        view = x.numpy() if traits_of(x).lender == "torch" and x.is_cpu else None
-    except (RuntimeError, TypeError):
-        return None
-    if is_target and view is not None:
+def _view_on_host(x: Any, role: str = "") -> Any:
+    view = torch.as_ndarray(x)  # It is quicker than DLPack.
+    if view is None:
+        _check_is_on_host(x, role)
+        torch.check_memory(x)
+        view = dlpack.as_ndarray(x, role)
+    if role:
         torch.note_write(x)
     return view
 
 
-def _view_on_host(x: Any, role: str = "") -> Any:
-    if (view := view_of_tensor(x, bool(role))) is not None:
-        return view
+def _check_is_on_host(x: Any, role: str) -> None:
     device_type = dlpack.CPU if getattr(x, "is_cpu", False) else int(x.__dlpack_device__()[0])
     if device_type in dlpack.IN_CUDA:
         what = role or f"each {type(x).__name__}"
@@ -89,11 +87,6 @@ def _view_on_host(x: Any, role: str = "") -> Any:
     if device_type not in dlpack.ON_HOST:
         name = dlpack.DEVICE_NAMES.get(device_type, f"DLPack's type {device_type}")
         raise TypeError(f"gpusort takes arrays on the host or on CUDA, not on a device of {name}")
-    torch.check_memory(x)
-    view = dlpack.as_ndarray(x, role)
-    if role:
-        torch.note_write(x)
-    return view
 
 
 def wrapper_for(x: Any) -> Callable[[Any], Any] | None:

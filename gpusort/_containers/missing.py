@@ -1,5 +1,7 @@
 """Folds a mask into the keys, so that kernels which know no masks treat what is missing rightly."""
 
+from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -7,6 +9,8 @@ from numpy.typing import NDArray
 
 from .._extension import core
 from .tuples import as_tuples, sort_tuples
+
+_MAY_BE_NAN = (float, np.floating, Decimal, np.datetime64, np.timedelta64, datetime)
 
 
 def nan_of(dtype: np.dtype[Any]) -> Any:
@@ -89,7 +93,8 @@ def missing_last(keys: NDArray[Any], mask: NDArray[np.bool_], descending: bool) 
 def missing_as_nan(keys: NDArray[Any], mask: NDArray[np.bool_]) -> NDArray[Any]:
     """Keys with a kernel and in the same order, with NaN or NaT in the masked places."""
     if not core.has_kernel(keys.dtype):
-        mask, keys = mask | (nan_class(keys) != 0), _ranks(keys, mask)
+        mask = mask | (nan_class(keys) != 0)
+        keys = _ranks(keys, mask)
     if keys.dtype.kind in "biu":
         keys = _with_room_for_nan(keys, mask)
     return replace_missing(keys, mask, nan_of(keys.dtype))
@@ -99,8 +104,11 @@ def nan_class(a: NDArray[Any]) -> Any:
     """0 for a number and 1 for a NaN. As in NumPy, one in a complex real part counts for more."""
     if a.dtype.kind == "c":
         return np.int8(2) * np.isnan(a.real) + np.isnan(a.imag)
-    if a.dtype.kind in "OSU" or a.dtype.names:
+    if a.dtype.kind in "SU" or a.dtype.names:
         return False
+    if a.dtype == object:  # Comparing some objects, such as arrays, gives no single answer.
+        is_nan = (isinstance(it, _MAY_BE_NAN) and it != it for it in a.flat)
+        return np.fromiter(is_nan, bool, a.size).reshape(a.shape)
     with np.errstate(invalid="ignore"):
         return np.isnan(a) if a.dtype.kind == "T" else a != a
 
@@ -121,7 +129,7 @@ def _as_integers(keys: NDArray[Any], mask: NDArray[np.bool_]) -> NDArray[Any]:
     if kind in "biu" and keys.itemsize < 8:
         return keys.astype(f"i{2 * keys.itemsize}")
     if kind in "iu" or not core.has_kernel(keys.dtype):
-        return _ranks(keys, mask)
+        return _ranks(keys, mask | nan_class(keys) if kind == "O" else mask)
     bits = keys.astype(keys.dtype.newbyteorder("="), copy=False).view(f"i{keys.itemsize}")
     late = mask | nan_class(keys)
     if kind in "mM":

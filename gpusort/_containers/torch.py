@@ -9,6 +9,14 @@ def is_tensor(x: object) -> bool:
     return isinstance(x, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
+def as_ndarray(x: Any) -> Any:
+    """The view that torch itself offers of a host tensor, or else None."""
+    try:
+        return x.numpy() if is_tensor(x) and x.is_cpu else None
+    except (RuntimeError, TypeError):  # Such as for bfloat16, which DLPack can still lend.
+        return None
+
+
 def check_memory(x: Any) -> None:
     """Refuse a tensor that has no memory of its own. Anything but a tensor passes.
 

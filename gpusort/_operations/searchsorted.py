@@ -161,7 +161,7 @@ class Digitize(SearchSorted):
         if "c" in (x.keys.dtype.kind, bins.keys.dtype.kind):
             raise TypeError("x and bins may not be complex")
         if bins.keys.ndim != 1:
-            raise ValueError(f"bins must have one axis, not {bins.keys.ndim}")
+            raise ValueError(f"bins must be one-dimensional, not of shape {bins.keys.shape}")
         edges = Operand(np.asarray(bins.keys), bins.mask)
         if _is_rising(edges):
             return bins, x, None, 0

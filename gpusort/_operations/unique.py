@@ -16,13 +16,14 @@ from .._arrays.dispatch import container_of, submit
 from .._arrays.operation import WithFallback
 from .._arrays.request import VALUES, Request
 from .._containers import Container
-from .._containers.missing import nan_class
+from .._containers.missing import missing_as_nan, nan_class
 from .._containers.tuples import SortedTuples, sort_tuples
 from .._devices.costs import Work
 from .._devices.listing import DeviceLike
 from .._support import numpys
 
 _NOT_GIVEN: Any = object()
+_NUMPY_ALWAYS_SORTS = np.lib.NumpyVersion(np.__version__) < "2.3.0"
 
 
 def unique(
@@ -58,7 +59,7 @@ def unique(
     equal_nan : bool, optional
         Count all NaNs as one element. As in NumPy, a row that holds a NaN equals no other anyway.
     sorted : bool, optional
-        False allows any order. The result is sorted all the same.
+        False allows any order. The kernels sort all the same.
     a : array_like, optional
         Another name for `ar`.
     device : str or Device, optional
@@ -79,15 +80,17 @@ def unique(
     if (ar is _NOT_GIVEN) == (a is _NOT_GIVEN):
         raise TypeError("unique takes one array, as `ar` or as `a`")
     given = a if ar is _NOT_GIVEN else ar
-    operation = Unique((bool(return_index), bool(return_inverse), bool(return_counts)), equal_nan)
+    wanted = bool(return_index), bool(return_inverse), bool(return_counts)
+    operation = Unique(wanted, equal_nan, sorted)
     results = _unique(given, operation, axis, device)
-    return results if any(operation.wanted) else results[0]
+    return results if any(wanted) else results[0]
 
 
 @dataclass(slots=True)
 class Unique(WithFallback):
     wanted: tuple[bool, bool, bool] = (False, False, False)  # The index, inverse and counts.
     equal_nan: bool = True
+    sorted: bool = True  # NumPy may then skip a sort, which some strings cannot have.
     nans: Any = None  # Where the NaNs are, if the keys are a container's and do not show that.
 
     name = "unique"
@@ -103,6 +106,19 @@ class Unique(WithFallback):
         # Other libraries' functions may lack these, so they are passed only if they matter.
         options: Any = {} if self.equal_nan else {"equal_nan": False}
         options |= {} if request.axis is None else {"axis": request.axis}
+        options |= {} if self.sorted or _NUMPY_ALWAYS_SORTS else {"sorted": False}
+        a = request.a
+        if (
+            type(a) is np.ndarray
+            and a.dtype == object
+            and request.axis is None
+            and _nans_in(a).any()
+        ):
+            # NumPy's sort may leave such objects out of order, so their ranks are used.
+            keys = missing_as_nan(a, np.zeros(a.shape, bool))
+            indexing = replace(self, wanted=(True, *self.wanted[1:]))
+            _, index, *others = _unique(keys, indexing, None, request.device)
+            return (a.take(index), *[index] * self.wanted[0], *others)
         found = numpys.unique(request.a, *self.wanted, **options)
         return tuple(found) if any(self.wanted) else (found,)
 

@@ -103,6 +103,8 @@ DESCENDING = {
     "str": (np.array(["pear", "fig", "kiwi", "fig"]), [0, 2, 1, 3]),
     "StringDType": (np.array(["a", NAN, "b", "a"], StringDType(na_object=NAN)), [2, 0, 3, 1]),
     "object": (NO_KERNEL["object"], [0, 2, 1, 3]),
+    "NaN objects": (np.array([NAN, 1, 3, NAN, 2], object), [2, 4, 1, 0, 3]),
+    "masked NaN objects": (np.ma.array([NAN, 1, None, 3], mask=[0, 0, 1, 0]), [3, 1, 0, 2]),
     "fields": (np.array([(2, NAN), (1, 9), (2, 0.5), (1, 9)], "i4,f8"), [2, 0, 1, 3]),
     "subarrays": (np.array([([1, 2],), ([1, 3],), ([0, 9],)], [("xy", "i4", 2)]), [1, 0, 2]),
     "masked": (np.ma.array([1, 3, NAN, 9, 3, 4], mask=[1, 0, 0, 1, 0, 0]), [5, 1, 4, 2, 0, 3]),
@@ -125,6 +127,23 @@ def test_descending_is_stable_with_nan_and_masked_last(a, order):
         (gpusort.sort(a[:0], descending=True), a[:0]),
     ]:
         assert (type(got), got.dtype, str(got)) == (type(want), want.dtype, str(want))
+
+
+def test_nan_among_objects_and_masked_fields_come_last():
+    a = np.array([3, NAN, 1, NAN, 3, 2], object)
+    assert gpusort.argsort(a).tolist() == [2, 5, 0, 4, 1, 3]
+    assert str(gpusort.sort(a)) == "[1 2 3 3 nan nan]"
+    assert gpusort.unique(a, return_counts=True)[1].tolist() == [1, 1, 2, 2]
+    records = np.ma.array([(0, 1), (127, 2)], "i1,i1", mask=[(1, 0), (0, 0)])
+    assert gpusort.argsort(records).tolist() == [1, 0]
+
+
+def test_numpys_names_may_be_set_to_ours(monkeypatch):
+    for name in "sort", "argsort", "unique", "nanmedian", "quantile":
+        monkeypatch.setattr(np, name, getattr(gpusort, name))
+    a = np.longdouble([3, 1, 2])
+    assert np.sort(a).tolist() == np.unique(a).tolist() == a[np.argsort(a)].tolist() == [1, 2, 3]
+    assert np.nanmedian(a) == np.quantile(a, 0.5) == np.nanmedian(np.uint16(a)) == 2
 
 
 def test_descending_by_named_fields():
