@@ -119,6 +119,7 @@ void *scribble(void *context);
 
 void test_routes(void);
 void test_ragged_rows(void);
+void test_searching(void);
 void test_operations(void);
 void test_operations_without_threads(void);
 void test_operations_in_trouble(void);

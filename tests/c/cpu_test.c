@@ -333,6 +333,7 @@ int main(int argc, char **argv) {
             test_routes();
             test_ragged_rows();
             test_operations();
+            test_searching();
             test_gather();
             test_selection();
             test_join();
