@@ -72,7 +72,7 @@ static void test_positions(size_t rows, size_t length, size_t count) {
     gs_call call = {"searchsorted",
                     {s.keys->input.array, s.queries->input.array},
                     {positions.array},
-                    {{is_right}},
+                    {{.integer = is_right}},
                     .axis = 1};
 
     // The keys are not sorted yet, but that must do no harm.
