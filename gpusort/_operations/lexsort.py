@@ -40,7 +40,7 @@ def lexsort(
     axis : int, optional
         The axis to sort along.
     descending : bool or sequence of bool, optional
-        For all the keys, or for each. NaN comes last in both directions.
+        For all the keys, or for each. NaN comes last in both directions, and then what is missing.
     device : str or Device, optional
         As for `sort`.
 

@@ -37,7 +37,7 @@ def rankdata(
     Parameters
     ----------
     a : array_like or DeviceArray
-        Of a dtype that has a kernel. NaT and masked elements count as NaN.
+        Of a dtype that has a kernel, or a column. NaT and missing values count as NaN.
     method : {'average', 'min', 'max', 'dense', 'ordinal'}, optional
         Equal elements get the mean, the least or the greatest of their ranks; or one more than the
         next smaller element; or their own, in the order of their positions.

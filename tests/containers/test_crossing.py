@@ -146,3 +146,22 @@ def test_windows(library):
         picked = gpusort.median_filter(codes, 2, nan_policy="omit")
         want = [None if it != it else items[codes.tolist().index(it)] for it in picked.tolist()]
         assert as_list(gpusort.median_filter(column, 2, nan_policy="omit")) == want, column
+
+
+@each_library
+def test_groups(library):
+    for _, column in columns(library):
+        items, codes = as_list(column), codes_of(library, column)
+        _, first, inverse = np.unique(codes, True, True)
+        found = gpusort.groups(column)
+        assert (as_list(found.labels), found.inverse.tolist()) == (
+            [items[i] for i in first],
+            inverse.tolist(),
+        )
+        halves = np.arange(len(items)) % 2
+        if len(items) and not isinstance(library, Masked):
+            got, want = (gpusort.top_k(it, 2, by=halves) for it in (column, codes))
+            assert (as_list(got[0]), got[1].tolist()) == (
+                [items[i] for i in want[1]],
+                want[1].tolist(),
+            )
