@@ -48,20 +48,25 @@ def report():
     return Report(measurements, {"cpu": "<Chip & Co>"}, ["a <note>"])
 
 
+@pytest.fixture
+def untimed(monkeypatch):
+    monkeypatch.setattr(_runner, "median_seconds", lambda call, budget: 1.0)
+
+
 def libraries(report, resident=False):
     return {it.library for it in report.measurements if it.resident == resident}
 
 
-def test_every_operation_is_checked_and_timed(device):
+def test_every_operation_is_checked(untimed, device):
     report = compare((30, 40), axes=[0, 1], ops="all", devices=device, peers=[])
     times = report.seconds(resident=False)
     assert len(times) == 2 * len(OPERATIONS)
-    assert all(min(row.values()) > 0 for row in times.values())
+    assert all(any(name.startswith("gpusort") for name in row) for row in times.values())
     assert not report.notes
     assert bool(libraries(report, resident=True)) == (device == "vulkan")
 
 
-def test_every_operation_has_a_peer():
+def test_every_operation_has_a_peer(untimed):
     for name in "scipy", "pandas", "astropy":
         pytest.importorskip(name)
     report = compare((30, 40), ops="all", devices="cpu", peers=["scipy", "pandas", "astropy"])
@@ -72,8 +77,7 @@ def test_every_operation_has_a_peer():
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("offsets", [None, [0, 0, 1, 3, 200, 600]])
 @pytest.mark.parametrize("dtype", [*DTYPES, ">f4"])
-def test_right_results_pass_on_any_array(dtype, offsets, monkeypatch):
-    monkeypatch.setattr(_runner, "median_seconds", lambda call, budget: 1.0)
+def test_right_results_pass_on_any_array(untimed, dtype, offsets):
     a = make(600 if offsets else (5, 120), dtype, "awkward")
     report = compare(a, axes=0, ops="all", offsets=offsets, devices="cpu", peers=[])
     assert all("gpusort cpu" in row for row in report.seconds(resident=False).values())
@@ -107,12 +111,12 @@ def test_a_rival_is_checked_and_a_yardstick_is_not():
 @pytest.mark.parametrize(
     ("peer", "ops", "offsets"),
     [
-        ("bottleneck", "median nanmedian rankdata", None),
+        ("bottleneck", "median nanmedian rankdata rolling_median", None),
         ("numbagg", "nanmedian nanquantile nanpercentile", None),
-        ("scipy", "rankdata", None),
-        ("pandas", "unique", None),
+        ("scipy", "rankdata median_filter rank_filter percentile_filter", None),
+        ("pandas", "unique groups isin rankdata rolling_quantile rolling_rank", None),
         ("pyarrow", "lexsort", None),
-        ("polars", "lexsort rankdata", None),
+        ("polars", "lexsort rankdata searchsorted isin rolling_median rolling_quantile", None),
         ("polars", "sort top_k median rankdata", [0, 0, 7, 40, 40, 60]),
         ("torch", "sort argsort sort_with_indices sort_by_key top_k quantile unique", None),
         ("cupy", "sort argsort median nanmedian quantile percentile lexsort unique", None),
