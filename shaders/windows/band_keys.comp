@@ -6,6 +6,17 @@
 
 shared uint absent_cells[THREADS / 32];
 
+Origin origin_of(uint tile_number, uint place) {
+    Origin origin = Origin(0, false, false);
+    [[dont_unroll]] for (uint number = 0; number < table.axis_count; number++) {
+        gs_tiled_axis axis = axis_at(number);
+        uint first_output = take_digit(tile_number, axis.tiles) * axis.tile_outputs.value;
+        int within = int(take_digit(place, axis.tile_cells));
+        add_axis(origin, axis, first_cell_at(axis, first_output) + within);
+    }
+    return origin;
+}
+
 void main() {
     read_table();
     uint thread = gl_LocalInvocationIndex;
@@ -19,13 +30,15 @@ void main() {
     barrier();
 
     if (is_in_batch) {
-        // The sort is stable, so the spare slots end up after every cell.
-        Cell cell = Cell(PADDING.key, true);
+        // The spare slots count as cut off. The sort is stable, so they end up after every cell.
+        Origin origin = Origin(0, true, true);
         if (place < table.tile_cells) {
-            cell = cell_at(args.first_tile + tile_in_batch, place);
+            origin = origin_of(args.first_tile + tile_in_batch, place);
         }
-        store(advance(args.keys, slot, KEY_SIZE), KEY_SIZE, with_tied_zeros(cell.key));
-        if (cell.is_cut_off || is_missing(cell.key)) {
+        Bits key = unfolded_key(load_element(args.source, origin.position, ELEMENT_SIZE));
+        key = mix(key, key_beyond_border(origin), bvec2(origin.is_beyond));
+        store(advance(args.keys, slot, KEY_SIZE), KEY_SIZE, with_tied_zeros(key));
+        if (origin.is_cut_off || is_missing(key)) {
             atomicOr(absent_cells[thread / 32], 1u << thread % 32);
         }
     }

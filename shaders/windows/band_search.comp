@@ -84,6 +84,8 @@ uint count_present() { return count_in_window(0); }
 
 Bits key_at_place(uint place) { return load_element(args.keys, first_slot + place, KEY_SIZE); }
 
+Bits own_key_at(uint place) { return key_at_place(place); }
+
 Bits key_at_rank(uint rank) {
     return key_at_place(word_at(args.sorted_places, first_slot + rank).value);
 }

@@ -18,7 +18,7 @@ Start start_for_member(uint k);  // At or before the k-th member.
 Start start_for_rank(uint rank); // At or before that rank.
 uint count_present();            // The members that count. They are the first ones.
 Bits key_at_rank(uint rank);
-Bits key_at_place(uint place);
+Bits own_key_at(uint place); // Of the window's own element, which lies within the borders.
 
 uint tile_words() { return ceil_div(table.tile_cells, 32); }
 
@@ -91,7 +91,7 @@ uint count_keys_below(Bits key, bool or_equal) {
 // The rank of the window's own element, as a float64. Its ties have the ranks from one more than
 // the members below them up to the members not above them, and the method weighs those two.
 Bits rank_of_own_element(uint corner, uint count) {
-    Bits key = key_at_place(corner + table.own_offset);
+    Bits key = own_key_at(corner + table.own_offset);
     if (!has_result(count) || is_missing(key)) {
         return table.missing;
     }

@@ -45,30 +45,29 @@ Bits with_tied_zeros(Bits key) {
 
 bool is_missing(Bits key) { return key_less(table.last_present, key); }
 
-// A cell that is cut off has the greatest key, which an integer may have too.
-struct Cell {
-    Bits key;
-    bool is_cut_off;
+// Where a cell's element comes from. A cell that is cut off gets the greatest key, which an integer
+// may have too, so the kernels keep track of such cells.
+struct Origin {
+    uint position;   // In the source. It is valid for every cell, so that loads need no test.
+    bool is_beyond;  // Whether it lies beyond a border that repeats no element.
+    bool is_cut_off; // Whether such a border cuts it off. If not, the cell is the constant.
 };
 
-// Finds any cell of any tile, beyond the borders too.
-Cell cell_at(uint tile_number, uint place) {
-    uint position = 0;
-    bool is_constant = false;
-    bool is_cut_off = false;
-    [[dont_unroll]] for (uint number = 0; number < table.axis_count; number++) {
-        gs_tiled_axis axis = axis_at(number);
-        uint first_output = take_digit(tile_number, axis.tiles) * axis.tile_outputs.value;
-        int coordinate = int(axis.first_output + first_output - axis.before +
-                             take_digit(place, axis.tile_cells));
-        int source = gs_border_source(axis.border, coordinate, int(axis.source_length));
-        is_constant = is_constant || source < 0;
-        is_cut_off = is_cut_off || (source < 0 && axis.border == GS_BORDER_CUT_OFF);
-        position += uint(max(source, 0)) * axis.source_stride;
-    }
-    Bits element = load_element(args.source, position, ELEMENT_SIZE);
-    Bits key = unfolded_key(mix(element, table.constant, bvec2(is_constant)));
-    return Cell(mix(key, PADDING.key, bvec2(is_cut_off)), is_cut_off);
+// Takes one more axis into account, on which the cell has that coordinate in the source.
+void add_axis(inout Origin origin, gs_tiled_axis axis, int coordinate) {
+    int source = gs_border_source(axis.border, coordinate, int(axis.source_length));
+    origin.position += uint(max(source, 0)) * axis.source_stride;
+    origin.is_beyond = origin.is_beyond || source < 0;
+    origin.is_cut_off = origin.is_cut_off || (source < 0 && axis.border == GS_BORDER_CUT_OFF);
+}
+
+// The coordinate in the source of the first cell of the tile that starts at an output.
+int first_cell_at(gs_tiled_axis axis, uint first_output) {
+    return int(axis.first_output + first_output - axis.before);
+}
+
+Bits key_beyond_border(Origin origin) {
+    return mix(unfolded_key(table.constant), PADDING.key, bvec2(origin.is_cut_off));
 }
 
 struct Output {

@@ -42,7 +42,8 @@ uint set_pitch() { return ceil_div(tile_words(), SCAN_WORDS) * SCAN_WORDS + 1; }
 
 // Where the sets of the outputs at these coordinates start.
 uvec3 sets_at(uvec3 coordinates) {
-    uvec3 earlier = uvec3(0, tile_outputs[0].value, tile_outputs[0].value + tile_outputs[1].value);
+    uvec3 sets = ALONG_AXES(tile_outputs.value);
+    uvec3 earlier = uvec3(0, sets.x, sets.x + sets.y);
     return FIRST_SET + (earlier + coordinates) * set_pitch();
 }
 
@@ -74,7 +75,11 @@ Bits key_at_rank(uint rank) {
     return Bits(key.x, INDEXED ? key.y : key.y & ~TAG_BITS);
 }
 
-Bits key_at_place(uint place) { return with_tied_zeros(cell_at(tile_number(), place).key); }
+// The sorted keys have replaced those in order of place, so this reads the source again.
+Bits own_key_at(uint place) {
+    Bits element = load_element(args.source, inner_position_of(place), ELEMENT_SIZE);
+    return with_tied_zeros(unfolded_key(element));
+}
 
 // Leaves the thread's `items` holding the ranks from ITEMS * `thread`.
 void sort_tile(uint thread) {
@@ -94,14 +99,14 @@ void sort_tile(uint thread) {
 // A cell belongs to the sets of a range of outputs along each axis. This toggles its bit in the
 // first of them, and in the one after the last.
 void mark_range_ends(uint rank, uint place) {
-    uvec3 coordinates = coordinates_of(place, tile_cells);
+    uvec3 coordinates = cell_coordinates(place);
     uvec3 first_sets = sets_at(uvec3(0)) + rank / 32;
     [[unroll]] for (uint axis = 0; axis < AXES; axis++) {
-        uint reach = tile_cells[axis].value - tile_outputs[axis].value;
+        uint reach = axes[axis].tile_cells.value - axes[axis].tile_outputs.value;
         uint first = max(coordinates[axis], reach) - reach;
         uint end = coordinates[axis] + 1;
         atomicXor(tile[first_sets[axis] + first * set_pitch()], 1u << rank % 32);
-        if (end < tile_outputs[axis].value) {
+        if (end < axes[axis].tile_outputs.value) {
             atomicXor(tile[first_sets[axis] + end * set_pitch()], 1u << rank % 32);
         }
     }
@@ -112,8 +117,7 @@ void fill_ranges(uint thread) {
     for (uint task = thread; task < AXES * tile_words(); task += THREADS) {
         uint axis = uint(task >= tile_words()) + uint(task >= 2 * tile_words());
         uint word = sets_at(uvec3(0))[axis] + task - axis * tile_words();
-        uint outputs =
-            uvec3(tile_outputs[0].value, tile_outputs[1].value, tile_outputs[2].value)[axis];
+        uint outputs = ALONG_AXES(tile_outputs.value)[axis];
         uint bits = 0;
         for (uint set = 0; set < outputs; set++, word += set_pitch()) {
             bits ^= tile[word];
@@ -127,7 +131,7 @@ void build_sets(uint thread) {
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         write_key(cell_of(thread * ITEMS) + i, items[i].key);
     }
-    uint end_of_sets = sets_at(uvec3(tile_outputs[AXES - 1].value))[AXES - 1];
+    uint end_of_sets = sets_at(ALONG_AXES(tile_outputs.value))[AXES - 1];
     for (uint word = FIRST_SET + thread; word < end_of_sets; word += THREADS) {
         tile[word] = 0;
     }
@@ -160,7 +164,7 @@ void main() {
     build_sets(thread);
     uint outputs = table.tile_outputs.value;
     [[dont_unroll]] for (uint number = thread; number < outputs; number += THREADS) {
-        uvec3 coordinates = coordinates_of(number, tile_outputs);
+        uvec3 coordinates = output_coordinates(number);
         window_sets = sets_at(coordinates);
         serve_window(output_at(number, coordinates));
     }

@@ -44,6 +44,49 @@ uint balance_absent_cells(uint corner) {
     return count;
 }
 
+// Sorts all the items but the last, by Parberry's pairwise network (1992). It has as many
+// comparisons as the odd-even merge sort of networks.glsl, but one rank depends on fewer of them.
+void sort_all_but_last() {
+    const uint SORTED = ITEMS - 1;
+    [[unroll]] for (uint level = 0; level < ITEMS_LOG2; level++) {
+        [[unroll]] for (uint number = 0; number < SORTED / 2; number++) {
+            uint i = lower_index(number, 1u << level);
+            if (i + (1u << level) < SORTED) {
+                order(items[i], items[i + (1u << level)]);
+            }
+        }
+    }
+    // Each stride, from the longest, has stages of `steps` strides: 2^k - 1, then half that, to 1.
+    uint stride = (1u << ITEMS_LOG2) / 4;
+    uint most_steps = 1;
+    uint steps = 1;
+    [[unroll]] for (uint stage = 0; stage < ITEMS_LOG2 * (ITEMS_LOG2 - 1) / 2; stage++) {
+        [[unroll]] for (uint number = 0; number < SORTED / 2; number++) {
+            uint i = lower_index(number, stride) + stride;
+            if (i + steps * stride < SORTED) {
+                order(items[i], items[i + steps * stride]);
+            }
+        }
+        stride = steps == 1 ? stride / 2 : stride;
+        most_steps = steps == 1 ? 2 * most_steps + 1 : most_steps;
+        steps = steps == 1 ? most_steps : steps / 2;
+    }
+}
+
+// The last item then needs no network: clamping it between two neighbours gives a rank of them all.
+Bits key_at_rank(uint rank) {
+    Item item = items[ITEMS - 1];
+    if (rank < ITEMS - 1) {
+        Item above = items[rank];
+        order(item, above);
+    }
+    if (rank > 0) {
+        Item below = items[max(rank, 1) - 1];
+        order(below, item);
+    }
+    return item.key;
+}
+
 void main() {
     uint thread = gl_LocalInvocationIndex;
     read_table();
@@ -55,7 +98,7 @@ void main() {
 
     uint outputs = table.tile_outputs.value;
     [[dont_unroll]] for (uint number = thread; number < outputs; number += THREADS) {
-        Output wanted = output_at(number, coordinates_of(number, tile_outputs));
+        Output wanted = output_at(number, output_coordinates(number));
         [[unroll]] for (uint i = 0; i < ITEMS; i++) {
             items[i].key = read_key(place_of(wanted.corner, i));
         }
@@ -63,13 +106,14 @@ void main() {
         [[dont_flatten]] if (!all_count) {
             count = balance_absent_cells(wanted.corner);
         }
-        sort_thread();
+        sort_all_but_last();
+        Bits low = key_at_rank(RANK);
         if (WRITES_PAIRS) {
             gs_pick pick = pick_for(count);
-            Item high = choose(pick.high != pick.low, items[min(RANK + 1, ITEMS - 1)], items[RANK]);
-            write_pair(wanted, count, items[RANK].key, high.key);
+            Bits next = key_at_rank(min(RANK + 1, ITEMS - 1));
+            write_pair(wanted, count, low, mix(low, next, bvec2(pick.high != pick.low)));
         } else if (wanted.position != GS_NO_OUTPUT) {
-            write_element(wanted, count, items[RANK].key);
+            write_element(wanted, count, low);
         }
     }
 }

@@ -93,6 +93,18 @@ def test_network(tuned, dtypes):
             check(device, "window_network", gpusort.rolling_median, channels, 4, **options)
 
 
+@pytest.mark.parametrize("cells", [1, 2, 3, 8, 9, 17, 25, 32, 33, 48, 64])
+def test_networks_of_any_size(opened, cells):
+    device, defaults = opened
+    if device.info.kind == "software" and cells not in (1, 17):
+        pytest.skip("so many pipelines need a real GPU")
+    device.set_tuning(defaults | STEERING["window_network"] | {"window.band_cost": 1 << 20})
+    footprint = np.arange(cells + 1) != cells // 2  # The hole rules out bitsets.
+    a = make(3000, "int32", "random")
+    for rank in cells // 3, -1:
+        check(device, "window_network", gpusort.rank_filter, a, rank, footprint=footprint)
+
+
 def test_bitsets_of_images_and_volumes(tuned, dtypes):
     device = tuned(STEERING["window_bitsets"] | tiles(64, 7))
     for dtype in dtypes:
