@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.exceptions import AxisError
 from numpy.typing import NDArray
 
 from .._arrays.checks import check_choice
@@ -38,6 +38,17 @@ def _for_each_axis(parameter: str, given: Any, count: int) -> tuple[Any, ...]:
             f"not {len(given)}"
         )
     return given
+
+
+def _checked_axes(given: Any, ndim: int) -> list[int]:
+    """Counted from the front."""
+    axes = [operator.index(it) for it in (given if isinstance(given, tuple) else [given])]
+    for axis in axes:
+        if not -ndim <= axis < ndim:
+            raise AxisError(f"axis {axis} is out of range for an array of {ndim} dimensions")
+    if len({axis % ndim for axis in axes}) < len(axes):
+        raise ValueError(f"axes must be unique, not {tuple(axes)}")
+    return [axis % ndim for axis in axes]
 
 
 def _extent(size: Any, origin: Any, mode: Any, cuts_off: bool) -> Extent:
@@ -78,12 +89,12 @@ class Placement:
 
     def window(self, ndim: int, cuts_off: bool) -> Window:
         """The window in an input of `ndim` axes. With `cuts_off`, that replaces the constant."""
-        axes = range(ndim) if self.axes is None else normalize_axis_tuple(self.axes, ndim, "axes")
+        axes = range(ndim) if self.axes is None else _checked_axes(self.axes, ndim)
         footprint = self.footprint
         if footprint is not None and footprint.ndim != len(axes):
             raise ValueError(
-                f"footprint.ndim ({footprint.ndim}) must match the number of axes to filter "
-                f"({len(axes)})"
+                f"footprint.ndim ({footprint.ndim}) must match len(axes) ({len(axes)}), the "
+                "number of axes to filter"
             )
         if footprint is not None and not footprint.size:
             raise ValueError(f"the footprint is empty: it has shape {footprint.shape}")
