@@ -70,7 +70,7 @@ class Placement:
     """The arguments that place a filter's window. A tuple has an entry for each of `axes`."""
 
     size: Any
-    footprint: NDArray[np.bool_] | None
+    footprint: NDArray[Any] | None
     mode: Any
     origin: Any
     axes: Any
@@ -81,7 +81,7 @@ class Placement:
         if footprint is not None:
             if size is not None:
                 warn_caller(UserWarning("ignoring size because footprint is set"))
-            footprint = np.asarray(footprint, bool)
+            footprint = np.asarray(footprint)
             size = footprint.shape
         elif size is None:
             raise ValueError("a filter needs a size or a footprint")
@@ -110,7 +110,7 @@ class Placement:
             return box
         if not footprint.any():
             raise ValueError("the footprint is empty: none of its cells is True")
-        in_axis_order = footprint.transpose(np.argsort(axes))
+        in_axis_order = footprint.astype(bool, copy=False).transpose(np.argsort(axes))
         return Window(box.extents, in_axis_order.reshape([it.size for it in extents]))
 
 

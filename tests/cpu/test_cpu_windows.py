@@ -57,8 +57,10 @@ def test_random_calls_by_one_method(isa, name, method):
     assert method in seen
 
 
-def test_every_size_of_network(isa, dtype):
-    a = make((3, 100), dtype)
+@pytest.mark.parametrize("dtype", ["int16", "float32", "float64"])
+@pytest.mark.parametrize("pattern", ["awkward", "some_missing"])
+def test_every_size_of_network(isa, dtype, pattern):
+    a = make((2, 150), dtype, pattern)
     for cells in range(1, 65):
         options = {"size": (1, cells), "nan_policy": "omit", "forced": "network"}
         assert taken(gpusort.percentile_filter, a, 37 * cells % 101, **options) == {"network"}
@@ -75,15 +77,15 @@ def test_both_sides_of_each_change_of_method_in_a_series(isa, dtype):
     a, width = make(1500, dtype, "some_missing"), lanes(dtype)
     for function, last, before, after in [
         (gpusort.rolling_median, 6, "network", "sorted_lanes"),
-        (gpusort.rolling_median, 24 * width, "sorted_lanes", "cursor"),
-        (gpusort.rolling_rank, 24 * width, "comparisons", "counting_tree"),
+        (gpusort.rolling_median, 14 * width, "sorted_lanes", "cursor"),
+        (gpusort.rolling_rank, 14 * width, "comparisons", "counting_tree"),
     ]:
         assert before in taken(function, a, last, min_periods=2)
         assert after in taken(function, a, last + 1, min_periods=2)
 
 
 def test_both_sides_of_the_change_from_the_network_in_an_image(isa, dtype):
-    a, last = make((20, 50), dtype, "some_missing"), min(7 * max(lanes(dtype), 2), 64)
+    a, last = make((20, 50), dtype, "some_missing"), 4 + 12 * int(np.log2(max(lanes(dtype), 2)))
     for cells in (last, last + 1):
         footprint = (np.arange(72) < cells).reshape(9, 8)
         methods = taken(gpusort.median_filter, a, footprint=footprint, nan_policy="omit")

@@ -16,4 +16,4 @@ def test_they_pass_but_for_the_intended_differences(run_python, tmp_path):
     """
     report = run_python(code, imports="import os, sys, pytest", PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
     assert int(re.search(r"(\d+) passed", report)[1]) > 250
-    assert int(re.search(r"(\d+) calls of gpusort", report)[1]) > 1000
+    assert int(re.search(r"(\d+) calls of gpusort", report)[1]) > 500

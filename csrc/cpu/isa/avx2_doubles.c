@@ -1,7 +1,6 @@
 // The networks of avx2_64.c in the order of doubles; see kernel/doubles.h.
 #if defined(__x86_64__)
 #define KEY_BITS 64
-#define KEY_MAX INT64_C(0x7FF0000000000000) // Infinity.
 #define AS_DOUBLES
 #include "cpu/simd/avx2.h"
 

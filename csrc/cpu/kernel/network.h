@@ -55,17 +55,3 @@ GS_SPECIALIZED void sort_short_columns(vec *v, size_t count) {
         }
     }
 }
-
-// Sorts one bitonic sequence that runs through all lanes of v[0 .. MERGE_VECTORS).
-GS_SPECIALIZED void sort_bitonic(vec *v) {
-    sort_bitonic_columns(v, MERGE_VECTORS, MERGE_VECTORS);
-    GS_UNROLLED
-    for (size_t i = 0; i < MERGE_VECTORS; i += 2) {
-        GS_UNROLLED
-        for (size_t stage = 1; stage <= log2_of(LANES); stage++) {
-            vec_exchange(&v[i], &v[i + 1], LANES >> stage);
-            order(&v[i], &v[i + 1]);
-        }
-        vec_zip(&v[i], &v[i + 1]);
-    }
-}

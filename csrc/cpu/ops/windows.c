@@ -53,17 +53,16 @@ static size_t lay_out_scratch(gs_window_block *block, char *memory) {
     const size_t selections = gs_min(job->result_count, GS_MAX_SELECTIONS);
     for (gs_selection_buffers *s = block->selections; s < block->selections + selections; s++) {
         s->ranks = take(&a, true, outputs, word);
-        s->steps = take(&a, has_quantiles, outputs, sizeof(double));
+        s->step_by_count = take(&a, has_quantiles, plan->window_cells + 1, sizeof(double));
         s->keys = take(&a, true, outputs, key);
         s->next_keys = take(&a, !is_filter, outputs, key);
     }
     block->rank_by_count = take(&a, true, plan->window_cells + 1, word);
-    block->step_by_count = take(&a, has_quantiles, plan->window_cells + 1, sizeof(double));
 
     const bool sorts = gs_method_sorts(plan->method);
     const bool uses_bitsets = plan->method == GS_ROUTE_WINDOW_BITSETS;
     const size_t plane = plan->plane_cells;
-    block->prefixes = take(&a, sorts && plane <= 1 << GS_MAX_TILE_INDEX_BITS, plane, word);
+    block->prefixes = take(&a, sorts, gs_min(plane, 1 << GS_MAX_TILE_INDEX_BITS), word);
     block->tile_indices = take(&a, sorts, plane, word);
     block->tile_keys = take(&a, sorts, plane, key);
     block->tile_positions = take(&a, sorts && !uses_bitsets, plane, word);

@@ -103,6 +103,11 @@ static inline unsigned vec_equal(vec a, vec b) {
 static inline unsigned vec_greater(vec a, vec b) {
     return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd((__m256d)a, (__m256d)b, _CMP_GT_OQ));
 }
+
+static inline vec vec_if_greater(vec a, vec b, vec yes, vec no) {
+    return (vec)_mm256_blendv_pd((__m256d)no, (__m256d)yes,
+                                 _mm256_cmp_pd((__m256d)a, (__m256d)b, _CMP_GT_OQ));
+}
 #else
 // There is no 64-bit minimum. Swapping by xor runs on more ports than a pair of blends.
 static inline vec vec_min(vec a, vec b) {
@@ -140,8 +145,12 @@ static inline vec vec_count_greater(vec counts, vec a, vec b) {
     return vec_subtract(counts, greater_lanes(a, b));
 }
 
-static inline vec vec_shift_right(vec v, int distance) {
-    return _mm256_srli_epi32(v, distance);
+static inline vec vec_signs(vec v) {
+    return _mm256_srai_epi32(v, 31);
+}
+
+static inline vec vec_shift_right(vec v, vec distances) {
+    return _mm256_srlv_epi32(v, distances);
 }
 
 static inline vec vec_byte_popcounts(vec v) {
@@ -149,7 +158,7 @@ static inline vec vec_byte_popcounts(vec v) {
         _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
     const vec nibble = _mm256_set1_epi8(0x0F);
     return _mm256_add_epi8(_mm256_shuffle_epi8(table, v & nibble),
-                           _mm256_shuffle_epi8(table, vec_shift_right(v, 4) & nibble));
+                           _mm256_shuffle_epi8(table, _mm256_srli_epi32(v, 4) & nibble));
 }
 
 static inline vec vec_sum_bytes(vec v) {

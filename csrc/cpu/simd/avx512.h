@@ -117,8 +117,12 @@ static inline vec vec_if_greater(vec a, vec b, vec yes, vec no) {
                           : _mm512_mask_mov_epi64(no, _mm512_cmpgt_epi64_mask(a, b), yes);
 }
 
-static inline vec vec_shift_right(vec v, int distance) {
-    return _mm512_srli_epi32(v, (unsigned)distance);
+static inline vec vec_signs(vec v) {
+    return _mm512_srai_epi32(v, 31);
+}
+
+static inline vec vec_shift_right(vec v, vec distances) {
+    return _mm512_srlv_epi32(v, distances);
 }
 
 // By a table of nibbles, since Skylake has no instruction that counts bits in vectors.
@@ -127,7 +131,7 @@ static inline vec vec_byte_popcounts(vec v) {
         _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
     const vec nibble = _mm512_set1_epi8(0x0F);
     return _mm512_add_epi8(_mm512_shuffle_epi8(table, v & nibble),
-                           _mm512_shuffle_epi8(table, vec_shift_right(v, 4) & nibble));
+                           _mm512_shuffle_epi8(table, _mm512_srli_epi32(v, 4) & nibble));
 }
 
 static inline vec vec_sum_bytes(vec v) {

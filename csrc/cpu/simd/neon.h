@@ -111,8 +111,12 @@ static inline vec vec_if_greater(vec a, vec b, vec yes, vec no) {
     return NEON(vbsl)(NEON(vcgt)(a, b), yes, no);
 }
 
-static inline vec vec_shift_right(vec v, int distance) {
-    return (vec)((uint32x4_t)v >> distance);
+static inline vec vec_signs(vec v) {
+    return (vec)((int32x4_t)v >> 31);
+}
+
+static inline vec vec_shift_right(vec v, vec distances) {
+    return (vec)((uint32x4_t)v >> (uint32x4_t)distances);
 }
 
 static inline vec vec_byte_popcounts(vec v) {

@@ -41,8 +41,12 @@ static inline vec vec_if_greater(vec a, vec b, vec yes, vec no) {
     return a > b ? yes : no;
 }
 
-static inline vec vec_shift_right(vec v, int distance) {
-    return (vec)((key_bits)v >> distance);
+static inline vec vec_signs(vec v) {
+    return -(vec)(v < 0);
+}
+
+static inline vec vec_shift_right(vec v, vec distances) {
+    return (vec)((key_bits)v >> distances);
 }
 
 static inline vec vec_byte_popcounts(vec v) {

@@ -22,17 +22,26 @@
 //
 // And for lanes of 32 bits that hold sets of bits:
 //
-//   vec_shift_right(v, distance)        Zeros come in from the left.
-//   vec_byte_popcounts(v)               Replaces each byte by the number of its set bits.
-//   vec_sum_bytes(v)                    The sum of each lane's bytes, which must be below 256.
+//   vec_signs(v)                        All ones in the lanes that are negative, and zeros
+//   elsewhere. vec_shift_right(v, distances)       Each lane by its own, below 32. Zeros come in
+//   from the left. vec_byte_popcounts(v)               Replaces each byte by the number of its set
+//   bits. vec_sum_bytes(v)                    The sum of each lane's bytes, which must be below
+//   256.
 //
 // A set with no 64-bit minimum may also name DOUBLE_KERNELS; see kernel/doubles.h.
+//
+// For keys of 16 bits a set has a second header, with only what a network within lanes needs:
+// vec_load, vec_store, vec_broadcast, vec_min, vec_max and vec_if_greater.
 #pragma once
 
 #include "common/elements.h"
 #include "system/arithmetic.h"
 
-#if KEY_BITS == 32
+#if KEY_BITS == 16
+typedef int16_t key;
+#define KEY_MIN INT16_MIN
+#define KEY_MAX INT16_MAX
+#elif KEY_BITS == 32
 typedef int32_t key;
 typedef uint32_t key_bits;
 #define KEY_MIN INT32_MIN
@@ -40,8 +49,11 @@ typedef uint32_t key_bits;
 #else
 typedef int64_t key;
 typedef uint64_t key_bits;
+#ifdef AS_DOUBLES
+#define KEY_MAX INT64_C(0x7FF0000000000000) // Infinity.
+#define KEY_MIN (INT64_MIN + KEY_MAX)       // Its negative.
+#else
 #define KEY_MIN INT64_MIN
-#ifndef KEY_MAX
 #define KEY_MAX INT64_MAX
 #endif
 #endif

@@ -34,8 +34,8 @@ typedef struct gs_window_job {
 
 // A thread's scratch for one of the selections that a method makes together.
 typedef struct gs_selection_buffers {
+    double *step_by_count; // For each count that a window can have. The rest are for each output.
     int32_t *ranks;
-    double *steps; // Like `next_keys`, only for quantiles.
     char *keys;
     char *next_keys;
 } gs_selection_buffers;
@@ -57,7 +57,6 @@ typedef struct gs_window_block {
     gs_selection_buffers selections[GS_MAX_SELECTIONS];
     // For each count that a window can have
     int32_t *rank_by_count;
-    double *step_by_count;
     // For the methods
     int32_t *prefixes;
     uint32_t *tile_indices;
@@ -93,8 +92,11 @@ gs_status gs_rank_in_windows(const gs_window_block *block, gs_standings found);
 
 // A tile of `rows` rows, which starts at the block's cell `first`, and is not yet sorted.
 gs_window_tile gs_window_tile_at(const gs_window_block *block, size_t first, size_t rows,
-                                 size_t width);
+                                 size_t width, size_t pitch);
 
-// Readies a plane for the sorting of its tiles, given the first. No other may be wider.
-void gs_prepare_plane(const gs_window_block *block, const gs_window_tile *first);
-gs_status gs_sort_window_tile(const gs_window_block *block, const gs_window_tile *tile);
+// Readies some rows for the sorting of their tiles, given the one that starts them.
+void gs_prepare_tiles(const gs_window_block *block, const gs_window_tile *first);
+
+// The tile starts at `column` of the rows that were last prepared.
+gs_status gs_sort_window_tile(const gs_window_block *block, const gs_window_tile *tile,
+                              size_t column);

@@ -212,12 +212,12 @@ static void add_tiles(gs_window_plan *plan, int first_filtered, size_t lanes) {
 
 // If neighbours in memory belong to different planes, a block takes enough planes to use whole
 // cache lines.
-static void add_planes(gs_window_plan *plan, int first_filtered, size_t element_size) {
+static void add_planes(gs_window_plan *plan, int first_filtered) {
     const size_t plane_cells = cells_from(plan, first_filtered);
     size_t planes = GS_WINDOW_BLOCK / plane_cells;
     if (first_filtered > 0 && gs_magnitude(plan->axes[first_filtered - 1].strides[0]) <
                                   gs_magnitude(gs_last_axis(plan)->strides[0])) {
-        planes = gs_max(planes, gs_min(GS_BYTES_ACROSS_PLANES / element_size,
+        planes = gs_max(planes, gs_min(GS_BYTES_ACROSS_PLANES / plan->element_size,
                                        GS_MAX_BLOCK_OF_PLANES / plane_cells));
     }
     for (int axis = first_filtered - 1; axis >= 0 && planes > 1; axis--) {
@@ -230,7 +230,7 @@ static void add_planes(gs_window_plan *plan, int first_filtered, size_t element_
 
 // A tile is about twice as long as the window on each axis. In a larger one, each window takes
 // longer to search. In a smaller one, more of what is sorted is halo.
-static int shape_sorted_blocks(gs_window_plan *plan, size_t element_size) {
+static int shape_sorted_blocks(gs_window_plan *plan) {
     const size_t lanes = gs_cpu_kernels_for(sizeof(uint32_t))->lanes;
     const int first = order_for_sorting(plan, lanes);
     const size_t filtered_axes = (size_t)(plan->ndim - first);
@@ -248,20 +248,20 @@ static int shape_sorted_blocks(gs_window_plan *plan, size_t element_size) {
         add_tiles(plan, first, lanes);
     }
     if (!plan->bitsets.has_bands) {
-        add_planes(plan, first, element_size);
+        add_planes(plan, first);
     }
     return first;
 }
 
-void gs_shape_blocks(gs_window_plan *plan, size_t element_size) {
+void gs_shape_blocks(gs_window_plan *plan) {
     for (int axis = 0; axis < plan->ndim; axis++) {
         plan->axes[axis].outputs = 1;
     }
     int first_in_plane = 0;
     if (gs_method_sorts(plan->method)) {
-        first_in_plane = shape_sorted_blocks(plan, element_size);
+        first_in_plane = shape_sorted_blocks(plan);
     } else {
-        shape_unsorted_blocks(plan, gs_cpu_kernels_for(gs_max(element_size, 4))->lanes);
+        shape_unsorted_blocks(plan, gs_window_lanes(plan, plan->method));
     }
 
     plan->line_axis = find_line_axis(plan);

@@ -82,24 +82,43 @@ typedef struct gs_count_range {
     bool has_zeros;
 } gs_count_range;
 
+// How far each output's quantile lies from the nearer of its two elements: gs_step_for() of its
+// weight, or 0 if it falls on an element.
+typedef struct gs_quantile_steps {
+    const double *by_count;
+    const int32_t *counts; // For each output. If this is null, all have the first step.
+} gs_quantile_steps;
+
+// What select_in_lanes chooses from, for each form of key; see kernel/key_forms.h.
+typedef struct gs_lane_kernels {
+    void (*select_by_network)(const gs_window_plan *plan, const void *keys,
+                              const gs_selection *selections, size_t count);
+    void (*select_by_sorted_lanes)(const gs_window_plan *plan, const void *keys,
+                                   const gs_selection *selections, size_t count, void *scratch);
+} gs_lane_kernels;
+
+extern const gs_lane_kernels gs_avx512_windows_16, gs_avx2_windows_16, gs_neon_windows_16;
+extern const gs_lane_kernels gs_avx2_windows_doubles;
+
 typedef struct gs_window_kernels {
     // Returns the union of the cells' states. Unless that is 0, it has written them, and has put
     // the filler into the cells that do not count. `absent` is optional.
     unsigned (*mark_cells)(uint8_t *states, void *keys, const int32_t *absent, size_t count,
                            const gs_special_keys *special);
 
-    // The methods that keep a window in each lane
-    void (*select_by_network)(const gs_window_plan *plan, const void *keys,
-                              const gs_selection *selections, size_t count);
-    void (*select_by_sorted_lanes)(const gs_window_plan *plan, const void *keys,
-                                   const gs_selection *selections, size_t count, void *scratch);
+    // The methods that keep a window in each lane. `spare` has room for the keys, and `scratch` is
+    // of gs_sorted_lanes_scratch_size().
+    void (*select_in_lanes)(const gs_window_plan *plan, const void *keys,
+                            const gs_selection *selections, size_t count, void *spare,
+                            void *scratch);
     void (*rank_by_comparisons)(const gs_window_plan *plan, const void *keys, gs_standings found);
 
     // Sorting a tile. A key's prefix never falls as the key rises, and leaves `index_bits` clear.
     void (*make_prefixes)(int32_t *prefixes, const void *keys, size_t count, unsigned index_bits,
                           const gs_special_keys *special);
-    // Sorts a tile, given the prefixes of its cells. It gives up, and returns false, if they tell
-    // too few of its keys apart. `spare` has 4 bytes for each cell.
+    // Sorts a tile, given the prefixes of its cells, or null if its keys have up to 16 bits. It
+    // gives up, and returns false, if they tell too few of its keys apart. `spare` has 4 bytes for
+    // each cell.
     bool (*sort_by_prefixes)(const gs_window_tile *tile, const int32_t *prefixes,
                              unsigned index_bits, void *spare);
 
@@ -118,8 +137,7 @@ typedef struct gs_window_kernels {
                     const int32_t *positions, void *keys);
 
     // From selected keys to results. These are written as keys of integers with the results' bits.
-    // `steps` are gs_step_for() of the weights, or 0 for a quantile that falls on an element.
-    void (*interpolate)(void *results, const gs_selection *selection, const double *steps,
+    void (*interpolate)(char *results, const gs_selection *selection, gs_quantile_steps steps,
                         size_t count, const gs_quantile_formula *formula, const gs_key_map *map);
     // For one line. `states` are those of its own elements. They are read only with `counts`.
     void (*average_ranks)(double *results, gs_standings found, const int32_t *counts,
@@ -135,6 +153,9 @@ typedef struct gs_window_kernels {
                         uint8_t state, uint32_t *sums);
     // Sets the counts below `least` to 0.
     gs_count_range (*drop_low_counts)(int32_t *counts, size_t count, size_t least);
+    // For each output, the entry of `by_count` for its count.
+    void (*look_up_ranks)(int32_t *ranks, const int32_t *by_count, const int32_t *counts,
+                          size_t count);
     void (*search_band)(const gs_window_plan *plan, const gs_window_tile *tile,
                         const gs_band_search *search);
 } gs_window_kernels;

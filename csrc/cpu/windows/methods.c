@@ -1,12 +1,47 @@
 // Runs the plan's method on a block. For those that sort, this walks its planes and their tiles.
 #include "cpu/windows/block.h"
 
-// Sorts a plane as a tile of one row, so that a cell's index is its offset.
+// The part of a plane between the fillers at its two ends, which a border that cuts off leaves.
+static void trim_fillers(const gs_window_job *job, const char *keys, size_t *begin, size_t *end) {
+    // An integer can equal the filler, and then ranks need it to keep its place among its ties.
+    if (job->special.filler == job->special.last_number &&
+        job->windows->statistic == GS_RANK_OF_ELEMENT) {
+        return;
+    }
+    while (*begin + 1 < *end && gs_key_at(keys, job->key_size, *begin) == job->special.filler) {
+        ++*begin;
+    }
+    while (*begin + 1 < *end && gs_key_at(keys, job->key_size, *end - 1) == job->special.filler) {
+        --*end;
+    }
+}
+
+// Sorts a plane as a tile of one row, and notes each cell's position. The fillers at its ends need
+// no sorting, which halves the work where a window is as long as its series.
 static gs_status sort_plane(const gs_window_block *block, size_t plane, gs_window_tile *tile) {
-    const size_t cells = block->job->plan.plane_cells;
-    *tile = gs_window_tile_at(block, plane * cells, 1, cells);
-    gs_prepare_plane(block, tile);
-    return gs_sort_window_tile(block, tile);
+    const gs_window_job *job = block->job;
+    const size_t cells = job->plan.plane_cells;
+    const size_t size = job->key_size;
+    size_t begin = 0;
+    size_t end = cells;
+    trim_fillers(job, block->keys + (plane * cells * size), &begin, &end);
+    const size_t sorted = end - begin;
+    *tile = gs_window_tile_at(block, (plane * cells) + begin, 1, sorted, sorted);
+    gs_prepare_tiles(block, tile);
+    GS_TRY(gs_sort_window_tile(block, tile, 0));
+
+    uint32_t *positions = block->tile_positions;
+    job->kernels->invert_order(positions + begin, tile->indices, sorted);
+    for (size_t i = 0; i < begin; i++) {
+        positions[i] = (uint32_t)(sorted + i);
+    }
+    for (size_t i = end; i < cells; i++) {
+        positions[i] = (uint32_t)i;
+    }
+    gs_fill_span((gs_span){tile->sorted + (sorted * size), (ptrdiff_t)size, cells - sorted}, size,
+                 (uint64_t)job->special.filler);
+    tile->width = cells;
+    return GS_OK;
 }
 
 static gs_status select_by_cursor(const gs_window_block *block, const gs_selection *selections,
@@ -16,7 +51,6 @@ static gs_status select_by_cursor(const gs_window_block *block, const gs_selecti
     for (size_t plane = 0; plane < plan->plane_count; plane++) {
         gs_window_tile tile;
         GS_TRY(sort_plane(block, plane, &tile));
-        job->kernels->invert_order(block->tile_positions, tile.indices, tile.width);
         for (size_t line = 0; line < plan->plane_lines; line++) {
             const size_t skipped = ((plane * plan->plane_lines) + line) * plan->line_length;
             for (size_t i = 0; i < count; i++) {
@@ -94,12 +128,12 @@ static gs_status select_by_bitsets(const gs_window_block *block, const gs_select
     for (size_t plane = 0; plane < plan->plane_count; plane++) {
         for (size_t x = 0; x < plan->line_length; x += plan->bitsets.tile_outputs) {
             const size_t width = gs_min(plan->bitsets.tile_outputs, plan->line_length - x) + halo;
-            const gs_window_tile tile =
-                gs_window_tile_at(block, (plane * plan->plane_cells) + x, rows, width);
+            const gs_window_tile tile = gs_window_tile_at(block, (plane * plan->plane_cells) + x,
+                                                          rows, width, gs_last_axis(plan)->cells);
             if (x == 0) {
-                gs_prepare_plane(block, &tile);
+                gs_prepare_tiles(block, &tile);
             }
-            GS_TRY(gs_sort_window_tile(block, &tile));
+            GS_TRY(gs_sort_window_tile(block, &tile, x));
             const size_t first = (plane * plan->plane_lines * plan->line_length) + x;
             if (plan->bitsets.has_bands) {
                 GS_TRY(search_in_bands(block, &tile, ranks));
@@ -120,11 +154,9 @@ gs_status gs_select_in_windows(const gs_window_block *block, const gs_selection 
     const gs_window_job *job = block->job;
     switch (job->plan.method) {
     case GS_ROUTE_WINDOW_NETWORK:
-        job->kernels->select_by_network(&job->plan, block->keys, selections, count);
-        return GS_OK;
     case GS_ROUTE_WINDOW_SORTED_LANES:
-        job->kernels->select_by_sorted_lanes(&job->plan, block->keys, selections, count,
-                                             block->method_scratch);
+        job->kernels->select_in_lanes(&job->plan, block->keys, selections, count, block->spare,
+                                      block->method_scratch);
         return GS_OK;
     case GS_ROUTE_WINDOW_BITSETS:
         return select_by_bitsets(block, selections);
@@ -143,7 +175,6 @@ gs_status gs_rank_in_windows(const gs_window_block *block, gs_standings found) {
     for (size_t plane = 0; plane < plan->plane_count; plane++) {
         gs_window_tile tile;
         GS_TRY(sort_plane(block, plane, &tile));
-        job->kernels->invert_order(block->tile_positions, tile.indices, tile.width);
         job->kernels->rank_by_counting_tree(plan, &tile, block->tile_positions, found,
                                             block->method_scratch);
         found.less += plan->line_length * job->key_size;

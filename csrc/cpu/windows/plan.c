@@ -63,7 +63,23 @@ static void list_axes(gs_window_plan *plan, const gs_windows *windows, const gs_
     }
 }
 
-static gs_route choose_method(const gs_window_plan *plan, const gs_windows *windows, size_t lanes) {
+size_t gs_window_lanes(const gs_window_plan *plan, gs_route method) {
+    const size_t lanes = gs_cpu_kernels_for(gs_max(plan->element_size, 4))->lanes;
+    const bool has_narrow_keys = method == GS_ROUTE_WINDOW_NETWORK && plan->element_size <= 2;
+    return has_narrow_keys && lanes > 1 ? 2 * lanes : lanes;
+}
+
+static size_t most_cells_for_network(const gs_window_plan *plan, bool is_one_run) {
+    const size_t lanes = gs_window_lanes(plan, GS_ROUTE_WINDOW_NETWORK);
+    if (!is_one_run) {
+        return GS_NETWORK_CELLS + (GS_NETWORK_CELLS_PER_DOUBLING * gs_ceil_log2(gs_max(lanes, 2)));
+    }
+    return lanes > gs_window_lanes(plan, GS_ROUTE_WINDOW_SORTED_LANES) ? GS_MAX_NARROW_NETWORK_RUN
+                                                                       : GS_MAX_NETWORK_RUN;
+}
+
+static gs_route choose_method(const gs_window_plan *plan, const gs_windows *windows) {
+    const size_t lanes = gs_window_lanes(plan, GS_ROUTE_WINDOW_SORTED_LANES);
     const size_t cells = plan->window_cells;
     if (windows->statistic == GS_RANK_OF_ELEMENT) {
         const bool is_short = cells <= GS_COMPARED_CELLS_PER_LANE * lanes;
@@ -76,8 +92,7 @@ static gs_route choose_method(const gs_window_plan *plan, const gs_windows *wind
         filtered_axes += plan->axes[axis].window.size > 1;
     }
     const bool is_one_run = plan->is_box && filtered_axes <= 1;
-    const bool is_small =
-        cells <= (is_one_run ? GS_MAX_NETWORK_LINE : GS_NETWORK_CELLS_PER_LANE * gs_max(lanes, 2));
+    const bool is_small = cells <= most_cells_for_network(plan, is_one_run);
     if (cells <= GS_MAX_NETWORK_CELLS && gs_route_is_wanted(GS_ROUTE_WINDOW_NETWORK, is_small)) {
         return GS_ROUTE_WINDOW_NETWORK;
     }
@@ -101,26 +116,23 @@ static bool cursor_beats_bitsets(const gs_window_plan *plan) {
                                 GS_CELLS_PER_CURSOR_RUN * lanes * plan->run_count;
 }
 
-static gs_status plan_blocks(gs_window_plan *plan, gs_route method, const gs_windows *windows,
-                             size_t element_size) {
+static gs_status plan_blocks(gs_window_plan *plan, gs_route method, const gs_windows *windows) {
     plan->method = method;
-    gs_shape_blocks(plan, element_size);
+    gs_shape_blocks(plan);
     return gs_list_window_cells(plan, plan->is_box ? NULL : windows->footprint);
 }
 
 gs_status gs_plan_windows(gs_window_plan *plan, const gs_windows *windows, const gs_array *input,
                           const ptrdiff_t *result_strides) {
-    const size_t size = input->dtype.size;
-    *plan = (gs_window_plan){0};
+    *plan = (gs_window_plan){.element_size = input->dtype.size};
     list_axes(plan, windows, input, result_strides);
     const gs_window_plan unshaped = *plan;
-    const size_t lanes = gs_cpu_kernels_for(gs_max(size, 4))->lanes;
-    GS_TRY(plan_blocks(plan, choose_method(plan, windows, lanes), windows, size));
+    GS_TRY(plan_blocks(plan, choose_method(plan, windows), windows));
     if (plan->method == GS_ROUTE_WINDOW_BITSETS &&
         !gs_route_is_wanted(GS_ROUTE_WINDOW_BITSETS, !cursor_beats_bitsets(plan))) {
         gs_free_window_plan(plan);
         *plan = unshaped;
-        GS_TRY(plan_blocks(plan, GS_ROUTE_WINDOW_CURSOR, windows, size));
+        GS_TRY(plan_blocks(plan, GS_ROUTE_WINDOW_CURSOR, windows));
     }
     gs_note_route(plan->method);
     return GS_OK;

@@ -58,6 +58,7 @@ typedef struct gs_bitset_plan {
 
 typedef struct gs_window_plan {
     gs_route method;
+    size_t element_size;
     int ndim; // At least 2. The axes are in the order in which a block holds them.
     int line_axis;
     gs_block_axis axes[GS_MAX_DIMS + 1];
@@ -105,7 +106,10 @@ static inline size_t gs_tile_width(const gs_window_plan *plan) {
 // The parts of planning that have files of their own ----------------------------------------------
 
 // Puts the axes in the order that suits the plan's method, and gives the blocks their shape.
-void gs_shape_blocks(gs_window_plan *plan, size_t element_size);
+void gs_shape_blocks(gs_window_plan *plan);
+
+// How many windows a method that keeps one in each lane has in a vector.
+size_t gs_window_lanes(const gs_window_plan *plan, gs_route method);
 
 // For blocks that have their shape: lists the lines, the runs and, for bitsets, the rectangles.
 gs_status gs_list_window_cells(gs_window_plan *plan, const uint8_t *footprint);

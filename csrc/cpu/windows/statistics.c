@@ -32,7 +32,8 @@ static window_counts count_windows(const gs_window_block *block, unsigned states
 }
 
 // Fills in the rank and the step for each count in the range. Returns whether any step is not 0.
-static bool tabulate(const gs_window_block *block, size_t number, gs_count_range range) {
+static bool tabulate(const gs_window_block *block, size_t number, gs_count_range range,
+                     double *step_by_count) {
     const gs_window_job *job = block->job;
     bool interpolates = false;
     for (size_t count = range.least; count <= range.most; count++) {
@@ -42,13 +43,13 @@ static bool tabulate(const gs_window_block *block, size_t number, gs_count_range
         }
         const gs_position at = gs_position_of(job->formula, job->probabilities[number], count);
         block->rank_by_count[count] = (int32_t)at.low;
-        block->step_by_count[count] = at.high != at.low ? gs_step_for(at.weight) : 0;
+        step_by_count[count] = at.high != at.low ? gs_step_for(at.weight) : 0;
         interpolates |= at.high != at.low;
     }
     // A window with no result is searched like the others, so any rank of theirs will do.
     block->rank_by_count[0] = block->rank_by_count[range.most];
     if (job->probabilities) {
-        block->step_by_count[0] = 0;
+        step_by_count[0] = 0;
     }
     return interpolates;
 }
@@ -61,7 +62,7 @@ static bool is_an_element(const gs_window_job *job, const gs_selection *selectio
 static gs_selection ask_for(const gs_window_block *block, size_t number, window_counts counts,
                             const gs_selection_buffers *buffers) {
     const size_t outputs = block->job->plan.block_outputs;
-    const bool interpolates = tabulate(block, number, counts.range);
+    const bool interpolates = tabulate(block, number, counts.range, buffers->step_by_count);
     const bool varies = counts.range.least != counts.range.most;
     const gs_selection selection = {
         .ranks = varies ? buffers->ranks : NULL,
@@ -70,16 +71,11 @@ static gs_selection ask_for(const gs_window_block *block, size_t number, window_
         .next_keys = interpolates ? buffers->next_keys : NULL,
     };
     if (varies) {
-        for (size_t i = 0; i < outputs; i++) {
-            buffers->ranks[i] = block->rank_by_count[counts.each[i]];
-        }
+        gs_window_kernels_for(sizeof(int32_t))
+            ->look_up_ranks(buffers->ranks, block->rank_by_count, counts.each, outputs);
         for (size_t i = outputs; i < outputs + (GS_SLACK / sizeof(int32_t)); i++) {
             buffers->ranks[i] = (int32_t)selection.rank;
         }
-    }
-    for (size_t i = 0; i < outputs && !is_an_element(block->job, &selection); i++) {
-        buffers->steps[i] =
-            block->step_by_count[varies ? (size_t)counts.each[i] : counts.range.most];
     }
     return selection;
 }
@@ -92,7 +88,7 @@ static int64_t missing_key(const gs_codec *codec, gs_dtype dtype) {
 }
 
 static void write_selected(const gs_window_block *block, size_t number, window_counts counts,
-                           const gs_selection *selection, const double *steps) {
+                           const gs_selection *selection, const double *step_by_count) {
     const gs_window_job *job = block->job;
     const size_t outputs = job->plan.block_outputs;
     const gs_codec *codec = &job->input_codec;
@@ -100,6 +96,9 @@ static void write_selected(const gs_window_block *block, size_t number, window_c
     if (!is_an_element(job, selection)) {
         codec = &job->result_codec;
         results = block->results;
+        const gs_quantile_steps steps =
+            selection->ranks ? (gs_quantile_steps){step_by_count, counts.each}
+                             : (gs_quantile_steps){step_by_count + counts.range.most, NULL};
         job->kernels->interpolate(results, selection, steps, outputs, &job->formula,
                                   &job->input_codec.map);
     }
@@ -120,7 +119,8 @@ static gs_status compute_order_statistics(const gs_window_block *block, window_c
         }
         GS_TRY(gs_select_in_windows(block, selections, count));
         for (size_t i = 0; i < count; i++) {
-            write_selected(block, first + i, counts, &selections[i], block->selections[i].steps);
+            write_selected(block, first + i, counts, &selections[i],
+                           block->selections[i].step_by_count);
         }
         if (total > GS_MAX_SELECTIONS && gs_team_should_stop(block->self)) {
             return GS_CANCELLED;

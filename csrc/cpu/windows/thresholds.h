@@ -6,10 +6,13 @@ enum {
     // Choosing a method. Those that keep a window in each lane pay for every cell, so the more
     // lanes a vector has, the larger the windows on which they beat sorting.
     GS_MAX_NETWORK_CELLS = 64, // Two of the largest groups that the kernel sorts.
-    GS_NETWORK_CELLS_PER_LANE = 7,
-    GS_MAX_NETWORK_LINE = 6, // A longer 1-D window is sooner kept sorted than sorted afresh.
-    GS_SORTED_CELLS_PER_LANE = 24,
-    GS_COMPARED_CELLS_PER_LANE = 24,
+    GS_NETWORK_CELLS = 4,
+    GS_NETWORK_CELLS_PER_DOUBLING = 12, // Of the lanes.
+    GS_MAX_NETWORK_RUN = 6,         // A longer 1-D window is sooner kept sorted than sorted afresh,
+    GS_MAX_NARROW_NETWORK_RUN = 32, // unless the network has twice the lanes.
+    GS_SORTED_CELLS_PER_LANE = 14,
+    GS_COMPARED_CELLS_PER_LANE = 14,
+    GS_MIN_CELLS_AS_DOUBLES = 5, // Smaller windows do not repay the conversion.
     // The cursor's work on one run, counted in the cells that bitsets search in one lane.
     GS_CELLS_PER_CURSOR_RUN = 480,
 

@@ -5,13 +5,13 @@
 #include "cpu/windows/thresholds.h"
 
 gs_window_tile gs_window_tile_at(const gs_window_block *block, size_t first, size_t rows,
-                                 size_t width) {
+                                 size_t width, size_t pitch) {
     const gs_window_plan *plan = &block->job->plan;
     // All tiles of a plane use the indices of the widest, since they share its prefixes.
     const size_t widest = plan->method == GS_ROUTE_WINDOW_BITSETS ? gs_tile_width(plan) : width;
     return (gs_window_tile){
         .keys = block->keys + (first * block->job->key_size),
-        .pitch = plan->plane_cells / rows,
+        .pitch = pitch,
         .rows = rows,
         .width = width,
         .column_bits = (unsigned)gs_ceil_log2(widest),
@@ -29,12 +29,12 @@ static bool needs_prefixes(const gs_window_job *job) {
     return job->input->dtype.size > 2;
 }
 
-void gs_prepare_plane(const gs_window_block *block, const gs_window_tile *first) {
+void gs_prepare_tiles(const gs_window_block *block, const gs_window_tile *first) {
     const gs_window_job *job = block->job;
     const unsigned index_bits = index_bits_of(first);
     if (needs_prefixes(job) && index_bits <= GS_MAX_TILE_INDEX_BITS) {
-        job->kernels->make_prefixes(block->prefixes, first->keys, job->plan.plane_cells, index_bits,
-                                    &job->special);
+        job->kernels->make_prefixes(block->prefixes, first->keys, first->rows * first->pitch,
+                                    index_bits, &job->special);
     }
 }
 
@@ -69,16 +69,14 @@ static gs_status sort_in_full(const gs_window_block *block, const gs_window_tile
     return GS_OK;
 }
 
-gs_status gs_sort_window_tile(const gs_window_block *block, const gs_window_tile *tile) {
+gs_status gs_sort_window_tile(const gs_window_block *block, const gs_window_tile *tile,
+                              size_t column) {
     const gs_window_job *job = block->job;
     const unsigned index_bits = index_bits_of(tile);
     if (index_bits > GS_MAX_TILE_INDEX_BITS) {
         return sort_in_full(block, tile);
     }
-    const size_t first = (size_t)(tile->keys - block->keys) / job->key_size;
-    const int32_t *prefixes = needs_prefixes(job)
-                                  ? block->prefixes + (first % job->plan.plane_cells)
-                                  : (const int32_t *)tile->keys;
+    const int32_t *prefixes = needs_prefixes(job) ? block->prefixes + column : NULL;
     return job->kernels->sort_by_prefixes(tile, prefixes, index_bits, block->spare)
                ? GS_OK
                : sort_in_full(block, tile);

@@ -111,41 +111,51 @@ typedef struct search_state {
 } search_state;
 
 // Passes over `width` bits, of which `count` are set, in the lanes whose bit is not among them.
-// Returns `passed` in those lanes, and `stayed` in the others.
-GS_SPECIALIZED vec pass_over(search_state *s, vec count, key width, vec stayed, vec passed) {
-    const vec rank = s->rank;
-    s->rank = vec_if_greater(count, rank, rank, vec_subtract(rank, count));
-    s->position =
-        vec_if_greater(count, rank, s->position, vec_add(s->position, vec_broadcast(width)));
-    return vec_if_greater(count, rank, stayed, passed);
+// Returns all ones in the other lanes. The search chooses by such masks, and not by
+// vec_if_greater, which costs three times as much with AVX2 on Intel's cores.
+GS_SPECIALIZED vec pass_over(search_state *s, vec count, key width) {
+    const vec rest = vec_subtract(s->rank, count);
+    const vec stays = vec_signs(rest);
+    s->rank = vec_add(rest, count & stays);
+    s->position |= ~stays & vec_broadcast(width);
+    return stays;
+}
+
+GS_SPECIALIZED vec select_by(vec mask, vec yes, vec no) {
+    return no ^ ((yes ^ no) & mask);
 }
 
 // A binary search within the group of words that holds the bit.
 GS_SPECIALIZED vec search_group(search_state s, const vec group[GROUP_WORDS]) {
-    const vec in_first = vec_byte_popcounts(group[0]);
-    const vec in_pair = vec_sum_bytes(vec_add(in_first, vec_byte_popcounts(group[1])));
-    const vec second = vec_if_greater(in_pair, s.rank, group[1], group[3]);
-    vec word = pass_over(&s, in_pair, 2 * WORD_BITS, group[0], group[2]);
-    word = pass_over(&s, vec_sum_bytes(vec_byte_popcounts(word)), WORD_BITS, word, second);
-    GS_UNROLLED
-    for (int half = WORD_BITS / 2; half >= 1; half /= 2) {
-        const vec low = word & vec_broadcast((key)gs_index_mask((unsigned)half));
-        const vec in_bytes = half == 1 ? low : vec_byte_popcounts(low);
-        const vec count = half > 8 ? vec_sum_bytes(in_bytes) : in_bytes;
-        word = pass_over(&s, count, half, word, vec_shift_right(word, half));
-    }
-    return s.position;
+    const vec in_pair = vec_add(vec_byte_popcounts(group[0]), vec_byte_popcounts(group[1]));
+    vec stays = pass_over(&s, vec_sum_bytes(in_pair), 2 * WORD_BITS);
+    const vec first = select_by(stays, group[0], group[2]);
+    const vec second = select_by(stays, group[1], group[3]);
+    stays = pass_over(&s, vec_sum_bytes(vec_byte_popcounts(first)), WORD_BITS);
+    const vec word = select_by(stays, first, second);
+
+    // From here on, the position's low bits say how far to shift the word.
+    const vec word_start = s.position;
+    const vec in_bytes = vec_byte_popcounts(word);
+    s.position = vec_broadcast(0);
+    pass_over(&s, vec_sum_bytes(in_bytes & vec_broadcast(0xFFFF)), 16);
+    pass_over(&s, vec_shift_right(in_bytes, s.position) & vec_broadcast(0xFF), 8);
+    pass_over(&s, vec_byte_popcounts(vec_shift_right(word, s.position) & vec_broadcast(0xF)), 4);
+    const vec one = vec_broadcast(1);
+    const vec rest = vec_shift_right(word, s.position);
+    pass_over(&s, vec_add(rest & one, vec_shift_right(rest, one) & one), 2);
+    const vec is_second = (s.rank | ~vec_shift_right(word, s.position)) & one;
+    return word_start | s.position | is_second;
 }
 
 // The position in the band of each lane's set bit of that rank. A lane whose rank is negative gets
 // a meaningless one.
 GS_SPECIALIZED vec search_windows(const key *columns, const key *rows, size_t words, size_t terms,
                                   vec rank) {
-    const vec done = vec_broadcast(-1);
-    search_state state = {vec_broadcast(0), rank};
+    search_state state = {vec_broadcast(0), vec_broadcast(0)};
     vec holding[GROUP_WORDS] = {0};
-    vec position = vec_broadcast(0);
-    for (; vec_greater(rank, done); columns += GROUP_WORDS * LANES, rows += GROUP_WORDS) {
+    vec was_found = vec_signs(rank);
+    do {
         vec group[GROUP_WORDS] = {0};
         for (size_t term = 0; term < terms; term++) {
             GS_UNROLLED
@@ -154,18 +164,27 @@ GS_SPECIALIZED vec search_windows(const key *columns, const key *rows, size_t wo
                 group[i] |= vec_load(columns + (word * LANES)) & vec_broadcast(rows[word]);
             }
         }
-        // Each lane keeps the last group that it reached with a rank to spare.
         vec in_bytes = vec_broadcast(0);
         GS_UNROLLED
         for (size_t i = 0; i < GROUP_WORDS; i++) {
-            holding[i] = vec_if_greater(rank, done, group[i], holding[i]);
             in_bytes = vec_add(in_bytes, vec_byte_popcounts(group[i]));
         }
-        state.position = vec_if_greater(rank, done, position, state.position);
-        state.rank = vec_if_greater(rank, done, rank, state.rank);
-        rank = vec_subtract(rank, vec_sum_bytes(in_bytes));
-        position = vec_add(position, vec_broadcast(GROUP_WORDS * WORD_BITS));
-    }
+        // Each lane keeps the group in which its rank runs out.
+        const vec rest = vec_subtract(rank, vec_sum_bytes(in_bytes));
+        const vec is_found = vec_signs(rest);
+        const vec is_here = is_found ^ was_found;
+        GS_UNROLLED
+        for (size_t i = 0; i < GROUP_WORDS; i++) {
+            holding[i] |= group[i] & is_here;
+        }
+        state.rank |= rank & is_here;
+        state.position =
+            vec_add(state.position, ~is_found & vec_broadcast(GROUP_WORDS * WORD_BITS));
+        rank = rest;
+        was_found = is_found;
+        columns += GROUP_WORDS * LANES;
+        rows += GROUP_WORDS;
+    } while (vec_greater(rank, vec_broadcast(-1)));
     return search_group(state, holding);
 }
 
@@ -181,9 +200,8 @@ GS_SPECIALIZED void search_lines(const gs_window_plan *plan, band_sets sets, gs_
         if (vec_greater(rank, elsewhere)) {
             const vec found = search_windows(sets.window_columns, rows, sets.words, terms, rank);
             vec_store(search.positions + output,
-                      vec_if_greater(rank, elsewhere,
-                                     vec_add(found, vec_broadcast((key)search.begin)),
-                                     vec_load(search.positions + output)));
+                      select_by(~vec_signs(rank), vec_add(found, vec_broadcast((key)search.begin)),
+                                vec_load(search.positions + output)));
         }
     }
 }

@@ -65,16 +65,38 @@ static void count_cells(const gs_window_plan *plan, int32_t *counts, const uint8
 }
 
 static gs_count_range drop_low_counts(int32_t *counts, size_t count, size_t least) {
-    int32_t lowest = INT32_MAX;
-    int32_t highest = 0;
-    uint32_t lowest_kept_less_one = UINT32_MAX; // Zeros wrap round, and so never lower this.
-    for (size_t i = 0; i < count; i++) {
-        const int32_t kept = counts[i] < (int32_t)least ? 0 : counts[i];
-        const uint32_t less_one = (uint32_t)kept - 1;
-        counts[i] = kept;
-        lowest = kept < lowest ? kept : lowest;
-        highest = kept > highest ? kept : highest;
-        lowest_kept_less_one = less_one < lowest_kept_less_one ? less_one : lowest_kept_less_one;
+    for (size_t i = count; i < count + LANES; i++) {
+        counts[i] = counts[0]; // So that a whole last vector changes nothing.
     }
-    return (gs_count_range){lowest_kept_less_one + 1, (size_t)highest, lowest == 0};
+    const vec zero = vec_broadcast(0);
+    vec lowest = vec_broadcast(KEY_MAX);
+    vec lowest_kept = lowest;
+    vec highest = zero;
+    for (size_t i = 0; i < count; i += LANES) {
+        const vec given = vec_load(counts + i);
+        const vec is_low = vec_signs(vec_subtract(given, vec_broadcast((key)least)));
+        vec_store(counts + i, given & ~is_low);
+        lowest = vec_min(lowest, given);
+        lowest_kept = vec_min(lowest_kept, given | (is_low & vec_broadcast(KEY_MAX)));
+        highest = vec_max(highest, given & ~is_low);
+    }
+    key lanes[3][LANES];
+    vec_store(lanes[0], lowest);
+    vec_store(lanes[1], lowest_kept);
+    vec_store(lanes[2], highest);
+    gs_count_range range = {SIZE_MAX, 0, false};
+    for (size_t lane = 0; lane < LANES; lane++) {
+        range.has_zeros |= (size_t)lanes[0][lane] < least;
+        range.least = gs_min(range.least, (size_t)lanes[1][lane]);
+        range.most = gs_max(range.most, (size_t)lanes[2][lane]);
+    }
+    return range;
+}
+
+static void look_up_ranks(int32_t *restrict ranks, const int32_t *restrict by_count,
+                          const int32_t *restrict counts, size_t count) {
+    GS_UNROLLED_BY(4)
+    for (size_t i = 0; i < count; i++) {
+        ranks[i] = by_count[counts[i]];
+    }
 }

@@ -153,12 +153,24 @@ static bool finish_by_insertion(key *sorted, uint32_t *indices, size_t count) {
     return moves <= GS_MOVES_PER_CELL * count;
 }
 
+// For words that hold whole keys.
+static void split_words(uint32_t *restrict indices, key *restrict sorted, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        sorted[i] = (int32_t)(indices[i] & ~UINT32_C(0xFFFF));
+        indices[i] &= 0xFFFF;
+    }
+}
+
 static bool sort_by_prefixes(const gs_window_tile *tile, const int32_t *prefixes,
                              unsigned index_bits, void *spare) {
     const size_t count = tile->rows * tile->width;
-    make_words(tile->indices, prefixes, *tile);
+    make_words(tile->indices, prefixes ? prefixes : (const int32_t *)tile->keys, *tile);
     gs_cpu_kernels_for(sizeof(uint32_t))
         ->sort_rows(tile->indices, spare, 1, count, &(gs_lookahead){0});
+    if (!prefixes) {
+        split_words(tile->indices, (key *)tile->sorted, count);
+        return true;
+    }
     fetch_keys(*tile, count, index_bits, spare);
     return finish_by_insertion((key *)tile->sorted, tile->indices, count);
 }

@@ -9,6 +9,10 @@ typedef double real;
 #define REAL_FRACTION 52
 #endif
 
+enum {
+    STEPS_AT_ONCE = 256
+};
+
 static inline key_bits decode_key(key value, gs_key_map map) {
     const key_bits flipped = ((key_bits)value + (key_bits)map.bias) ^ (key_bits)map.flip;
     return flipped ^ ((key_bits)((key)flipped >> (KEY_BITS - 1)) & (key_bits)map.negative_flip);
@@ -66,10 +70,9 @@ GS_SPECIALIZED uint64_t quantile_between(key low, key high, double step,
                           step < 0 ? step + 1 : step);
 }
 
-static void interpolate(void *results, const gs_selection *selection, const double *steps,
-                        size_t count, const gs_quantile_formula *formula, const gs_key_map *map) {
-    const key *lows = (const key *)selection->keys;
-    const key *highs = selection->next_keys ? (const key *)selection->next_keys : lows;
+static void interpolate_some(void *results, const key *lows, const key *highs, const double *steps,
+                             size_t count, const gs_quantile_formula *formula,
+                             const gs_key_map *map) {
     const bool is_real = formula->source.fraction == REAL_FRACTION;
     if (is_real &&
         (formula->is_mean ? interpolate_reals(results, lows, highs, steps, count, *map, true)
@@ -82,6 +85,28 @@ static void interpolate(void *results, const gs_selection *selection, const doub
             const uint64_t bits = quantile_between(lows[i], highs[i], steps[i], formula, *map);
             gs_store_bits((char *)results + (i * size), size, bits >> (64 - (8 * size)));
         }
+    }
+}
+
+static void interpolate(char *results, const gs_selection *selection, gs_quantile_steps given,
+                        size_t count, const gs_quantile_formula *formula, const gs_key_map *map) {
+    const key *lows = (const key *)selection->keys;
+    const key *highs = selection->next_keys ? (const key *)selection->next_keys : lows;
+    const size_t size = formula->result.width == 64 ? 8 : 4;
+    double steps[STEPS_AT_ONCE];
+    for (size_t i = 0; i < STEPS_AT_ONCE && !given.counts; i++) {
+        steps[i] = given.by_count[0];
+    }
+    for (size_t first = 0; first < count; first += STEPS_AT_ONCE) {
+        const size_t length = gs_min(count - first, STEPS_AT_ONCE);
+        if (given.counts) {
+            GS_UNROLLED_BY(4)
+            for (size_t i = 0; i < length; i++) {
+                steps[i] = given.by_count[given.counts[first + i]];
+            }
+        }
+        interpolate_some(results + (first * size), lows + first, highs + first, steps, length,
+                         formula, map);
     }
 }
 

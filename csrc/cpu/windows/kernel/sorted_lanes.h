@@ -15,13 +15,6 @@ typedef struct lane_series {
     size_t ranks_per_lane;
 } lane_series;
 
-// Where 64-bit keys have no minimum, two choices are cheaper, and neighbouring ranks share a
-// comparison.
-GS_SPECIALIZED vec clamp(vec v, vec low, vec high) {
-    return KEY_BITS == 32 ? vec_max(low, vec_min(v, high))
-                          : vec_if_greater(low, v, low, vec_if_greater(high, v, v, high));
-}
-
 // `window` has a vector for each of its `size` ranks, and each lane holds its `oldest`.
 GS_SPECIALIZED void replace_key(key *window, size_t size, vec oldest, vec newest) {
     vec previous = vec_broadcast(KEY_MIN);
@@ -30,7 +23,7 @@ GS_SPECIALIZED void replace_key(key *window, size_t size, vec oldest, vec newest
     for (size_t i = 0; i + 1 < size; i++) {
         const vec next = vec_load(window + ((i + 1) * LANES));
         const vec kept = vec_if_greater(oldest, current, current, next);
-        vec_store(window + (i * LANES), clamp(newest, previous, kept));
+        vec_store(window + (i * LANES), vec_max(previous, vec_min(kept, newest)));
         previous = kept;
         current = next;
     }

@@ -11,14 +11,16 @@ static bool has_nan(const key *keys, size_t count, key last_number) {
 
 GS_SPECIALIZED unsigned mark(uint8_t *restrict states, key *restrict keys,
                              const int32_t *restrict absent, size_t count, key last_number,
-                             key filler) {
+                             key filler, bool has_absent) {
     uint8_t found = 0;
     for (size_t i = 0; i < count; i++) {
-        const key own_state = keys[i] > last_number ? GS_CELL_IS_NAN : GS_CELL_COUNTS;
-        const key state = absent && absent[i] != 0 ? GS_CELL_IS_ABSENT : own_state;
-        keys[i] = state == GS_CELL_COUNTS ? keys[i] : filler;
-        states[i] = (uint8_t)state;
-        found |= (uint8_t)state;
+        const key is_absent = has_absent ? -(key)(absent[i] != 0) : 0;
+        const key is_nan = -(key)(keys[i] > last_number) & ~is_absent;
+        const uint8_t state =
+            (uint8_t)((is_absent & GS_CELL_IS_ABSENT) | (is_nan & GS_CELL_IS_NAN));
+        keys[i] ^= (keys[i] ^ filler) & (is_absent | is_nan);
+        states[i] = state;
+        found |= state;
     }
     return found;
 }
@@ -28,9 +30,9 @@ static unsigned mark_cells(uint8_t *states, void *keys, const int32_t *absent, s
     const key last_number = (key)special->last_number;
     const key filler = (key)special->filler;
     if (absent) {
-        return mark(states, keys, absent, count, last_number, filler);
+        return mark(states, keys, absent, count, last_number, filler, true);
     }
     return last_number < filler && has_nan(keys, count, last_number)
-               ? mark(states, keys, NULL, count, last_number, filler)
+               ? mark(states, keys, NULL, count, last_number, filler, false)
                : 0;
 }

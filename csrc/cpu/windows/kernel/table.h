@@ -10,11 +10,10 @@ SIMD_BEGIN
 #include "cpu/windows/kernel/comparisons.h"
 #include "cpu/windows/kernel/counting_tree.h"
 #include "cpu/windows/kernel/cursor.h"
+#include "cpu/windows/kernel/key_forms.h"
 #include "cpu/windows/kernel/prefix_sort.h"
 #include "cpu/windows/kernel/results.h"
-#include "cpu/windows/kernel/sorted_lanes.h"
 #include "cpu/windows/kernel/states.h"
-#include "cpu/windows/kernel/two_networks.h"
 #if KEY_BITS == 32
 #include "cpu/windows/kernel/bitsets.h"
 #include "cpu/windows/kernel/counts.h"
@@ -22,8 +21,7 @@ SIMD_BEGIN
 
 const gs_window_kernels KERNELS = {
     .mark_cells = mark_cells,
-    .select_by_network = select_by_network,
-    .select_by_sorted_lanes = select_by_sorted_lanes,
+    .select_in_lanes = select_in_lanes,
     .rank_by_comparisons = rank_by_comparisons,
     .make_prefixes = make_prefixes,
     .sort_by_prefixes = sort_by_prefixes,
@@ -37,6 +35,7 @@ const gs_window_kernels KERNELS = {
 #if KEY_BITS == 32
     .count_cells = count_cells,
     .drop_low_counts = drop_low_counts,
+    .look_up_ranks = look_up_ranks,
     .search_band = search_band,
 #endif
 };

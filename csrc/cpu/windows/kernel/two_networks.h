@@ -95,13 +95,18 @@ GS_SPECIALIZED void pick_one_rank(key *target, const group groups[2], size_t ran
     }
 }
 
+// A rank as a key that any form of key can hold and compare. A higher rank has a lower key.
+static inline key key_for_rank(int32_t rank) {
+    return (key)(KEY_MAX - 1 - rank);
+}
+
 // Tries every rank that some output wants. Each replaces the results whose own rank is no lower.
 static void pick_own_ranks(key *target, const group groups[2], const int32_t *ranks, size_t added) {
     key wanted[STRETCH];
     int32_t lowest = INT32_MAX;
     int32_t highest = 0;
     for (size_t i = 0; i < STRETCH; i++) {
-        wanted[i] = ranks[i];
+        wanted[i] = key_for_rank(ranks[i]);
         lowest = ranks[i] < lowest ? ranks[i] : lowest;
         highest = ranks[i] > highest ? ranks[i] : highest;
     }
@@ -112,8 +117,9 @@ static void pick_own_ranks(key *target, const group groups[2], const int32_t *ra
         GS_UNROLLED
         for (size_t j = 0; j < GS_NETWORK_STRETCH; j++) {
             key *results = target + (j * LANES);
-            vec_store(results, vec_if_greater(vec_broadcast(rank), vec_load(wanted + (j * LANES)),
-                                              vec_load(results), found[j]));
+            vec_store(results, vec_if_greater(vec_load(wanted + (j * LANES)),
+                                              vec_broadcast(key_for_rank(rank)), vec_load(results),
+                                              found[j]));
         }
     }
 }
