@@ -29,6 +29,7 @@ static inline bool gs_has_vectors(unsigned features, unsigned registers) {
            (ebx & features) == features;
 }
 
+// Every processor with these also has LZCNT.
 static inline bool gs_has_avx2(void) {
     return gs_has_vectors(bit_AVX2 | bit_BMI | bit_BMI2, GS_SAVES_YMM);
 }

@@ -16,7 +16,7 @@ enum {
     MAX_HEIGHT = 768,
 };
 
-#define SIMD_BEGIN GS_BEGIN_TARGET("avx2,bmi,bmi2,popcnt")
+#define SIMD_BEGIN GS_BEGIN_TARGET("avx2,bmi,bmi2,lzcnt,popcnt")
 #define SIMD_END GS_END_TARGET
 
 SIMD_BEGIN

@@ -15,7 +15,7 @@ enum {
     MAX_HEIGHT = 640,
 };
 
-#define SIMD_BEGIN GS_BEGIN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,popcnt")
+#define SIMD_BEGIN GS_BEGIN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,lzcnt,popcnt")
 #define SIMD_END GS_END_TARGET
 
 SIMD_BEGIN
