@@ -57,14 +57,18 @@ class Filter(WindowOperation):
         output = request.output(a, a.shape, wanted, "K")
         if self.nan_policy == "raise":
             _refuse_nan(a, request.mask)
-        if dtype.kind in "biu" and request.mask is None and _may_be_empty(window):
-            _refuse_empty_windows(window, a)
+        mask = request.mask
+        if mask is None and _may_be_empty(window):
+            if request.is_masked:
+                mask = np.broadcast_to(False, a.shape)
+            elif dtype.kind in "biu":
+                _refuse_empty_windows(window, a)
 
         if wanted == dtype:
             a, result = request.apart_from_out(a), output
         else:
             result = request.blank(a.shape, dtype)
-        mask = None if request.mask is None else _with_an_axis(request.apart_from_out(request.mask))
+        mask = None if mask is None else _with_an_axis(request.apart_from_out(mask))
         request.operate("windows", [_with_an_axis(a), mask], [_with_an_axis(result)], parameters)
         request.result_mask = False if mask is None else _hidden_results(window, mask, result)
         if result is not output:

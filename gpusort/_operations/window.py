@@ -107,9 +107,8 @@ class WindowOperation(Operation):
 
 def _halo_of(extent: Extent) -> Halo:
     before, after = extent.before, extent.size - 1 - extent.before
-    if (
-        extent.border != Border.CUT_OFF
-    ):  # Reflected at a border, either side may reach the other way.
+    # Reflected at a border, either side may reach the other way.
+    if extent.border != Border.CUT_OFF:
         before = after = max(before, after)
     return Halo(before, after, extent.border == Border.WRAP)
 

@@ -119,10 +119,17 @@ def test_bands(isa, dtype, pattern):
         assert_identical(results["bitsets"], results["cursor"])
 
 
+def test_a_line_of_many_runs_is_followed_in_pieces():
+    a, comb = make(400, "float32", "random"), np.arange(60_000) % 2 == 0
+    got = gpusort.median_filter(a, footprint=comb, mode="wrap", device="cpu")
+    # The window holds every other element, and each of those 150 times.
+    assert_identical(got, np.tile([np.sort(a[parity::2])[100] for parity in (0, 1)], 200))
+
+
 def test_both_sides_of_the_change_to_bands():
-    a = make((8, 9), "float32", "random")
-    assert "bands" not in taken(gpusort.median_filter, a, size=100)
-    assert "bands" in taken(gpusort.median_filter, a, size=125)
+    a = make((70, 70), "float32", "random")
+    assert "bands" not in taken(gpusort.median_filter, a[:35, :35], size=32)
+    assert "bands" in taken(gpusort.median_filter, a, size=33)
 
 
 def test_tiles_whose_keys_share_prefixes_are_sorted_in_full(isa, dtype):

@@ -154,7 +154,9 @@ static void even_out(gs_block_axis *axis, size_t granule) {
 }
 
 static void grow(gs_window_plan *plan, growth g) {
-    plan->axes[plan->ndim - 1].outputs = g.granule;
+    for (int axis = g.first_axis; axis < plan->ndim; axis++) {
+        plan->axes[axis].outputs = granule_of(plan, axis, g);
+    }
     while (grow_once(plan, g)) {
     }
     for (int axis = g.first_axis; axis < plan->ndim; axis++) {
@@ -198,7 +200,7 @@ static void add_tiles(gs_window_plan *plan, int first_filtered, size_t lanes) {
     const size_t tile_cells = cells_from(plan, first_filtered);
     size_t band_size = tile_cells;
     plan->bitsets.tile_outputs = last->outputs;
-    plan->bitsets.has_bands = tile_cells > GS_MAX_UNBANDED_TILE;
+    plan->bitsets.has_bands = tile_cells > 2 * GS_MAX_SEARCHED_TILE;
     if (plan->bitsets.has_bands) {
         const size_t root = (size_t)1 << (gs_ceil_log2(GS_BAND_SQUARED_PER_CELL * tile_cells) / 2);
         // A band has a set for every row. The second bound keeps those to 8 bytes for each cell.
@@ -228,24 +230,47 @@ static void add_planes(gs_window_plan *plan, int first_filtered) {
     }
 }
 
-// A tile is about twice as long as the window on each axis. In a larger one, each window takes
-// longer to search. In a smaller one, more of what is sorted is halo.
+static size_t outputs_from(const gs_window_plan *plan, int first) {
+    size_t outputs = 1;
+    for (int axis = first; axis < plan->ndim; axis++) {
+        outputs *= plan->axes[axis].outputs;
+    }
+    return outputs;
+}
+
+// A tile is about twice as long as the window on each axis, or in a series a few times.
+static size_t tile_budget(const gs_window_plan *plan, int first_filtered) {
+    const size_t axes = (size_t)(plan->ndim - first_filtered);
+    const size_t boxes = axes == 1 ? GS_WINDOWS_PER_SERIES_TILE : (size_t)1 << gs_min(axes, 4);
+    return budget_for(plan, boxes, GS_MIN_WINDOW_TILE);
+}
+
+// The larger a tile, the longer each window takes to search, and the less of the sorting is halo.
+static void shape_tile_for_bitsets(gs_window_plan *plan, int first_filtered, size_t lanes) {
+    growth g = {first_filtered, tile_budget(plan, first_filtered), .granule = lanes};
+    if (plan->is_box && g.budget > GS_MAX_SEARCHED_TILE) {
+        g.budget = gs_max(g.budget, GS_MIN_BANDED_TILE);
+    }
+    grow(plan, g);
+    while (2 * g.budget <= GS_MAX_SEARCHED_TILE &&
+           cells_from(plan, first_filtered) >
+               GS_CELLS_PER_OUTPUT * outputs_from(plan, first_filtered)) {
+        g.budget *= 2;
+        grow(plan, g);
+    }
+}
+
+// Returns the first axis of a plane.
 static int shape_sorted_blocks(gs_window_plan *plan) {
     const size_t lanes = gs_cpu_kernels_for(sizeof(uint32_t))->lanes;
     const int first = order_for_sorting(plan, lanes);
-    const size_t filtered_axes = (size_t)(plan->ndim - first);
-    const size_t boxes =
-        filtered_axes == 1 ? GS_WINDOWS_PER_SERIES_TILE : (size_t)1 << gs_min(filtered_axes, 4);
-    const bool uses_bitsets = plan->method == GS_ROUTE_WINDOW_BITSETS;
-    // The cursor must fill a whole window at the start of each line.
-    grow(plan, (growth){
-                   .first_axis = first,
-                   .budget = budget_for(plan, boxes, GS_MIN_WINDOW_TILE),
-                   .granule = uses_bitsets ? lanes : 1,
-                   .line_cost = uses_bitsets ? 0 : GS_LINE_COST * gs_last_axis(plan)->window.size,
-               });
-    if (uses_bitsets) {
+    if (plan->method == GS_ROUTE_WINDOW_BITSETS) {
+        shape_tile_for_bitsets(plan, first, lanes);
         add_tiles(plan, first, lanes);
+    } else {
+        // The cursor must fill a whole window at the start of each line.
+        const size_t line_cost = GS_LINE_COST * gs_last_axis(plan)->window.size;
+        grow(plan, (growth){first, tile_budget(plan, first), .granule = 1, line_cost});
     }
     if (!plan->bitsets.has_bands) {
         add_planes(plan, first);

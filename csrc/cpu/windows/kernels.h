@@ -125,11 +125,12 @@ typedef struct gs_window_kernels {
     // Writes each cell's position, given the indices of a sorted tile of one row.
     void (*invert_order)(uint32_t *positions, const uint32_t *indices, size_t count);
 
-    // These two serve one line of a plane that was sorted as one row. The `positions` and the
-    // outputs start with its first window's. `scratch` is of gs_cursor_scratch_size().
+    // These two serve a line, or the first `length` outputs of one, in a plane that was sorted as
+    // one row. The `positions` and the outputs start with its first window's. `scratch` is of
+    // gs_cursor_scratch_size().
     void (*select_by_cursor)(const gs_window_plan *plan, const gs_window_tile *tile,
                              const uint32_t *positions, const gs_selection *selection,
-                             void *scratch);
+                             size_t length, void *scratch);
     void (*rank_by_counting_tree)(const gs_window_plan *plan, const gs_window_tile *tile,
                                   const uint32_t *positions, gs_standings found, void *scratch);
     // Fetches the keys at the positions that search_band found.

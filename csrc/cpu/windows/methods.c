@@ -1,5 +1,6 @@
 // Runs the plan's method on a block. For those that sort, this walks its planes and their tiles.
 #include "cpu/windows/block.h"
+#include "cpu/windows/thresholds.h"
 
 // The part of a plane between the fillers at its two ends, which a border that cuts off leaves.
 static void trim_fillers(const gs_window_job *job, const char *keys, size_t *begin, size_t *end) {
@@ -44,6 +45,25 @@ static gs_status sort_plane(const gs_window_block *block, size_t plane, gs_windo
     return GS_OK;
 }
 
+// A line goes in pieces, between which the call can be cancelled. Each starts with an empty window,
+// so it is long enough to repay filling that.
+static gs_status follow_line(const gs_window_block *block, const gs_window_tile *tile, size_t line,
+                             gs_selection selection) {
+    const gs_window_job *job = block->job;
+    const gs_window_plan *plan = &job->plan;
+    const size_t most = gs_max(GS_CURSOR_STEPS_PER_POLL, 2 * plan->window_cells) / plan->run_count;
+    for (size_t x = 0; x < plan->line_length; x += most) {
+        const gs_selection piece = gs_selection_from(&selection, x, job->key_size);
+        job->kernels->select_by_cursor(plan, tile,
+                                       block->tile_positions + plan->line_starts[line] + x, &piece,
+                                       gs_min(most, plan->line_length - x), block->method_scratch);
+        if (gs_team_should_stop(block->self)) {
+            return GS_CANCELLED;
+        }
+    }
+    return GS_OK;
+}
+
 static gs_status select_by_cursor(const gs_window_block *block, const gs_selection *selections,
                                   size_t count) {
     const gs_window_job *job = block->job;
@@ -53,14 +73,9 @@ static gs_status select_by_cursor(const gs_window_block *block, const gs_selecti
         GS_TRY(sort_plane(block, plane, &tile));
         for (size_t line = 0; line < plan->plane_lines; line++) {
             const size_t skipped = ((plane * plan->plane_lines) + line) * plan->line_length;
-            for (size_t i = 0; i < count; i++) {
-                const gs_selection own = gs_selection_from(&selections[i], skipped, job->key_size);
-                job->kernels->select_by_cursor(plan, &tile,
-                                               block->tile_positions + plan->line_starts[line],
-                                               &own, block->method_scratch);
-            }
-            if (plan->run_count > 1 && gs_team_should_stop(block->self)) {
-                return GS_CANCELLED;
+            for (const gs_selection *s = selections; s < selections + count; s++) {
+                GS_TRY(
+                    follow_line(block, &tile, line, gs_selection_from(s, skipped, job->key_size)));
             }
         }
     }

@@ -26,12 +26,19 @@ enum {
     GS_NETWORK_STRETCH = 4,           // Vectors of outputs that go through a network together.
     GS_LINE_COST = 64,                // Starting a line costs as much as reading this many cells.
     GS_WINDOWS_PER_LANE = 8,          // A series is cut into lanes if each gets this many.
-    GS_MAX_UNBANDED_TILE = 1 << 14,   // Bitsets search larger tiles in bands.
-    GS_BAND_SQUARED_PER_CELL = 400,   // Balances counting each band against searching one.
+
+    // The tiles of bitsets, in cells
+    GS_CELLS_PER_OUTPUT = 4,        // A tile that has more grows,
+    GS_MAX_SEARCHED_TILE = 1 << 12, // up to the size that is best searched whole.
+    GS_MIN_BANDED_TILE = 1 << 15,   // A box that needs more gets at least this, and bands.
+    GS_BAND_SQUARED_PER_CELL = 400, // Balances counting each band against searching one.
 
     // Sorting a tile by words of 32 bits, each a key's prefix above its cell's index
     GS_MAX_TILE_INDEX_BITS = 16,
     GS_MOVES_PER_CELL = 3, // If equal prefixes leave more disorder than this, the tile starts over.
+
+    // How many runs the cursor moves between polls for Ctrl-C
+    GS_CURSOR_STEPS_PER_POLL = 1 << 22,
 
     // Fewer threads work if their scratch would exceed both of these.
     GS_WINDOW_SCRATCH_PER_INPUT = 4,

@@ -123,9 +123,9 @@ GS_SPECIALIZED size_t next_position(const cursor *c) {
 
 // `positions` and the selection start at the line's first window. Before each step, the set lacks
 // the last cell of each run.
-GS_SPECIALIZED void follow_line(cursor c, const uint32_t *positions, const key *sorted,
-                                gs_selection selection, size_t length, const gs_cell_run *runs,
-                                size_t run_count) {
+GS_SPECIALIZED void follow(cursor c, const uint32_t *positions, const key *sorted,
+                           gs_selection selection, size_t length, const gs_cell_run *runs,
+                           size_t run_count) {
     for (const gs_cell_run *run = runs; run < runs + run_count; run++) {
         for (size_t i = 0; i + 1 < run->length; i++) {
             enter(&c, positions[run->offset + i]);
@@ -149,7 +149,7 @@ GS_SPECIALIZED void follow_line(cursor c, const uint32_t *positions, const key *
 // The scratch holds the words, and the bits that say which are occupied.
 static void select_by_cursor(const gs_window_plan *plan, const gs_window_tile *tile,
                              const uint32_t *positions, const gs_selection *selection,
-                             void *scratch) {
+                             size_t length, void *scratch) {
     const size_t word_count = (tile->width / 64) + 1;
     uint64_t *words = scratch;
     memset(words, 0, (word_count + (word_count / 64) + 1) * sizeof *words);
@@ -158,9 +158,8 @@ static void select_by_cursor(const gs_window_plan *plan, const gs_window_tile *t
     const key *sorted = (const key *)tile->sorted;
     if (plan->run_count == 1) {
         const gs_cell_run run = plan->runs[0];
-        follow_line(c, positions, sorted, *selection, plan->line_length, &run, 1);
+        follow(c, positions, sorted, *selection, length, &run, 1);
     } else {
-        follow_line(c, positions, sorted, *selection, plan->line_length, plan->runs,
-                    plan->run_count);
+        follow(c, positions, sorted, *selection, length, plan->runs, plan->run_count);
     }
 }
