@@ -19,6 +19,7 @@ ROW_LENGTHS = (8, 32, 100, 300, 5000, 50_000)
 ROW_DTYPES = ("float32", "int32", "float64", "int64")
 CUB_SHAPES = [(1, 10**7), (1, 10**8), (7, 9_000_001), (100, 10**6), (1000, 10**5), (10**4, 10**4)]
 CUB_SHAPES += [(25_000, 4000), (10**5, 1000), (3 * 10**6, 32)]
+OTHER_AXES = [((10**5, 1000), 0), ((10**6, 100), 0), ((10**7, 10), 0), ((10, 10**6, 10), 1)]
 PROFILED = [((10**4, 1000), 1), ((1000, 10**4), 0), ((100, 10**6), 1), ((10**8,), 0)]
 
 
@@ -78,6 +79,17 @@ def long_cases(session: Session) -> Iterator[Rows]:
     heavy_tail = np.floor((1 - rng.random(normal.size, "float32")) ** -3)
     yield Rows(f"1 x {normal.size:,}, floor(uniform ** -3)", heavy_tail)
     yield Rows(f"1 x {normal.size:,}, max(normal, 0)", np.maximum(normal, 0))
+
+
+def other_axes(session: Session) -> None:
+    def jobs(op: str) -> Iterator[Job]:
+        for shape, axis in OTHER_AXES:
+            job = session.example(op, shape, axis)
+            moved = gpusort.to_device(np.moveaxis(job.args[0], axis, -1), session.device)
+            yield job.against(last_axis=partial(job.function, moved))
+
+    for op in "sort", "argsort":
+        session.compare(f"Resident: {op}, beside the last axis", jobs(op), where="resident")
 
 
 def cub(session: Session) -> None:
@@ -140,12 +152,15 @@ def kernels(session: Session) -> None:
     jobs = [session.example(op, *it) for it, op in product(PROFILED, ("sort", "argsort"))]
     cases = [job.case for job in jobs]
     arrays = [gpusort.to_device(job.args[0], session.device) for job in jobs]
-    for case, a in zip(cases, arrays, strict=True):
-        profile(a, case.axis or 0, case.op)  # Builds the pipelines before the clocks are warmed.
+    calls = [
+        partial(job.function, a, job.case.axis or 0) for job, a in zip(jobs, arrays, strict=True)
+    ]
+    for call in calls:
+        call()  # Builds the pipelines before the clocks are warmed.
     bandwidth = fill_bandwidth(session)
     rows = []
-    for case, a in zip(cases, arrays, strict=True):
-        runs = [profile(a, case.axis or 0, case.op) for _ in range(5)]
+    for case, call in zip(cases, calls, strict=True):
+        runs = [profile(call) for _ in range(5)]
         median = sorted(runs, key=lambda steps: sum(step.seconds for step in steps))[2]
         for kernel, group in groupby(sorted(median), key=lambda step: step.kernel):
             steps = list(group)
@@ -159,4 +174,4 @@ def kernels(session: Session) -> None:
 
 if __name__ == "__main__":
     beside_peers = (sort, argsort, sort_rows, argsort_rows, with_indices, one_row, cub, fill)
-    main(__doc__, *beside_peers, patterns, recording, memory, kernels)
+    main(__doc__, *beside_peers, other_axes, patterns, recording, memory, kernels)

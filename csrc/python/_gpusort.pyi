@@ -38,7 +38,8 @@ def copy_offsets(
 # Only this thread runs signal handlers during a call.
 def set_main_thread(ident: int | None, /) -> None: ...
 
-# Runs a gs_request. With `is_dry_run` given, the result has the fields of each gs_profile_step.
+# Runs a gs_request. `profiling` is a list and whether to make a dry run. The list receives a list
+# with the fields of each gs_profile_step.
 def execute(
     device: Device | None,
     action: int,
@@ -52,9 +53,9 @@ def execute(
     stable: object = False,
     offsets: Operand | None = None,
     kept_offsets: Operand | None = None,
-    is_dry_run: bool = ...,
+    profiling: tuple[list[Any], bool] | None = None,
     /,
-) -> list[tuple[str, int, int, int, int, float]]: ...
+) -> None: ...
 
 # Runs a gs_call, and returns the operation's report if that is wanted, or else 0. The operation's
 # header in csrc/ops gives the order of its inputs, outputs and parameters.
@@ -67,7 +68,7 @@ def operate(
     offsets: Operand | None,
     parameters: tuple[float | NDArray[Any] | None, ...],
     wants_report: bool = False,
-    profiles: list[Any] | None = None,  # Receives a list, like the one that `execute` returns.
+    profiling: tuple[list[Any], bool] | None = None,  # As for `execute`.
     /,
 ) -> int: ...
 

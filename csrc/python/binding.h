@@ -144,8 +144,17 @@ static inline gs_py_device *gs_py_gpu_in(PyObject *device) {
 // Completes `request` with the operands, and runs it. False with an exception set.
 bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *operands);
 
-// A list with a tuple of the fields of each step.
-PyObject *gs_py_list_profile(const gs_profile *profile);
+// The profile of one call, and the Python list that receives it. That is null if none is wanted.
+typedef struct gs_py_profile {
+    PyObject *list;
+    gs_profile core;
+} gs_py_profile;
+
+// `profiling` is None, or a tuple of the list and whether the call is a dry run.
+bool gs_py_start_profile(PyObject *profiling, gs_py_profile *profile);
+
+// Appends a list with a tuple of the fields of each gs_profile_step.
+bool gs_py_end_profile(const gs_py_profile *profile);
 
 PyObject *gs_py_execute(PyObject *module, PyObject *args);
 PyObject *gs_py_pack(PyObject *module, PyObject *args);

@@ -71,13 +71,6 @@ static bool is_brief(const gs_call *call) {
     return largest <= GS_PY_BRIEF_SORT_ELEMENTS;
 }
 
-static bool append_profile(PyObject *profiles, const gs_profile *profile) {
-    PyObject *steps = gs_py_list_profile(profile);
-    const bool is_appended = steps && PyList_Append(profiles, steps) == 0;
-    Py_XDECREF(steps);
-    return is_appended;
-}
-
 PyObject *gs_py_operate(PyObject *Py_UNUSED(module), PyObject *args) {
     owned_call owned;
     owned.call = (gs_call){0};
@@ -88,12 +81,13 @@ PyObject *gs_py_operate(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *offsets = NULL;
     PyObject *parameters = NULL;
     int wants_report = 0;
-    PyObject *profiles = Py_None;
+    PyObject *profiling = Py_None;
+    gs_py_profile profile;
     const bool is_read =
         PyArg_ParseTuple(args, "OsO!O!iOO!|pO", &handle, &call->operation, &PyTuple_Type, &inputs,
                          &PyTuple_Type, &outputs, &call->axis, &offsets, &PyTuple_Type, &parameters,
-                         &wants_report, &profiles) &&
-        has_at_most(inputs, GS_MAX_INPUTS, "inputs") &&
+                         &wants_report, &profiling) &&
+        gs_py_start_profile(profiling, &profile) && has_at_most(inputs, GS_MAX_INPUTS, "inputs") &&
         has_at_most(outputs, GS_MAX_OUTPUTS, "outputs") &&
         has_at_most(parameters, GS_MAX_PARAMETERS, "parameters") &&
         view_all(inputs, false, call->inputs, owned.inputs) &&
@@ -105,16 +99,13 @@ PyObject *gs_py_operate(PyObject *Py_UNUSED(module), PyObject *args) {
     }
     gs_py_device *device = gs_py_gpu_in(handle);
     size_t report = 0;
-    gs_profile profile;
-    profile.is_dry_run = false;
-    profile.count = 0;
-    call->profile = profiles == Py_None ? NULL : &profile;
+    call->profile = profile.list ? &profile.core : NULL;
     gs_py_call running;
     gs_py_call_begin(&running, !device && is_brief(call));
     call->report = wants_report ? &report : NULL;
     call->interrupt = running.interrupt;
     const bool is_done = gs_py_call_end(&running, gs_operate(device ? device->core : NULL, call)) &&
                          (!device || gs_py_save_new_pipelines(device)) &&
-                         (!call->profile || append_profile(profiles, &profile));
+                         gs_py_end_profile(&profile);
     return is_done ? PyLong_FromSize_t(report) : NULL;
 }

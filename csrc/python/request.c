@@ -43,14 +43,31 @@ bool gs_py_run(gs_py_device *device, gs_request *request, const gs_py_operands *
     return is_ready && (!device || gs_py_save_new_pipelines(device));
 }
 
-PyObject *gs_py_list_profile(const gs_profile *profile) {
+bool gs_py_start_profile(PyObject *profiling, gs_py_profile *profile) {
+    int is_dry_run = 0;
+    profile->list = NULL;
+    if (profiling != Py_None &&
+        !PyArg_Parse(profiling, "(O!p)", &PyList_Type, &profile->list, &is_dry_run)) {
+        return false;
+    }
+    profile->core.is_dry_run = is_dry_run;
+    profile->core.count = 0;
+    return true;
+}
+
+bool gs_py_end_profile(const gs_py_profile *profile) {
+    if (!profile->list) {
+        return true;
+    }
     PyObject *steps = PyList_New(0);
-    for (const gs_profile_step *it = profile->steps; steps && it < profile->steps + profile->count;
-         it++) {
+    for (size_t i = 0; steps && i < profile->core.count; i++) {
+        const gs_profile_step *it = &profile->core.steps[i];
         gs_py_append(&steps, Py_BuildValue("sIIIKd", it->kernel, it->threads, it->items, it->ways,
                                            (unsigned long long)it->bytes, it->seconds));
     }
-    return steps;
+    const bool is_appended = steps && PyList_Append(profile->list, steps) == 0;
+    Py_XDECREF(steps);
+    return is_appended;
 }
 
 PyObject *gs_py_execute(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -61,22 +78,21 @@ PyObject *gs_py_execute(PyObject *Py_UNUSED(module), PyObject *args) {
     int stable = 0;
     PyObject *offsets[2] = {NULL};
     gs_py_layout layouts[2];
-    int is_dry_run = -1;
-    if (!PyArg_ParseTuple(args, "OiOO|OO!O!ippOOp", &device, &request.action, &operands.input,
+    PyObject *profiling = Py_None;
+    gs_py_profile profile;
+    if (!PyArg_ParseTuple(args, "OiOO|OO!O!ippOOO", &device, &request.action, &operands.input,
                           &operands.values, &operands.indices, &PyTuple_Type, &operands.carried,
                           &PyTuple_Type, &operands.reordered, &request.axis, &descending, &stable,
-                          &offsets[0], &offsets[1], &is_dry_run) ||
+                          &offsets[0], &offsets[1], &profiling) ||
+        !gs_py_start_profile(profiling, &profile) ||
         !gs_py_view(offsets[0], false, &request.offsets, &layouts[0]) ||
         !gs_py_view(offsets[1], false, &request.kept_offsets, &layouts[1])) {
         return NULL;
     }
-    gs_profile profile;
-    profile.is_dry_run = is_dry_run;
-    profile.count = 0;
     request.order = (gs_order){descending, stable};
-    request.profile = is_dry_run < 0 ? NULL : &profile;
-    return gs_py_run(gs_py_gpu_in(device), &request, &operands) ? gs_py_list_profile(&profile)
-                                                                : NULL;
+    request.profile = profile.list ? &profile.core : NULL;
+    return gs_py_none_if(gs_py_run(gs_py_gpu_in(device), &request, &operands) &&
+                         gs_py_end_profile(&profile));
 }
 
 PyObject *gs_py_pack(PyObject *Py_UNUSED(module), PyObject *args) {

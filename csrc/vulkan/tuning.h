@@ -24,7 +24,7 @@ typedef struct gs_sort_tuning {
     gs_shape tiles[GS_TILE_SHAPES]; // The size classes, among which the plan chooses.
     gs_shape merge;
     uint32_t merge_ways;
-    uint32_t rank_work; // A pass merges by rank while items times ways stays within this.
+    uint32_t rank_work; // A pass merges by counting while items times ways stays within this.
 
     // The sample sort takes rows from this length, in arrays from that size; longer rows need a
     // proportionally smaller array. A length of 0 means never, as do shapes that cannot run.
@@ -36,7 +36,7 @@ typedef struct gs_sort_tuning {
 
 // For top_k and the quantiles. With 64-bit keys, each shape has half as many items.
 typedef struct gs_select_tuning {
-    gs_shape row;    // The largest workgroup that holds a row in its registers.
+    gs_shape row;    // The largest workgroup of top_k that holds a row in its registers.
     gs_shape stream; // For longer rows, which are read a tile at a time.
     gs_shape minima;
     uint32_t stretch;     // The least that a workgroup reads of a row that it shares with others.
@@ -79,7 +79,7 @@ typedef struct gs_tuning {
     uint32_t cores;
     uint32_t dispatch_cost; // Per core.
     uint32_t memory_cost;   // Of reading and writing an item, in tenths.
-    uint32_t strided_cost; // Of each item's worth of memory that a strided access wastes, likewise.
+    uint32_t strided_cost;  // Likewise, of an item's worth of memory wasted by a strided access.
 
     uint32_t fast_kernels;
     uint32_t lanes; // Or the nearest subgroup size that the device has.

@@ -21,8 +21,9 @@ from .ragged import fault_in, read_offsets
 from .request import VALUES
 from .resident_views import as_middle_axis, copy_into, copy_of_view, take_along_last, transposed
 
-# While this holds a list, each operation appends the kernels that it ran, with their times.
-PROFILES: ContextVar[list[Any] | None] = ContextVar("PROFILES", default=None)
+# While this is set, each call of the core appends a list of its kernels to the list. The flag asks
+# for a dry run, in which none of them runs.
+PROFILING: ContextVar[tuple[list[Any], bool] | None] = ContextVar("PROFILING", default=None)
 
 
 def _operand_of(array: DeviceArray | None) -> Any:
@@ -90,6 +91,7 @@ class Resident(WithKernels):
                 self.stable,
                 _operand_of(offsets),
                 _operand_of(kept_offsets),
+                PROFILING.get(),
             )
         except ValueError as error:
             raise self._refusal(error) from None
@@ -112,7 +114,7 @@ class Resident(WithKernels):
         arrays = tuple(map(_operand_of, call.inputs)), tuple(map(_operand_of, call.outputs))
         rest = call.axis, _operand_of(offsets), call.parameters, call.wants_report
         try:
-            return core.operate(self.a._device.handle, call.name, *arrays, *rest, PROFILES.get())
+            return core.operate(self.a._device.handle, call.name, *arrays, *rest, PROFILING.get())
         except ValueError as error:
             raise self._refusal(error) from None
 

@@ -19,12 +19,13 @@ ITEM_CLASSES: dict[str, tuple[Literal["sort", "argsort"], str]] = {
 UNPLANNED = ("submission_items", "spin_microseconds", "lanes", "fill", "slot_bytes")
 LARGEST_SCALE = 10
 SIZE_CLASSES = 8
+TOP_K = 10  # The k of top_k's jobs.
 
 
 class Job(NamedTuple):
     """A call to time. It has as many rows as make up `scale` of the tuner's size, up to `rows`."""
 
-    op: Literal["sort", "argsort", "fill", "round trip"]
+    op: Literal["sort", "argsort", "top_k", "median", "fill", "round trip"]
     dtype: str
     length: int
     axis: int = 1
@@ -122,6 +123,21 @@ def _sample_sort_choices(item_class: str) -> Iterator[Choice]:
     yield Choice(f"{item_class}.sampled_work", _powers_of_two(20, 28), arrays)
 
 
+def _selection_choices() -> Iterator[Choice]:
+    def jobs(op: Literal["top_k", "median"], lengths: Sequence[int]) -> list[Job]:
+        return [Job(op, "float32", length, scale=LARGEST_SCALE) for length in lengths]
+
+    short = jobs("top_k", (100, 200, 400, 1000, 3000, 10_000))
+    long = jobs("top_k", (10**5, 10**8))
+    medians = jobs("median", (1000, 2000, 4000, 10_000, 10**5, 10**8))
+    yield Choice("select.row", _shapes((128, 256, 512), (16, 32)), [*short, *long])
+    yield Choice("select.minima", _shapes((64, 128, 256), (8, 16, 32)), long)
+    yield Choice("select.stream", _shapes((128, 256, 512), (8, 16, 32)), medians)
+    yield Choice("select.top_k_row", _powers_of_two(6, 10), short)
+    yield Choice("select.cell_row", _powers_of_two(9, 14), short)
+    yield Choice("select.quantile_row", _powers_of_two(10, 13), medians)
+
+
 def _sweep() -> Iterator[Choice]:
     jobs = every_kind_of_row("key32")
     transposed = _jobs("key32", (10_000, 10**6), axis=0, scale=LARGEST_SCALE)
@@ -155,4 +171,5 @@ def choices(items_per_second: float) -> list[Choice]:
         Choice("fill", _shapes((128, 256, 1024), (2, 4, 8)), fills, rounds=20),
         Choice("slot_bytes", _powers_of_two(20, 23), round_trips, rounds=8),
         *(list(_sweep()) * _SWEEPS),
+        *_selection_choices(),
     ]

@@ -11,10 +11,12 @@ from .._arrays.device_array import DeviceArray
 from .._devices.tuning.file import Value, to_parameters
 from .._devices.vulkan import OpenDevice
 from .._operations.creation import to_device
+from .._operations.quantiles import median
 from .._operations.sorting import argsort, fill, sort
+from .._operations.top_k import top_k
 from .._support.timing import time_once
 from .profile import profile
-from .space import UNPLANNED, Job
+from .space import TOP_K, UNPLANNED, Job
 
 _SAMPLING_SECONDS = 0.0007
 
@@ -68,7 +70,16 @@ class Stopwatch:
             return partial(sort, a.numpy(), job.axis, device=self.device)
         if job.op == "fill":
             return partial(fill, sort(a), 7)  # On a copy.
-        return partial(sort if job.op == "sort" else argsort, a, job.axis)
+        return self._resident_call(job)
+
+    def _resident_call(self, job: Job) -> Callable[[], object]:
+        """The call whose kernels stand for the job's. For copies and fills that is a sort."""
+        a = self._array(job)
+        if job.op == "top_k":
+            return partial(top_k, a, TOP_K, axis=job.axis)
+        if job.op == "median":
+            return partial(median, a, job.axis)
+        return partial(argsort if job.op == "argsort" else sort, a, job.axis)
 
     def _measure(self, key: Hashable, settings: Mapping[str, Value], job: Job) -> None:
         self.device.set_tuning(to_parameters(settings))
@@ -84,8 +95,7 @@ class Stopwatch:
         return self._keys[question]
 
     def _plan(self, job: Job) -> int:
-        op = "argsort" if job.op == "argsort" else "sort"
-        return hash(tuple(profile(self._array(job), job.axis, op, dry_run=True)))
+        return hash(tuple(profile(self._resident_call(job), dry_run=True)))
 
     def _array(self, job: Job) -> DeviceArray:
         size = self.size * job.scale

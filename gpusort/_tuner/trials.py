@@ -9,10 +9,12 @@ import numpy as np
 from .._devices.tuning.file import Value, kernel_of, to_parameters
 from .._devices.vulkan import DeviceInfo, OpenDevice
 from .._operations.creation import to_device
+from .._operations.quantiles import median
 from .._operations.sorting import argsort, fill, sort
+from .._operations.top_k import top_k
 from .._testing.inputs import make
 from .._testing.oracle import assert_equivalent, assert_identical, stable_order
-from .space import SIZE_CLASSES, Choice
+from .space import SIZE_CLASSES, TOP_K, Choice
 
 
 def fits(device: OpenDevice, settings: Mapping[str, Value]) -> bool:
@@ -24,8 +26,25 @@ def fits(device: OpenDevice, settings: Mapping[str, Value]) -> bool:
     return True
 
 
+def _check_selection(device: OpenDevice, settings: Mapping[str, Value], choice: Choice) -> None:
+    # These few rows must take the routes that the jobs' many do.
+    forced = {"select.top_k_work": 0, "select.cell_work": 0}
+    device.set_tuning(to_parameters({**settings, **forced}))
+    for job in choice.jobs:
+        a = make((2, min(job.length, 100_000)), job.dtype, "random")
+        resident = to_device(a, device)
+        if job.op == "median":
+            assert_identical(median(resident, 1).numpy(), np.median(a, 1))
+        else:
+            indices = top_k(resident, TOP_K, mode="smallest")[1]
+            assert_identical(indices.numpy(), stable_order(a, 1)[:, :TOP_K])
+
+
 def check(device: OpenDevice, settings: Mapping[str, Value], choice: Choice) -> None:
     """Raise AssertionError unless the kernel that `choice` is about agrees with NumPy."""
+    if choice.setting.startswith("select."):
+        _check_selection(device, settings, choice)
+        return
     op, dtype = choice.jobs[0].op, choice.jobs[0].dtype
     item_class, _, kernel = choice.setting.rpartition(".")
     item_class = item_class or "key32"

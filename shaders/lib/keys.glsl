@@ -5,7 +5,7 @@ bool has_flag(uint flag) { return (args.target.flags & flag) != 0; }
 const Bits SIGN = Bits(0, 0x80000000u);
 const uint UNIT_SHIFT = WIDE_KEYS ? 0 : 32 - 8 * ELEMENT_SIZE;
 
-// The lowest bit of an element. Mesa 22 miscompiles a specialized choice between whole vectors.
+// The lowest bit of an element, as a key. Mesa 22 miscompiles a specialized choice between whole vectors.
 Bits unit() { return Bits(WIDE_KEYS ? 1 : 0, WIDE_KEYS ? 0 : 1u << UNIT_SHIFT); }
 
 Bits key_add(Bits a, Bits b) { return WIDE_KEYS ? add64(a, b) : Bits(0, a.y + b.y); }
@@ -20,6 +20,7 @@ Bits flip_if_negative(Bits bits) {
     return bits ^ (magnitude & uint(int(bits.y) >> 31));
 }
 
+// The keys of the two zeros of a float, and the least key of a NaN.
 Bits high_zero() { return key_subtract(SIGN, args.target.bias); }
 
 Bits low_zero() { return key_subtract(high_zero(), unit()); }

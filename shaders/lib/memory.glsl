@@ -20,7 +20,7 @@ uvec2 add64(uvec2 a, uvec2 b) {
     return uvec2(low, a.y + b.y + carry);
 }
 
-// One instruction where `size` is a constant, so unrolled loops fold their counter into it.
+// The address `count` elements further on. With a constant `size` this is one multiply-add.
 Address advance(Address address, uint count, uint size) {
 #ifdef FAST
     return unpackUint2x32(packUint2x32(address) + uint64_t(count) * size);
@@ -79,11 +79,12 @@ Word word_at(Address words, uint number) { return Word(advance(words, number, 4)
 
 bool is_null(Address address) { return address == Address(0); }
 
-// An index as an element of 4 or 8 bytes.
+// An index, as the bits of an integer of 4 or 8 bytes.
 Bits index_bits(uint index, uint size) { return size == 8 ? Bits(index, 0) : Bits(0, index); }
 
-// A thread's share of a copy: its item i is element `first + i * step` of an array, and takes part
-// if `i * THREADS < reach`.
+// One thread's share of a copy between an array and registers. The thread's item i is element
+// `first + i * step` of the array. Near the array's end only the first few items take part, namely
+// those with `i * THREADS < reach`. That form spares a division, since each i is a constant.
 struct Sweep {
     uint first;
     uint step;

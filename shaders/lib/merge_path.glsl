@@ -7,42 +7,46 @@
 
 #include "lib/shared_items.glsl"
 
-// ITEMS is odd or a power of two. Threads' parts start that many slots apart, which is free of bank
-// conflicts in the first case and needs padding in the second.
-uint cell_of(uint slot) { return ITEMS % 2 == 1 ? slot : padded(slot); }
+// Where a slot lies in shared memory. Neighbouring threads work ITEMS slots apart. If ITEMS is odd,
+// they use different banks as it is. Otherwise it is a power of two, and padding separates them.
+uint shared_index(uint slot) { return ITEMS % 2 == 1 ? slot : padded(slot); }
 
-// `first_slot` is a multiple of ITEMS, so no padding falls within the part.
+// Writes the thread's items to consecutive slots. `first_slot` is a multiple of ITEMS, so no
+// padding falls between them.
 void write_items(uint first_slot, bool rising) {
-    uint cell = cell_of(first_slot);
+    uint at = shared_index(first_slot);
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        write_item(cell + i, items[rising ? i : ITEMS - 1 - i]);
+        write_item(at + i, items[rising ? i : ITEMS - 1 - i]);
     }
 }
 
 // Merges slots [begin, middle), rising, with [middle, end), falling. `items` receives the outputs
 // from number `diagonal` on.
 void merge_runs(uint begin, uint middle, uint end, uint diagonal) {
-    // The split is a pair of cursors this far apart.
+    // A binary search along the diagonal. Whatever share of its outputs the left run gives, the
+    // cursors of the two runs end up `gap` slots apart, so only the left one is searched for.
     uint gap = end - begin - diagonal;
     uint left = max(begin + gap, middle) - gap;
     uint limit = min(begin + diagonal, middle);
     while (left < limit) {
         uint probe = (left + limit) / 2;
-        if (less(read_item(cell_of(probe + gap)), read_item(cell_of(probe)))) {
+        if (less(read_item(shared_index(probe + gap)), read_item(shared_index(probe)))) {
             limit = probe;
         } else {
             left = probe + 1;
         }
     }
 
-    // The right cursor is kept negated, so that both advance by one and their sum is known at every
-    // step. One variable then follows whichever run gave the last output, and the other run's next
-    // item is held.
+    // The serial merge needs one load for each output, and no branch. `held` is the next item of one
+    // run, and `cursor` points at the next item of the other. The lesser of the two is the output
+    // and the greater is held, so the cursor changes runs whenever the held item wins. The right
+    // run's cursor is negated: then both count upwards, their sum grows by one with each output,
+    // and either can be computed from the other.
     int cursor = int(left);
     int sum = 1 - int(gap);
-    Item held = read_item(cell_of(left + gap - 1));
+    Item held = read_item(shared_index(left + gap - 1));
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        items[i] = read_item(cell_of(abs(cursor)));
+        items[i] = read_item(shared_index(abs(cursor)));
         cursor = (less(held, items[i]) ? sum + int(i) - cursor : cursor) + 1;
         order(items[i], held);
     }

@@ -31,7 +31,7 @@ layout(constant_id = 0) const uint THREADS = 1;
 layout(constant_id = 1) const uint ITEMS = 1;        // Per thread.
 layout(constant_id = 2) const uint ELEMENT_SIZE = 4; // In bytes.
 layout(constant_id = 3) const bool INDEXED = false;  // Whether indices travel with the keys.
-layout(constant_id = 4) const uint WAYS = 2;         // The most runs that one merge joins.
+layout(constant_id = 4) const uint WAYS = 2;         // Runs in a merge, buckets, or bins.
 
 const uint TILE = THREADS * ITEMS;
 

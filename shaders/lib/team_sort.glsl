@@ -1,12 +1,12 @@
 // Sorts a run in the registers of a team of consecutive threads: by a network in each thread, by
 // shuffles among each `lanes` of them, and then by merge path.
 
-const uint CELLS = PADDED_TILE;
+const uint SHARED_SLOTS = PADDED_TILE;
 #include "lib/merge_path.glsl"
 #include "lib/networks.glsl"
 
-// Afterwards each member holds the ITEMS outputs that follow the last member's, at least as far as
-// `wanted`. The whole workgroup calls.
+// `member` numbers the threads of a team. Afterwards member m holds the sorted items from number
+// m * ITEMS on, though those past the first `wanted` may be missing. The whole workgroup calls.
 void sort_team(uint thread, uint member, uint team_size, uint lanes, bool has_run, uint wanted) {
     sort_thread();
 #ifdef FAST

@@ -23,7 +23,7 @@ void load_keys(Sweep sweep, Address array) {
     }
 }
 
-// Likewise their indices. An element's is its position, counted from `row_start`.
+// Likewise their indices. In the first pass, an index is the element's position less `row_start`.
 void load_indices(Sweep sweep, Address array, uint row_start) {
     [[unroll]] for (uint i = 0; i < (INDEXED ? ITEMS : 0); i++) {
         items[i].index = sweep.first - row_start + i * sweep.step;
@@ -33,7 +33,8 @@ void load_indices(Sweep sweep, Address array, uint row_start) {
     }
 }
 
-// In a sort's last pass, turns the keys of `items`, all from one row, back into elements.
+// In a sort's last pass, turns the keys of `items`, all from one row, back into elements. A key
+// that stands for both zeros or for all NaNs cannot be decoded, so its element is read again.
 void decode_items(uint row) {
     if (!has_flag(GS_DECODES) || !has_flag(GS_WRITES_KEYS)) {
         return;

@@ -1,4 +1,4 @@
-// Merges one tile: the slices of up to WAYS runs between two splits.
+// Produces one tile of a merge pass, from the slices of up to WAYS runs that partition.comp found.
 //
 // Each pair of slices gets a team of as many threads as its items need. A team loads its pair and
 // merges it, and then neighbouring teams merge until one run is left. So one pass over memory does
@@ -11,7 +11,7 @@
 #include "lib/thread_items.glsl"
 #include "merge/slices.glsl"
 
-const uint CELLS = ITEMS % 2 == 1 ? TILE : PADDED_TILE;
+const uint SHARED_SLOTS = ITEMS % 2 == 1 ? TILE : PADDED_TILE;
 #include "lib/merge_path.glsl"
 
 const uint PAIRS = WAYS / 2;
@@ -47,13 +47,13 @@ void stage_pair(uint thread, uint first, uint end, Pair pair) {
         }
     }
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        write_item(cell_of(first * ITEMS + thread - first + i * team_size), items[i]);
+        write_item(shared_index(first * ITEMS + thread - first + i * team_size), items[i]);
     }
 }
 
 void main() {
     uint thread = gl_LocalInvocationIndex;
-    uvec4 heading = heading_of(group_id()).value;
+    uvec4 header = header_of(group_id()).value;
 
     // Team p is threads [bounds[p], bounds[p + 1]). Spare threads follow the last team.
     uint bounds[PAIRS + 1];
@@ -72,9 +72,9 @@ void main() {
             pair = candidate;
         }
     }
-    // An empty tile's slices are never written. Those of another cross only if the caller let
-    // another thread write to the buffers meanwhile.
-    if (size != heading.y || size == 0) {
+    // The partition writes no slices for an empty tile. Otherwise they can disagree with the header
+    // only if another thread wrote to the input meanwhile, and merging them could overrun the tile.
+    if (size != header.y || size == 0) {
         return;
     }
 
@@ -98,13 +98,13 @@ void main() {
         merge_threads(thread, first, middle, end, size);
     }
 
-    decode_items(heading.z);
+    decode_items(header.z);
     barrier();
     write_items(thread * ITEMS, true);
     barrier();
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        items[i] = read_item(cell_of(thread) + i * cell_of(THREADS));
+        items[i] = read_item(shared_index(thread) + i * shared_index(THREADS));
     }
     uint inner = args.target.inner;
-    store_items(sweep_of(thread, size, heading.x + thread * inner, THREADS * inner));
+    store_items(sweep_of(thread, size, header.x + thread * inner, THREADS * inner));
 }

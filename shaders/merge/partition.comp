@@ -1,14 +1,15 @@
-// Cuts the outputs of each merge into tiles, and finds the split at the end of
-// each: how far into every run that diagonal reaches. Equal keys go in the order of their runs,
-// which is that of their indices unless a scatter has shuffled them.
+// Merge path for several runs at once. It cuts the outputs of each merge into tiles, and finds for
+// the end of each tile how many of the outputs so far come from every run. Equal keys go in the
+// order of their runs. That is the order of their indices, unless a sample sort has shuffled them.
 //
-// The search is a chain of dependent loads, so a team of WAYS * PROBES threads shortens it. In each
-// round the team samples every run at PROBES steps past its cursor, and the cursors move over the
-// PROBES least samples. Less than one step of each other run can precede the last of those, so with
+// The search is a chain of dependent loads, so a team of WAYS * PROBES threads shortens it. Each
+// run has a cursor, which starts at its beginning. In each round the team samples every run at
+// PROBES equal steps past its cursor, and the cursors move over the PROBES least of all samples.
+// Less than one step of each other run can precede the last of those, so with
 //
 //     PROBES * step + (WAYS - 1) * (step - 1) <= the items that remain to be taken
 //
-// no cursor passes the split. About (WAYS - 1) / (PROBES + WAYS - 1) of the rest is left each time.
+// no cursor goes too far. About (WAYS - 1) / (PROBES + WAYS - 1) of the rest is left each time.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
@@ -23,12 +24,13 @@
 const uint PROBES = ITEMS; // A power of two.
 const uint TEAM = WAYS * PROBES;
 
-shared uvec2 samples[THREADS]; // A tie-break, and the key's high word.
+shared uvec2 samples[THREADS]; // A tie-break, then the key's high word.
 shared uint low_words[THREADS];
 shared uint steps_taken[THREADS / PROBES];
 shared uint rounds_needed;
 
-// Keeping only its top two bits puts all tiles' samples on one coarse grid, which stays in cache.
+// Rounds a step down to its top two bits. All tiles then sample the same few positions, which stay
+// in the cache.
 uint round_step(uint longest) {
     uint shift = max(findMSB(longest), 1) - 1;
     return max(longest >> shift << shift, 1);
@@ -39,8 +41,9 @@ bool follows(uint thread, Item item) {
     return pair_less(item, Item(key, samples[thread].x));
 }
 
-// Each thread ranks its sample by a binary search of every run's. The one that holds the last of
-// the team's `steps` least has thereby counted how many of those each run has.
+// Sets `steps_taken` to how many of the team's `steps` least samples each run has. Every thread
+// ranks its own sample, by a binary search among the samples of each run. The thread whose rank is
+// exactly `steps` has then found those counts.
 void take_least_samples(uint team, Item mine, uint steps) {
     uint counts[WAYS];
     uint rank = 0;
@@ -62,7 +65,7 @@ void take_least_samples(uint team, Item mine, uint steps) {
 
 // Takes `remaining` items from the team's runs, and returns where that leaves this thread's run.
 // The whole workgroup calls.
-uint find_split(uint cursor, uint end, uint remaining) {
+uint find_slice_end(uint cursor, uint end, uint remaining) {
     uint thread = gl_LocalInvocationIndex;
     if (thread == 0) {
         rounds_needed = 1;
@@ -119,23 +122,23 @@ void main() {
     uint first = run_begin(merge, way);
     uint last = run_begin(merge, way + 1);
     bool takes_all = end == merge.size;
-    uint split = find_split(takes_all ? last : first, last, exists && !takes_all ? end : 0);
+    uint slice_end = find_slice_end(takes_all ? last : first, last, exists && !takes_all ? end : 0);
     if (!exists || thread % PROBES != 0) {
         return;
     }
 
-    // A split ends one tile's slices and begins the next one's.
+    // Where one tile's slice ends, the next tile's begins.
     if (way == 0) {
         uint position = output_position(merge, begin, args.target_inner);
-        heading_of(tile).value =
+        header_of(tile).value =
             is_listed ? uvec4(merge.begin + begin, end - begin, span.x / args.original_length, 0)
                       : uvec4(position, end - begin, row, 0);
     }
     if (begin == 0) {
         Word(slice_address(tile, way)).value = first;
     }
-    Word(advance(slice_address(tile, way), 1, 4)).value = split;
+    Word(advance(slice_address(tile, way), 1, 4)).value = slice_end;
     if (end < merge.size) {
-        Word(slice_address(tile + 1, way)).value = split;
+        Word(slice_address(tile + 1, way)).value = slice_end;
     }
 }

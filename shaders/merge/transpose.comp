@@ -14,7 +14,7 @@ const bool WIDE = ELEMENT_SIZE == 8;
 shared uint tile[(WIDE ? 2 : 1) * PADDED_TILE];
 
 // Sizes and places are (line, column) in the source.
-struct Window {
+struct Region {
     uint matrix; // Where it begins, in both arrays.
     uvec2 matrix_size;
     uvec2 corner;
@@ -23,7 +23,7 @@ struct Window {
 
 // Groups go across the matrix's shorter side first. Neighbouring tiles share the cache lines at
 // their edges, and a line that leaves the cache half written costs a read and a second write.
-Window find_window() {
+Region find_region() {
     uvec2 size = uvec2(args.lines, args.columns);
     uvec2 full = uvec2(TILE >> findLSB(args.tile_width), args.tile_width);
     uvec2 tiles = ((size - 1) >> findLSB(full)) + 1;
@@ -31,15 +31,15 @@ Window find_window() {
     uvec2 across = divide(group_id(), is_tall ? tiles.y : tiles.x);
     uvec2 along = divide(across.x, is_tall ? tiles.x : tiles.y);
     uvec2 corner = (is_tall ? uvec2(along.y, across.y) : uvec2(across.y, along.y)) * full;
-    return Window(along.x * size.x * size.y, size, corner, min(full, size - corner));
+    return Region(along.x * size.x * size.y, size, corner, min(full, size - corner));
 }
 
-void load_window(uint thread, Window window) {
+void load_region(uint thread, Region region) {
     uint shift = findLSB(args.tile_width);
     uvec2 place = uvec2(thread >> shift, thread & (args.tile_width - 1));
-    uint pitch = window.matrix_size.y;
-    uint first = window.matrix + (window.corner.x + place.x) * pitch + window.corner.y + place.y;
-    uint slots = place.y < window.size.y ? window.size.x << shift : 0;
+    uint pitch = region.matrix_size.y;
+    uint first = region.matrix + (region.corner.x + place.x) * pitch + region.corner.y + place.y;
+    uint slots = place.y < region.size.y ? region.size.x << shift : 0;
     Sweep sweep = sweep_of(thread, slots, first, (THREADS >> shift) * pitch);
     Bits elements[ITEMS];
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
@@ -49,26 +49,27 @@ void load_window(uint thread, Window window) {
         }
     }
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        uint cell = padded(thread) + i * padded(THREADS);
-        tile[cell] = elements[i].y;
+        uint at = padded(thread) + i * padded(THREADS);
+        tile[at] = elements[i].y;
         if (WIDE) {
-            tile[PADDED_TILE + cell] = elements[i].x;
+            tile[PADDED_TILE + at] = elements[i].x;
         }
     }
 }
 
-// Threads go down the columns with no gaps, so that short ones are stored in whole cache lines too.
-void store_window(uint thread, Window window, uint size) {
-    uint lines = window.size.x;
+// Consecutive threads go down one column and on into the next, so that even short columns are
+// stored in whole cache lines.
+void store_region(uint thread, Region region, uint size) {
+    uint lines = region.size.x;
     uvec2 place = divide(thread, lines).yx;
     uvec2 stride = divide(THREADS, lines).yx;
-    uint pitch = window.matrix_size.x;
-    uint corner = window.matrix + window.corner.y * pitch + window.corner.x;
+    uint pitch = region.matrix_size.x;
+    uint corner = region.matrix + region.corner.y * pitch + region.corner.x;
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        if (place.y < window.size.y) {
-            uint cell = padded(place.x * args.tile_width + place.y);
-            Bits bits = INDEXED ? index_bits(tile[cell], size)
-                                : Bits(WIDE ? tile[PADDED_TILE + cell] : 0, tile[cell]);
+        if (place.y < region.size.y) {
+            uint at = padded(place.x * args.tile_width + place.y);
+            Bits bits = INDEXED ? index_bits(tile[at], size)
+                                : Bits(WIDE ? tile[PADDED_TILE + at] : 0, tile[at]);
             store(advance(args.target, corner + place.y * pitch + place.x, size), size, bits);
         }
         place += stride;
@@ -78,12 +79,12 @@ void store_window(uint thread, Window window, uint size) {
 
 void main() {
     uint thread = gl_LocalInvocationIndex;
-    Window window = find_window();
-    load_window(thread, window);
+    Region region = find_region();
+    load_region(thread, region);
     barrier();
     if (INDEXED && args.target_size == 8) {
-        store_window(thread, window, 8);
+        store_region(thread, region, 8);
     } else {
-        store_window(thread, window, ELEMENT_SIZE);
+        store_region(thread, region, ELEMENT_SIZE);
     }
 }

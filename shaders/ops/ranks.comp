@@ -21,7 +21,8 @@ uint row_around(uint element) {
     return row;
 }
 
-// How many equal elements lie next to this one in a direction, of the `most` that could.
+// How many equal elements lie next to this one in a direction, up to `most`. The search gallops, so
+// an element without ties costs one load.
 uint count_ties(Row row, uint position, int direction, uint most, Bits key) {
     uint ties = 0;
     uint step = 1;
@@ -47,9 +48,11 @@ void main() {
         return;
     }
     Bits key = key_at(row, position);
-    Bits telling = args.skips_nan != 0 ? key : key_at(row, row.size - 1);
-    bool is_missing = key_less(args.last_present, telling);
+    // Unless NaN is skipped, one anywhere spoils the row, and it would be the last element.
+    Bits deciding = args.skips_nan != 0 ? key : key_at(row, row.size - 1);
+    bool is_missing = key_less(args.last_present, deciding);
 
+    // An average rank can end in a half, so ranks are computed doubled.
     uint twice = 2 * position + 2;
     if (is_missing && !is_null(args.report)) {
         Word(args.report).value = 1;
@@ -62,9 +65,9 @@ void main() {
     }
     if (!is_null(args.tree)) {
         uint first_place = is_ragged ? row.start : row_number * row.size;
-        twice = 2 * (count_runs(first_place + position) - count_runs(first_place) + 1);
+        twice = 2 * (count_groups(first_place + position) - count_groups(first_place) + 1);
     }
-    // Those of ragged rows count from the array's start.
+    // The indices of ragged rows count from the array's start.
     uint index = min(word_at(args.indices, number).value, args.sorted.row_length - 1);
     uint target = (is_ragged ? 0 : row.start) + index * args.sorted.inner;
     WordPair(advance(args.result, target, 8)).value =

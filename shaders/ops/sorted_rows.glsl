@@ -1,11 +1,11 @@
-// The rows of `args.sorted`, equal or ragged, as a last step reads them.
+// The rows of `args.sorted`, equal or ragged, as an operation reads them.
 
 struct Row {
     uint start;
     uint size;
 };
 
-// The sort has checked it, but it may have changed since.
+// The sort has checked the offsets, but another thread may have changed them since.
 uint offset_at(uint number) {
     uint size = args.sorted.offset_size;
     Bits bits = load_element(args.sorted.offsets, number, size);

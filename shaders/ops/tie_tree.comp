@@ -7,8 +7,9 @@
 #define CONSTANTS gs_tie_tree_constants
 #include "ops/ties.glsl"
 
-// Whether a row's first element starts a run makes no difference within the row.
-uint mark_runs(uint first) {
+// A row's first element may equal the last of the row before. That does no harm, since a dense rank
+// counts only the groups that start after its row's first place.
+uint mark_groups(uint first) {
     uint marks = 0;
     Bits previous = Bits(0);
     for (uint place = max(first, 1) - 1; place < min(first + 32, args.count); place++) {
@@ -37,6 +38,6 @@ void main() {
     if (number < groups) {
         bool marks = args.level == 0;
         word_at(args.tree, (marks ? groups : args.level + args.level_size) + number).value =
-            marks ? mark_runs(32 * number) : scan_words(32 * number);
+            marks ? mark_groups(32 * number) : scan_words(32 * number);
     }
 }

@@ -1,8 +1,9 @@
-// Runs of equal elements in sorted rows, and a tree that counts the runs before any place.
+// Groups of equal elements in sorted rows, and a tree that counts the groups before any place.
 //
 // A place numbers the elements row after row. Level 0 of the tree has a bit for each place where
-// a run starts. Each higher level has, for each word of the level below, the count of those that
-// precede it within its group of 32 words. The levels lie end to end.
+// a group starts. Level 1 has an entry for each word of level 0, and each higher level one for each
+// 32 entries of the level below. An entry counts the groups that start before it, but only among
+// its 32 siblings, so a query adds one entry from each level. The levels lie end to end.
 
 #include "lib/prelude.glsl"
 #include "lib/memory.glsl"
@@ -15,15 +16,15 @@ Bits key_at(Row row, uint position) {
     return encode(load_element(args.sorted.values, place_in(row, position), ELEMENT_SIZE));
 }
 
-// Those that start at or before the place.
-uint count_runs(uint place) {
+// How many groups start at or before the place.
+uint count_groups(uint place) {
     uint words = ceil_div(args.count, 32);
-    uint runs = bitCount(word_at(args.tree, place / 32).value << (31 - place % 32));
+    uint groups = bitCount(word_at(args.tree, place / 32).value << (31 - place % 32));
     uint level = words;
     for (uint word = place / 32; word != 0; word /= 32) {
-        runs += word_at(args.tree, level + word).value;
+        groups += word_at(args.tree, level + word).value;
         level += words;
         words = ceil_div(words, 32);
     }
-    return runs;
+    return groups;
 }

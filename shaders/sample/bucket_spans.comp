@@ -1,5 +1,5 @@
-// Adds up the pieces of one first-level bucket into its span, and cuts it into the tasks of the
-// second level.
+// Prepares the second level of splitting. One workgroup serves one bucket of the first: it adds up
+// the bucket's pieces to find its span, and cuts it into tasks of one tile each.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #pragma no_baseline
@@ -11,12 +11,13 @@
 #include "lib/scan.glsl"
 #include "sample/pieces.glsl"
 
-// The fields of a Stretch. Its end is known only to the thread that begins the next.
+// The fields of a Stretch are written one by one, since only the thread that begins the next stretch
+// knows where this one ends.
 const uint FIRST_PIECE = 0, END_PIECE = 1, POSITION = 2, SKIPPED = 3;
 
 Piece pieces[ITEMS];
 
-// Loads the thread's among the TILE pieces from `first` on, and returns their sums.
+// Loads the thread's share of the TILE pieces from `first` on, and returns their sums.
 Piece load_pieces(uint thread, uint first, uint end) {
     Piece sums = Piece(0, 0);
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {

@@ -5,9 +5,11 @@
 // so its copies are shared among all the buckets that it bounds, by their indices. Keys without an
 // index cannot be told apart, and draw one at random.
 //
-// A path has a bit for each turn to the right, the first turn lowest, so it is its bucket's number
-// reversed. Each level's nodes lie in the order of their paths. A node is then numbered as the path
-// that turns right there, and the upper levels are free of bank conflicts.
+// A path through the tree has a bit for each level, set where it turns right, with the root's bit
+// lowest. So a whole path is its bucket's number with the bits reversed. The node that a path
+// reaches at some level is stored at 2^level + path, which is also the path after turning right
+// there. A step is then one load and one conditional move, and the nodes of the upper levels all
+// lie in different banks.
 
 const uint DEPTH = uint(WAYS > 1) + uint(WAYS > 2) + uint(WAYS > 4) + uint(WAYS > 8) +
                    uint(WAYS > 16) + uint(WAYS > 32) + uint(WAYS > 64) + uint(WAYS > 128) +
@@ -24,8 +26,9 @@ uint path_to(uint bucket) { return bitfieldReverse(bucket) >> 32 - DEPTH; }
 
 Bits key_at(uint node) { return WIDE_KEYS ? wide_tree[node] : Bits(0, narrow_tree[node]); }
 
-// The greatest index with which a copy of the splitter's key goes to its left. A drawn index
-// follows the share of the key's copies that lie to the left, in this segment's samples.
+// The greatest index with which a copy of the splitter's key goes to its left. Where keys have no
+// index and draw a random one, this sends as large a share to the left as this segment's samples
+// have there.
 uint tie_of(Splitter splitter, uint way) {
     if (splitter.copies == 0) {
         return PADDING.index;
@@ -47,7 +50,7 @@ Splitter own_splitter(uint thread, uint segment) {
 }
 
 // `has_frequent_key` must be zero before, and a barrier must follow.
-void plant(uint thread, Splitter splitter) {
+void store_in_tree(uint thread, Splitter splitter) {
     if (thread > 0 && thread < WAYS) {
         uint node = path_to(thread); // The last turn to the right is where the bucket begins.
         if (WIDE_KEYS) {

@@ -7,17 +7,17 @@
 #define CONSTANTS gs_bucket_constants
 #include "lib/thread_items.glsl"
 
-const uint CELLS = TILE;
+const uint SHARED_SLOTS = TILE;
 #include "lib/shared_items.glsl"
 #include "sample/gather_pieces.glsl"
 #include "sample/final_buckets.glsl"
 
 void main() {
     uint thread = thread_in_lane_order();
-    uvec2 span = own_leftover().value;
+    uvec2 span = own_oversize_span().value;
     [[dont_unroll]] for (uint done = 0; done < span.y; done += TILE) {
         map_bucket(thread, done);
-        Sweep sweep = band_sweep(thread, span.x + done, min(span.y - done, TILE));
+        Sweep sweep = striped_sweep(thread, span.x + done, min(span.y - done, TILE));
         gather_items(thread, sweep);
         store_items(sweep);
         barrier();

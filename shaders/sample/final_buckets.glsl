@@ -1,6 +1,7 @@
 // The final buckets, which the last level of splitting has left in pieces.
 
-// Maps the workgroup's bucket from item `skipped` on, and returns the span that it will fill.
+// Prepares to gather the workgroup's bucket from its item `skipped` on. Returns the span that the
+// whole bucket has in the sorted array.
 uvec2 map_bucket(uint thread, uint skipped) {
     uvec2 by_segment = divide(group_id(), args.source_ways);
     uint row_length = args.target.original_length;
@@ -15,4 +16,4 @@ uvec2 map_bucket(uint thread, uint skipped) {
 }
 
 // Empty unless the bucket is too large for the finish.
-WordPair own_leftover() { return span_at(args.leftovers, 1 + group_id()); }
+WordPair own_oversize_span() { return span_at(args.oversize, 1 + group_id()); }

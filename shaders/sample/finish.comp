@@ -1,9 +1,10 @@
-// Sorts one bucket. Between two neighbouring splitters keys are spread almost evenly, so counting
-// them into as many bins as there are items puts each within a few places of its own. Networks over
-// windows, which shift by half their length each round, do the rest.
+// Sorts one final bucket. Between two neighbouring splitters keys are spread almost evenly, so a
+// counting sort puts each within a few places of its own. An odd-even transposition sort of blocks
+// does the rest: each thread sorts a chunk of slots, and the chunks shift by half their length
+// from round to round.
 //
-// A bucket that is too uneven for that, or lacks a bound, is sorted by merge path instead. One that
-// is too large is left to the kernels for segments.
+// A bucket that is too uneven for that is sorted by merge path instead, as are a row's first and
+// last, which have only one splitter. One that is too large is left to the kernels for segments.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #pragma no_baseline
@@ -17,24 +18,24 @@
 #include "sample/final_buckets.glsl"
 #include "sample/counting_sort.glsl"
 
-// A thread's window has ITEMS slots. That is odd, so slots need no padding.
+// A thread's chunk has ITEMS slots. That is odd, so slots need no padding.
 const uint SHIFT = ITEMS / 2;
 const uint MOST_ROUNDS = 6;
 
 shared uint unsorted_round;
 
-void read_window(uint first) {
+void read_chunk(uint first) {
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         items[i] = read_item(first + i);
     }
 }
 
-// Whether the tile is sorted in the end. After the first round each window holds two sorted runs.
-bool settle(uint thread, bool has_window) {
+// Returns whether the tile is sorted in the end. After the first round each chunk holds two sorted runs.
+bool sort_by_exchanges(uint thread, bool has_chunk) {
     [[dont_unroll]] for (uint round = 0; round < MOST_ROUNDS; round++) {
         uint first = thread * ITEMS + round % 2 * SHIFT;
-        if (has_window) {
-            read_window(first);
+        if (has_chunk) {
+            read_chunk(first);
             if (round == 0) {
                 sort_thread();
             } else if (round % 2 == 1) {
@@ -46,7 +47,7 @@ bool settle(uint thread, bool has_window) {
         }
         barrier();
         if (round > 0) {
-            if (has_window && first > 0 && less(read_item(first), read_item(first - 1))) {
+            if (has_chunk && first > 0 && less(read_item(first), read_item(first - 1))) {
                 unsorted_round = round;
             }
             barrier();
@@ -66,15 +67,15 @@ void main() {
     Splitter high = load_splitter(args.splitters, group_id() + uint(is_inner));
     uvec2 span = map_bucket(thread, 0);
     if (thread == 0) {
-        own_leftover().value = span.y > TILE ? span : uvec2(0);
+        own_oversize_span().value = span.y > TILE ? span : uvec2(0);
         if (span.y > TILE) {
-            word_at(args.leftovers, 0).value = 1;
+            word_at(args.oversize, 0).value = 1;
         }
     }
     if (span.y == 0 || span.y > TILE) {
         return;
     }
-    Sweep sweep = band_sweep(thread, span.x, span.y);
+    Sweep sweep = striped_sweep(thread, span.x, span.y);
     if (!INDEXED && is_inner && key_equal(low.key, high.key)) {
         [[unroll]] for (uint i = 0; i < ITEMS; i++) {
             items[i] = Item(decode(low.key), 0);
@@ -83,28 +84,28 @@ void main() {
         return;
     }
 
-    uint windows = ceil_div(span.y, BAND) * 32;
-    bool has_window = thread < windows;
-    if (has_window) {
+    uint chunks = ceil_div(span.y, STRIPE) * 32;
+    bool has_chunk = thread < chunks;
+    if (has_chunk) {
         gather_items(thread, sweep);
     }
     barrier();
     Sweep binned = Sweep(sweep.first, sweep.step, is_inner ? sweep.reach : 0);
-    place_in_bins(thread, windows * ITEMS, binned, scale_between(low, high, span.y));
+    uint fullest = place_in_bins(thread, chunks * ITEMS, binned, span.y, low, high);
     if (thread < SHIFT) {
-        write_item(windows * ITEMS + thread, PADDING);
+        write_item(chunks * ITEMS + thread, PADDING);
     }
     unsorted_round = 0;
     barrier();
-    if (!is_inner || !settle(thread, has_window)) {
-        read_window(thread * ITEMS);
-        sort_team(thread, thread, windows, 1, has_window, span.y);
+    if (!is_inner || fullest > MOST_ROUNDS * SHIFT || !sort_by_exchanges(thread, has_chunk)) {
+        read_chunk(thread * ITEMS);
+        sort_team(thread, thread, chunks, 1, has_chunk, span.y);
         barrier();
         write_items(thread * ITEMS, true);
         barrier();
     }
-    if (has_window) {
-        read_band(thread);
+    if (has_chunk) {
+        read_stripe(thread);
         decode_items(by_row.x);
         store_items(sweep);
     }

@@ -1,9 +1,12 @@
 // Loads a stretch of a bucket into `items`, out of its pieces.
 //
-// A slot finds its piece in two reads. `heads` has a bit for each slot that begins one. There, and
-// at every 32nd slot, the tile holds how far the piece's items lie from their slots.
+// The pieces fill the tile's slots end to end, so each slot must find the piece that it is in.
+// map_stretch prepares that. It sets a bit in `heads` for each slot where a piece begins, and in
+// that slot of the tile it stores the piece's shift: its position in memory less its slot. It does
+// the same for every 32nd slot. A slot then finds the last head at or before it within one word of
+// `heads`, and adds the shift that is stored there.
 
-#include "lib/bands.glsl"
+#include "lib/stripes.glsl"
 #include "lib/scan.glsl"
 #include "sample/pieces.glsl"
 
@@ -59,7 +62,7 @@ void gather_items(uint thread, Sweep sweep) {
     uint up_to_own = (2u << thread % 32) - 1;
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         uint word = thread / 32 * ITEMS + i;
-        uint position = band_slot(thread, i) + tile[32 * word + findMSB(heads[word] & up_to_own)];
+        uint position = striped_slot(thread, i) + tile[32 * word + findMSB(heads[word] & up_to_own)];
         Address key = advance(args.source.keys, position, KEY_SIZE);
         Word index = word_at(args.source.indices, position);
         items[i] = PADDING;
@@ -69,8 +72,8 @@ void gather_items(uint thread, Sweep sweep) {
     }
 }
 
-void read_band(uint thread) {
+void read_stripe(uint thread) {
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        items[i] = read_item(band_slot(thread, i));
+        items[i] = read_item(striped_slot(thread, i));
     }
 }

@@ -1,13 +1,17 @@
-// What a level of splitting leaves. It groups each tile by bucket and stores it whole, so a bucket
-// lies in pieces, one in each tile of its segment. Whoever reads a bucket gathers them, which
-// spares a pass to count the buckets. A table has a line for each way, with a word for each tile.
+// What a level of splitting leaves behind.
+//
+// A classic sample sort counts its buckets in one pass and scatters to them in a second. Here each
+// tile is only grouped by bucket, and stored whole. A bucket therefore lies in pieces, one in each
+// tile of the segment that was split, and the next kernel gathers them as it loads. A table says
+// where the pieces are: it has a line for each bucket of a segment, with a word for each tile.
 
 struct Piece {
     uint offset; // In its tile.
     uint size;
 };
 
-// Each segment may end in a partial tile. Allowing for that numbers its tiles without a scan.
+// The number of a segment's first tile. Allowing every earlier segment one partial tile leaves some
+// numbers unused, but needs no prefix sum.
 uint first_tile_of(uint segment, uint begin, uint tile_length) {
     return begin / tile_length + segment;
 }
@@ -16,13 +20,13 @@ void store_piece(Address table, uint number, Piece piece) {
     word_at(table, number).value = piece.offset | piece.size << 16;
 }
 
-// Empty from number `end` on.
+// Pieces from number `end` on are empty.
 Piece load_piece(Address table, uint number, uint end) {
     uint word = number < end ? word_at(table, number).value : 0;
     return Piece(word & 0xFFFF, word >> 16);
 }
 
-// At most a workgroup's worth of one bucket.
+// Consecutive pieces of one bucket, from which a workgroup gathers at most one tile.
 struct Stretch {
     uint first_piece;
     uint end_piece;

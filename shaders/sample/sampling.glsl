@@ -11,21 +11,22 @@ uint scramble(uint number) {
     return (number ^ number >> 15) * 0x2C9277B5u;
 }
 
-// Sample `number` lies anywhere in the row's `number`th stretch, so positions rise with numbers.
+// The row is divided into equal strata, and each gives one sample from a random place. So positions
+// rise with numbers, and a stable sort of the sample orders equal keys by position.
 uint sampled_position(gs_sampling sampling, uint number) {
     return number * sampling.spacing + high_product(number, sampling.spacing_fraction) +
            high_product(scramble(number + sampling.seed), sampling.spacing);
 }
 
-// The lower bound of a final bucket. The last two fields share out the copies of a frequent key,
-// and are zero for any other.
+// The lower bound of a final bucket. A key is frequent if it has enough copies to swell a bucket.
+// The last two fields serve to share those out among several, and are zero for any other key.
 struct Splitter {
     Bits key;
-    uint tie;    // With indices, its own. Without, the copies before it in the sample.
+    uint tie;    // With indices, the splitter's own. Without, the copies before it in the sample.
     uint copies; // In the sample.
 };
 
-const uint COPY_UNITS = 16; // Copies are counted in such parts of a bucket's samples.
+const uint COPY_UNITS = 16; // Copies are counted in sixteenths of a bucket.
 
 Block splitter_at(Address splitters, uint number) { return Block(advance(splitters, number, 16)); }
 

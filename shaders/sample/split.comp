@@ -7,13 +7,13 @@
 #define CONSTANTS gs_split_constants
 #include "lib/thread_items.glsl"
 
-const uint CELLS = TILE;
+const uint SHARED_SLOTS = TILE;
 #include "lib/shared_items.glsl"
 #include "sample/sampling.glsl"
 #include "sample/classify.glsl"
 #include "sample/gather_pieces.glsl"
 
-shared uint counts[WAYS]; // By path. Later, each bucket's first slot.
+shared uint counts[WAYS]; // Indexed by path: each bucket's size, and later its first slot.
 
 bool is_first_level() { return has_flag(GS_ENCODES); }
 
@@ -48,14 +48,14 @@ void main() {
     if (part.size == 0) {
         return;
     }
-    Sweep sweep = band_sweep(thread, part.begin, part.size);
+    Sweep sweep = striped_sweep(thread, part.begin, part.size);
     Splitter splitter = own_splitter(thread, part.segment);
     has_frequent_key = 0;
     if (thread < WAYS) {
         counts[thread] = 0;
     }
     load_items(thread, part, sweep);
-    plant(thread, splitter);
+    store_in_tree(thread, splitter);
     barrier();
 
     find_paths(sweep);
@@ -80,6 +80,6 @@ void main() {
         }
     }
     barrier();
-    read_band(thread);
+    read_stripe(thread);
     store_items(sweep);
 }

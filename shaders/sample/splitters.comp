@@ -44,6 +44,6 @@ void main() {
     uvec2 sharing = uvec2(tie, ceil_div(copies * COPY_UNITS, args.oversampling));
     splitter_at(args.splitters, number).value = uvec4(key, is_frequent ? sharing : uvec2(0));
     if (number == 0) {
-        word_at(args.leftovers, 0).value = 0;
+        word_at(args.oversize, 0).value = 0;
     }
 }

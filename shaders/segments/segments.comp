@@ -52,7 +52,7 @@ void main() {
     barrier();
     uint first_slot = (thread - member) * ITEMS + member;
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        items[i] = read_item(cell_of(min(first_slot + i * args.team_size, TILE - 1)));
+        items[i] = read_item(shared_index(min(first_slot + i * args.team_size, TILE - 1)));
     }
     store_items(sweep);
 }

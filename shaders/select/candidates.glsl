@@ -1,4 +1,4 @@
-// Loads the keys of `args.source`, a tile at a time, in the banded layout.
+// Loads the keys of `args.source`, a tile at a time, in the striped layout.
 //
 // A row's candidates are numbered in the order of their positions. If they are whole rows, that
 // number is the position; otherwise a list of cells leads from one to the other.
@@ -7,7 +7,7 @@
 #include "lib/memory.glsl"
 #include "lib/items.glsl"
 #include "lib/keys.glsl"
-#include "lib/bands.glsl"
+#include "lib/stripes.glsl"
 
 layout(constant_id = 5) const bool HAS_CELLS = false;
 
@@ -52,12 +52,12 @@ Bits element_at(Row row, uint position) {
 // Loads the candidates from `first` on, as far as `end` or a whole tile. Slots that are left get
 // the key of `filler`, an element.
 void load_tile(uint thread, Row row, uint first, uint end, Bits filler) {
-    Sweep sweep = band_sweep(thread, row.start + first, min(end - first, TILE));
+    Sweep sweep = striped_sweep(thread, row.start + first, min(end - first, TILE));
     uint own_count = clamp(sweep.reach / int(THREADS), 0, int(ITEMS));
     present = own_count == 0 ? 0 : ~0u >> 32 - own_count;
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         if (HAS_CELLS) {
-            uint position = position_in(row, first + band_slot(thread, i));
+            uint position = position_in(row, first + striped_slot(thread, i));
             present &= position < row.size ? ~0u : ~(1u << i);
             keys[i] = element_at(row, position);
         } else {

@@ -7,7 +7,7 @@
 #define CONSTANTS gs_minima_constants
 #include "select/candidates.glsl"
 
-const uint CELLS = PADDED_TILE;
+const uint SHARED_SLOTS = PADDED_TILE;
 #include "lib/shared_items.glsl"
 
 // ITEMS and CELL are powers of two. A thread reduces ITEMS consecutive keys, which are several
@@ -45,7 +45,7 @@ void main() {
     Bits greatest = Bits(WIDE_KEYS ? ~0u : 0, ~0u << UNIT_SHIFT);
     load_tile(thread, row, first, max(first, row.size), decode(greatest));
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        write_key(padded(band_slot(thread, 0)) + padded(32 * i), keys[i]);
+        write_key(padded(striped_slot(thread, 0)) + padded(32 * i), keys[i]);
     }
     barrier();
     uint slot = thread * ITEMS;

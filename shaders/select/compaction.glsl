@@ -1,6 +1,6 @@
 // Writes the candidates that a cut keeps to `args.target`, k for each row, in their order.
 //
-// In the banded layout a thread's keys lie 32 apart. Transposing each band's masks gives words
+// In the striped layout a thread's keys lie 32 apart. Transposing each stripe's masks gives words
 // that cover 32 consecutive candidates each, and a prefix sum of their bits gives the places.
 
 #include "select/cut.glsl"
@@ -8,7 +8,7 @@
 shared uint thread_masks[2][THREADS];
 shared uvec2 kept_words[THREADS]; // x: the bits of the kept candidates; y: the first one's place.
 
-// Thread i of a band gets bit i of every thread in the band.
+// Thread i of a stripe gets bit i of every thread in the stripe.
 uint transposed_word(uint thread, uint which) {
     uint word = 0;
     [[unroll]] for (uint lane = 0; lane < 32; lane++) {
@@ -66,7 +66,7 @@ void compact_tile(uint thread, Row row, uint first, Cut cut, inout uvec2 earlier
         uint place = word.y + bitCount(word.x & own_bit - 1);
         // The place can only be too late if another thread is changing the input.
         if ((word.x & own_bit) != 0 && place < args.k) {
-            store_kept(row, first + band_slot(thread, i), place);
+            store_kept(row, first + striped_slot(thread, i), place);
         }
     }
 }

@@ -36,7 +36,7 @@ shared uint first_absent_rank;
 
 // The sets follow the sorted keys, axis by axis. An odd distance from one set to the next keeps
 // neighbouring threads in different banks.
-const uint FIRST_SET = KEY_SIZE / 4 * CELLS;
+const uint FIRST_SET = KEY_SIZE / 4 * SHARED_SLOTS;
 
 uint set_pitch() { return ceil_div(tile_words(), SCAN_WORDS) * SCAN_WORDS + 1; }
 
@@ -71,7 +71,7 @@ uint count_present() {
 }
 
 Bits key_at_rank(uint rank) {
-    Bits key = read_key(cell_of(rank));
+    Bits key = read_key(shared_index(rank));
     return Bits(key.x, INDEXED ? key.y : key.y & ~TAG_BITS);
 }
 
@@ -129,7 +129,7 @@ void fill_ranges(uint thread) {
 void build_sets(uint thread) {
     barrier();
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-        write_key(cell_of(thread * ITEMS) + i, items[i].key);
+        write_key(shared_index(thread * ITEMS) + i, items[i].key);
     }
     uint end_of_sets = sets_at(ALONG_AXES(tile_outputs.value))[AXES - 1];
     for (uint word = FIRST_SET + thread; word < end_of_sets; word += THREADS) {

@@ -12,7 +12,7 @@ layout(constant_id = 7) const uint RUN_LENGTH = 1; // The window is given as run
 layout(constant_id = 8) const uint RANK = 0;       // The low pick when all the cells count.
 layout(constant_id = 9) const bool WRITES_PAIRS = false;
 
-const uint CELLS = THREADS * LOADS;
+const uint SHARED_SLOTS = THREADS * LOADS;
 const uint RUNS = ITEMS / RUN_LENGTH;
 Item items[ITEMS];
 

@@ -160,4 +160,4 @@ def test_results_come_from_a_pool_that_can_be_released(d):
 
 def test_a_profile_accounts_for_every_element():
     d = gpusort.to_device(make(50_000))
-    assert sum(step.bytes for step in profile(d)) >= 2 * d.nbytes
+    assert sum(step.bytes for step in profile(lambda: gpusort.sort(d))) >= 2 * d.nbytes

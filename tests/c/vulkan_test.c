@@ -130,6 +130,7 @@ static gs_array vector(const void *data, gs_buffer *buffer, uint8_t size, const 
 
 // A host array's ragged rows pass through the same kernels as a resident one's.
 static gs_status ragged_heads(gs_device *device) {
+    tune(device, "select.top_k_work", 0); // So that the long row is selected from.
     const ptrdiff_t rows = offset_count[0] - 1;
     int32_t values[COUNT] = {0};
     for (int32_t i = 0; i < COUNT; i++) {
@@ -150,8 +151,8 @@ static gs_status ragged_heads(gs_device *device) {
     return status;
 }
 
-// Buckets are so full, and their sample so small, that some are nearly always left over.
-static gs_status sort_by_samples(gs_device *device, gs_buffer *const buffers[3]) {
+// Buckets are so full, and their sample so small, that some are nearly always oversize.
+static void tune_for_sampling(gs_device *device) {
     tune(device, ".sampled_row", 1);
     tune(device, ".sampled_work", 0);
     tune(device, "map_memory", 1);
@@ -160,6 +161,10 @@ static gs_status sort_by_samples(gs_device *device, gs_buffer *const buffers[3])
     tune(device, ".finish.items", 3);
     tune(device, "bucket_fill", 100);
     tune(device, "oversampling", 1);
+}
+
+static gs_status sort_by_samples(gs_device *device, gs_buffer *const buffers[3]) {
+    tune_for_sampling(device);
     const gs_array row = vector(input, NULL, 4, one_row);
     gs_profile profile = {0};
     const gs_request sort = {.input = vector(NULL, buffers[0], 4, one_row),
@@ -172,6 +177,26 @@ static gs_status sort_by_samples(gs_device *device, gs_buffer *const buffers[3])
     if (status == GS_OK) {
         require_sorted(input, NULL, COUNT);
         REQUIRE(strcmp(profile.steps[0].kernel, "sample") == 0);
+    }
+    return status;
+}
+
+// Both columns hold the same falling numbers.
+static gs_status sort_columns_by_samples(gs_device *device, gs_buffer *const buffers[3]) {
+    tune_for_sampling(device);
+    const ptrdiff_t shape[] = {COUNT / 2, 2};
+    const gs_array host = {(char *)input, NULL, int32, 2, shape, (ptrdiff_t[]){8, 4}};
+    const gs_array columns = {NULL, buffers[0], int32, 2, shape, NULL};
+    gs_profile profile = {0};
+    const gs_request sort = {.input = columns, .values = columns, .profile = &profile};
+    for (int32_t i = 0; i < COUNT; i++) {
+        input[i] = (COUNT - 1 - i) / 2;
+    }
+    gs_status status = copy(device, host, columns);
+    status = status ? status : execute(device, &sort);
+    status = status ? status : copy(device, columns, host);
+    for (int32_t i = 0; status == GS_OK && i < COUNT; i++) {
+        REQUIRE(input[i] == i / 2 && strcmp(profile.steps[1].kernel, "sample") == 0);
     }
     return status;
 }
@@ -201,6 +226,10 @@ static gs_status resident(gs_device *device) {
 
 static gs_status sampled(gs_device *device) {
     return with_buffers(device, sort_by_samples);
+}
+
+static gs_status sampled_columns(gs_device *device) {
+    return with_buffers(device, sort_columns_by_samples);
 }
 
 static void test_submissions_are_bounded(void) {
@@ -250,6 +279,7 @@ int main(void) {
         {"resident", .run = resident},
         {"ragged rows", .run = ragged_heads},
         {"a sample sort", .run = sampled},
+        {"a sample sort of columns", .run = sampled_columns},
     };
     for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
         survive_every_fault(&scenarios[i]);

@@ -229,7 +229,9 @@ def test_settings_with_the_same_kernels_share_one_measurement(fresh, monkeypatch
 
 def test_the_global_default_and_the_tuner_cover_every_size_class():
     tiles = {
-        name for name in file.to_settings(dict.fromkeys(core.tuning_names(), 0)) if "tile" in name
+        name
+        for name in file.to_settings(dict.fromkeys(core.tuning_names(), 0))
+        if name.startswith("key") and "tile" in name
     }
     assert tiles <= set(file.read(file.SHIPPED)["*"].settings)
     assert tiles <= {choice.setting for choice in space.choices(1e9)}

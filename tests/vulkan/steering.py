@@ -1,5 +1,7 @@
 """Tuning that steers a plan, and the kernels that it then has."""
 
+from functools import partial
+
 import gpusort
 from gpusort._tuner.profile import profile
 from gpusort._tuner.space import SIZE_CLASSES
@@ -17,5 +19,9 @@ def shapes(threads, items, merge_ways=4, rank_work=0):
     return tuning
 
 
-def kernels(a, device, axis=-1):
-    return [step.kernel for step in profile(gpusort.to_device(a, device), axis, dry_run=True)]
+def dispatches(a, device, axis=-1, function=gpusort.sort, dry_run=True):
+    return profile(partial(function, gpusort.to_device(a, device), axis), dry_run=dry_run)
+
+
+def kernels(*arguments, **options):
+    return [step.kernel for step in dispatches(*arguments, **options)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from steering import ITEM_CLASSES, kernels, shapes
+from steering import ITEM_CLASSES, dispatches, kernels, shapes
 
 import gpusort
 from gpusort._devices.listing import find_device
@@ -38,7 +38,7 @@ def sampling(opened):
 
 def rounds(a, device, op="sort"):
     """The kernels that ran after the finish."""
-    names = [step.kernel for step in profile(gpusort.to_device(a, device), op=op)]
+    names = kernels(a, device, function=getattr(gpusort, op), dry_run=False)
     return names[names.index("finish") + 1 :]
 
 
@@ -97,7 +97,7 @@ def test_oversize_buckets_are_merged(sampling, dtype, in_place):
 
 
 def test_other_work_is_merged(sampling):
-    assert "finish" not in kernels(make((ONE_LEVEL, 2)), sampling(), axis=0)
+    assert "finish" not in kernels(make(400), sampling())  # Two buckets are too few.
     assert "finish" not in kernels(make(100_000), sampling())  # Two levels are too few.
     assert "finish" not in kernels(make(ONE_LEVEL), sampling(fast_kernels=0))
 
@@ -114,7 +114,7 @@ def test_a_bucket_of_many_pieces_and_many_tasks(sampling):
 def test_a_split_widens_to_save_a_level(sampling, length, threads):
     device = sampling(**{f"{name}.split.threads": 32 for name in ITEM_CLASSES}, bucket_ways=128)
     a = make((2, length))
-    steps = profile(gpusort.to_device(a, device), dry_run=True)
+    steps = dispatches(a, device)
     assert [step.threads for step in steps if step.kernel == "split"] == threads
     check(a, Resident(device))
 
@@ -125,7 +125,7 @@ def test_scratch_grows_by_at_most_a_quarter(sampling):
     a = make(2**17, pattern="random")
     d = gpusort.to_device(a, device)
     device.handle.release_memory()
-    assert profile(d)[-1].kernel == "finish"
+    assert profile(lambda: gpusort.sort(d))[-1].kernel == "finish"
     input_and_output = 2 * a.nbytes
     assert a.nbytes < device.usage().peak_bytes - input_and_output <= 1.25 * a.nbytes
 
@@ -135,3 +135,26 @@ def test_a_tight_fit_is_merged(sampling):
     tight = OpenDevice(find_device("vulkan"), memory_limit=int(3.2 * a.nbytes))
     tight.set_tuning(SMALL)
     assert_identical(gpusort.sort(gpusort.to_device(a, tight)).numpy(), np.sort(a))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+def test_rows_of_another_axis_are_transposed_and_sampled(sampling, dtype):
+    a = make((2, ONE_LEVEL, 3), dtype)
+    names = kernels(a, sampling(), axis=1)
+    assert (names[:2], names[-2:]) == (["transpose", "sample"], ["finish", "transpose"])
+    check(a, Resident(sampling()), axis=1)
+
+
+def test_rows_of_another_axis_in_place_with_oversize_buckets(sampling):
+    a = make((TWO_LEVELS, 2))
+    d = gpusort.to_device(a, sampling(bucket_fill=100, oversampling=1))
+    assert "collect" in [step.kernel for step in profile(lambda: gpusort.sort(d, 0))]
+    want = np.take_along_axis(a, stable_order(a, 0), 0)
+    assert_identical(gpusort.sort(d, 0, stable=True, out=d).numpy(), want)
+
+
+@pytest.mark.parametrize("copies", [20, 100, 600])
+def test_copies_of_keys_that_lie_far_apart(sampling, copies):
+    """Each key's copies fall in one bin of the finish, which then counts them again by index."""
+    keys = np.random.default_rng(0).integers(TWO_LEVELS // copies, size=TWO_LEVELS, dtype=np.int32)
+    check(np.stack([keys, np.sort(keys)]) << 16, Resident(sampling()))

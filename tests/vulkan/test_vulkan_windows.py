@@ -15,7 +15,7 @@ from gpusort._devices.listing import find_device
 from gpusort._devices.vulkan import OpenDevice
 from gpusort._testing.inputs import make
 from gpusort._testing.oracle import assert_identical
-from gpusort._tuner.profile import profile_operations
+from gpusort._tuner.profile import profile
 
 pytestmark = pytest.mark.vulkan
 
@@ -41,7 +41,7 @@ def tiles(threads, items):
 def check(device, kernel, function, a, *args, **options):
     """Compare a resident call with the CPU's, and return the kernels that it ran."""
     resident, results = gpusort.to_device(a, device), []
-    steps = profile_operations(lambda: results.append(function(resident, *args, **options)))
+    steps = profile(lambda: results.append(function(resident, *args, **options)))
     kernels = [step.kernel for step in steps]
     assert kernel in kernels if kernel else not kernels
     assert_identical(results[0].numpy(), function(a, *args, **options, device="cpu"))

@@ -81,6 +81,9 @@ static gs_status finish(const gs_job *job, gs_runner *runner, host_copies *copie
 }
 
 gs_status gs_finish_on_host(const gs_job *job, gs_runner *runner) {
+    if (gs_is_dry_run(runner)) {
+        return GS_OK;
+    }
     host_copies copies = {0};
     const gs_status status = finish(job, runner, &copies);
     free(copies.values.array.data);

@@ -45,6 +45,12 @@ static gs_status record_sorting(const gs_job *job, gs_runner *runner, const gs_b
 
 // Selection
 
+// One thread does a quantile's arithmetic while the rest of its workgroup waits. Small workgroups
+// let a core fill that time with others, so a row is read again rather than held in a large one.
+static gs_shape largest_shape(const gs_planner *p) {
+    return p->gpu->tuning.select.stream;
+}
+
 static void add_per_search(const gs_planner *p, const gs_shared_searches *searches,
                            gs_quantile_search_constants common) {
     const size_t count = p->rows * searches->per_row;
@@ -58,8 +64,8 @@ static void add_per_search(const gs_planner *p, const gs_shared_searches *search
 static void add_selection(const gs_planner *p, gs_quantile_search_constants common) {
     const gs_candidates rows = gs_whole_rows(p);
     if (!gs_shares_rows(p, rows, common.quantiles)) {
-        gs_quantile_search_constants *constants =
-            gs_add_row_searches(p, &gs_quantile_of_row_shader, rows, common.quantiles);
+        gs_quantile_search_constants *constants = gs_add_row_searches(
+            p, &gs_quantile_of_row_shader, largest_shape(p), rows, common.quantiles);
         *constants = common;
         gs_attach_candidates(p, &constants->source, rows);
         return;
@@ -76,7 +82,7 @@ static void add_selection(const gs_planner *p, gs_quantile_search_constants comm
 
 static bool selection_pays(const gs_planner *p, size_t quantiles) {
     const gs_select_tuning *tuning = &p->gpu->tuning.select;
-    const gs_shape shape = gs_row_search_shape(p, gs_whole_rows(p));
+    const gs_shape shape = gs_row_search_shape(p, largest_shape(p), gs_whole_rows(p));
     return p->block.inner == 1 && quantiles <= tuning->quantiles &&
            p->block.length >= quantiles * tuning->quantile_row &&
            gs_shuffle_lanes(p->gpu, shape.threads) != 0;

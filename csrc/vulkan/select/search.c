@@ -3,7 +3,7 @@
 extern const gs_shader gs_fill_shader, gs_radix_count_shader, gs_radix_narrow_shader;
 
 enum {
-    LEAST_THREADS = 32,    // A band of shaders/lib/bands.glsl.
+    LEAST_THREADS = 32,    // A stripe of shaders/lib/stripes.glsl.
     MOST_BINS = 2048,      // Three digits then cover 32 bits.
     BINS_PER_THREAD = 8,   // Clearing and scanning more costs more than the rounds that it saves.
     MOST_STRETCHES = 2048, // In a row. keep_stretch.comp adds up a tally for each.
@@ -49,6 +49,10 @@ bool gs_shares_rows(const gs_planner *p, gs_candidates c, size_t searches_per_ro
            p->rows * searches_per_row < tuning->busy_groups;
 }
 
+static gs_shape stream_shape(const gs_planner *p) {
+    return gs_shape_for_keys(p, p->gpu->tuning.select.stream);
+}
+
 // As many as are wanted, if two histograms of them fit. Never fewer than there are threads.
 static size_t fitting_bins(const gs_planner *p, size_t threads, size_t wanted) {
     size_t bins = gs_min(wanted, MOST_BINS);
@@ -75,21 +79,20 @@ static gs_planned_dispatch *add_reader(const gs_planner *p, const gs_shader *sha
 
 // The fewest threads that hold the row, since a round costs each thread the same whatever it holds.
 // Items go in quarters of the tuned number, which keeps the pipelines few.
-gs_shape gs_row_search_shape(const gs_planner *p, gs_candidates c) {
-    const gs_select_tuning *tuning = &p->gpu->tuning.select;
-    const gs_shape largest = gs_shape_for_keys(p, tuning->row);
+gs_shape gs_row_search_shape(const gs_planner *p, gs_shape largest, gs_candidates c) {
+    largest = gs_shape_for_keys(p, largest);
     const size_t count = gs_candidates_per_row(c);
     if (count > gs_slots_of(largest)) {
-        return gs_shape_for_keys(p, tuning->stream);
+        return stream_shape(p);
     }
     const size_t least = gs_max(LEAST_THREADS, gs_shuffle_lanes(p->gpu, largest.threads));
     const size_t threads = gs_max(gs_ceil_power_of_two(gs_ceil_div(count, largest.items)), least);
     return (gs_shape){threads, gs_round_up(gs_ceil_div(count, threads), largest.items / 4)};
 }
 
-void *gs_add_row_searches(const gs_planner *p, const gs_shader *shader, gs_candidates c,
-                          size_t searches_per_row) {
-    const gs_shape shape = gs_row_search_shape(p, c);
+void *gs_add_row_searches(const gs_planner *p, const gs_shader *shader, gs_shape largest,
+                          gs_candidates c, size_t searches_per_row) {
+    const gs_shape shape = gs_row_search_shape(p, largest, c);
     gs_planned_dispatch *planned =
         add_reader(p, shader, shape, p->rows * searches_per_row, c, searches_per_row);
     planned->dispatch.kernel.ways = fitting_bins(p, shape.threads, BINS_PER_THREAD * shape.threads);
@@ -98,10 +101,6 @@ void *gs_add_row_searches(const gs_planner *p, const gs_shader *shader, gs_candi
 }
 
 // Several workgroups to a search
-
-static gs_shape stream_shape(const gs_planner *p) {
-    return gs_shape_for_keys(p, p->gpu->tuning.select.stream);
-}
 
 static size_t shared_bins(const gs_planner *p) {
     return fitting_bins(p, stream_shape(p).threads, MOST_BINS);

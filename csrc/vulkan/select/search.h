@@ -40,11 +40,12 @@ bool gs_shares_rows(const gs_planner *p, gs_candidates c, size_t searches_per_ro
 
 // One workgroup to a search
 
-gs_shape gs_row_search_shape(const gs_planner *p, gs_candidates c);
+// `largest` is the tuned shape up to which the kernel holds a row in its registers.
+gs_shape gs_row_search_shape(const gs_planner *p, gs_shape largest, gs_candidates c);
 
 // Adds the caller's kernel and returns its constants, for the caller to fill in.
-void *gs_add_row_searches(const gs_planner *p, const gs_shader *shader, gs_candidates c,
-                          size_t searches_per_row);
+void *gs_add_row_searches(const gs_planner *p, const gs_shader *shader, gs_shape largest,
+                          gs_candidates c, size_t searches_per_row);
 
 // Several workgroups to a search
 

@@ -10,6 +10,7 @@
 
 #include "vulkan/select/search.h"
 #include "vulkan/sort/tiling.h"
+#include "vulkan/sort/transpose.h"
 
 extern const gs_shader gs_cell_minima_shader, gs_column_minima_shader, gs_keep_row_shader,
     gs_tally_stretch_shader, gs_keep_stretch_shader;
@@ -17,6 +18,7 @@ extern const gs_shader gs_cell_minima_shader, gs_column_minima_shader, gs_keep_r
 enum {
     COLUMN_ITEMS = 8, // Loads that each thread of column_minima.comp has in flight.
     TALLY_SIZE = 8,
+    SHARED_SEARCH_DISPATCHES = 8, // Roughly.
 };
 
 // Cells
@@ -38,10 +40,15 @@ static size_t choose_cell_size(const gs_planner *p, size_t row_length) {
     // cell_minima.comp joins the minima of up to 32 threads.
     size_t size = gs_min(balanced, 32 * (size_t)gs_shape_for_keys(p, tuning->minima).items);
     const size_t fitting = workgroup_capacity(p) / p->keep;
-    if (fitting >= 2 * (size_t)tuning->least_cell) {
+    if (fitting >= tuning->least_cell) {
         size = gs_min(size, gs_floor_power_of_two(fitting));
     }
-    return size >= tuning->least_cell ? size : 0;
+    // A second search that workgroups share is many dispatches, and needs as much more to gain.
+    const gs_candidates cells = {.cell_size = size, .cell_count = p->keep};
+    const bool repays =
+        !gs_shares_rows(p, cells, 1) ||
+        p->rows * row_length >= SHARED_SEARCH_DISPATCHES * (size_t)tuning->cell_work;
+    return size >= tuning->least_cell && repays ? size : 0;
 }
 
 static gs_candidates add_minima(const gs_planner *p, gs_candidates rows, size_t cell_size) {
@@ -94,7 +101,9 @@ static gs_keep_constants *add_per_stretch(const gs_planner *p, const gs_shader *
 // Keeps the k least candidates. Returns the last dispatch's target, for the caller to describe.
 static gs_target *add_keeping(const gs_planner *p, gs_candidates c) {
     if (!gs_shares_rows(p, c, 1)) {
-        return &describe_keeping(p, gs_add_row_searches(p, &gs_keep_row_shader, c, 1), c)->target;
+        gs_keep_constants *constants =
+            gs_add_row_searches(p, &gs_keep_row_shader, p->gpu->tuning.select.row, c, 1);
+        return &describe_keeping(p, constants, c)->target;
     }
     gs_shared_searches searches = {c, 1, .last_present = UINT64_MAX, .cut_rank = p->keep - 1};
     gs_start_searches(p, &searches);
@@ -133,7 +142,7 @@ static void add_top_k(gs_planner *p) {
         candidates.inner = 1;
     }
     gs_target *kept = add_keeping(p, candidates);
-    gs_end_stage(p, kept, (gs_row_runs){p->keep, .run = 0}, 1);
+    gs_end_pass(p, kept, (gs_row_runs){p->keep, .run = 0}, 1);
     p->block.length = p->keep;
     gs_add_merge_sort(p);
 }

@@ -2,6 +2,7 @@
 #include "vulkan/sort/merge_constants.h"
 #include "vulkan/sort/segments_constants.h"
 #include "vulkan/sort/tiling.h"
+#include "vulkan/sort/transpose.h"
 
 extern const gs_shader gs_tile_shader, gs_partition_shader, gs_merge_shader,
     gs_merge_by_counting_shader, gs_segments_shader;
@@ -34,7 +35,7 @@ static gs_row_runs add_tile(gs_planner *p, const gs_tiling *t) {
         .slabs = t->slabs,
         .shuffle_lanes = t->lanes,
     };
-    gs_attach(p, &tile->source, gs_end_stage(p, &tile->target, target, t->inner).keys, 0);
+    gs_attach(p, &tile->source, gs_end_pass(p, &tile->target, target, t->inner).keys, 0);
     return target;
 }
 
@@ -53,12 +54,13 @@ static gs_row_runs add_segments(gs_planner *p, const gs_tiling *t) {
         .team_size = t->team,
         .shuffle_lanes = t->lanes,
     };
-    gs_attach_items(p, &constants->source, gs_end_stage(p, &constants->target, sorted, 1));
+    gs_attach_items(p, &constants->source, gs_end_pass(p, &constants->target, sorted, 1));
     gs_attach(p, &constants->segments, p->segments, 0);
     return sorted;
 }
 
-// Each pair of runs but one may leave a thread partly empty.
+// The outputs that a workgroup of merge.comp can take. Each pair of runs gets whole threads, so all
+// pairs but one may leave a thread partly empty.
 static size_t capacity_of(gs_shape shape, size_t ways) {
     const size_t items = (shape.threads + 1 - gs_ceil_div(ways, 2)) * shape.items;
     return items / GS_ALIGNED_ITEMS * GS_ALIGNED_ITEMS;
@@ -97,7 +99,7 @@ static void add_partition_and_merge(gs_planner *p, gs_row_runs source, gs_row_ru
     planned = gs_add_dispatch(p, &gs_merge_shader, shape, tiles, p->rows * source.length);
     planned->dispatch.kernel.ways = slices;
     gs_merge_constants *merge = gs_constants_of(planned);
-    gs_attach_items(p, &merge->source, gs_end_stage(p, &merge->target, target, inner));
+    gs_attach_items(p, &merge->source, gs_end_pass(p, &merge->target, target, inner));
     gs_attach(p, &merge->slices, records, 0);
 }
 
@@ -110,7 +112,7 @@ static void add_merge_by_counting(gs_planner *p, gs_row_runs source, gs_row_runs
     planned->dispatch.kernel.ways = gs_ceil_power_of_two(ways);
     gs_merge_by_counting_constants *merge = gs_constants_of(planned);
     merge->pass = pass_of(p, source, ways);
-    gs_attach_items(p, &merge->source, gs_end_stage(p, &merge->target, target, inner));
+    gs_attach_items(p, &merge->source, gs_end_pass(p, &merge->target, target, inner));
 }
 
 static void add_merge_passes(gs_planner *p, gs_row_runs sorted, size_t inner) {

@@ -114,7 +114,7 @@ gs_target gs_key_mapping(const gs_planner *p) {
     };
 }
 
-gs_items gs_end_stage(gs_planner *p, gs_target *target, gs_row_runs result, size_t inner) {
+gs_items gs_end_pass(gs_planner *p, gs_target *target, gs_row_runs result, size_t inner) {
     const gs_items source = p->source;
     const bool decodes = result.run == result.length;
     const bool is_last = decodes && inner == p->block.inner;

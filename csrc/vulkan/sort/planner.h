@@ -1,15 +1,16 @@
-// What the files that make plans share: the state of planning, and the means to add a dispatch.
+// A planner adds the passes of one sort to a plan. It knows the rows, and where the items lie after
+// the passes so far. An item is a key, with its index if the sort needs that.
 #pragma once
 
 #include "vulkan/plan/constants.h"
 #include "vulkan/sort/plans.h"
 
-// Where a stage finds or leaves its keys and its indices.
+// Where a pass finds or leaves its keys and its indices.
 typedef struct gs_items {
     gs_location keys;
     gs_location indices;
     size_t bytes;
-    bool are_elements;
+    bool are_elements; // The keys are still the input's elements, and have no indices yet.
 } gs_items;
 
 typedef struct gs_planner {
@@ -29,12 +30,12 @@ typedef struct gs_planner {
     // The rows to sort. Listed segments are planned as rows of the longest one's length.
     gs_block block;
     size_t rows;
-    size_t keep;
+    size_t keep; // How many of each sorted row are wanted.
     bool is_listed;
-    bool is_shuffled;     // By a split, so that indices no longer rise along a row.
-    gs_location segments; // Their spans.
+    bool is_shuffled;     // Indices do not rise along a row, because a sample sort has split it.
+    gs_location segments; // The spans of listed segments.
 
-    gs_items source; // What the next stage reads.
+    gs_items source; // What the next pass reads.
 } gs_planner;
 
 // Rows of `length` items in sorted runs of `run`.
@@ -50,31 +51,29 @@ gs_planner gs_planner_for_segments(gs_plan *plan, const gs_gpu *gpu, const gs_re
 // Sets aside `bytes` of GS_TABLES.
 gs_location gs_add_table(const gs_planner *p, size_t bytes);
 
-// `items` are those that all its groups handle together.
+// `items` is the work of all the workgroups together, by which submissions are paced.
 gs_planned_dispatch *gs_add_dispatch(const gs_planner *p, const gs_shader *shader, gs_shape shape,
                                      size_t groups, size_t items);
 
 // Lets the latest dispatch use subgroups, if it can. False if it cannot.
 bool gs_use_subgroups(const gs_planner *p);
 
-// Gives the latest dispatch a location, to which it writes `bytes`. Its target must come first.
+// Binds a push constant of the latest dispatch to a location, to which it writes `bytes`.
+// A dispatch's target must be bound first, because its other buffers may not borrow an output that
+// it writes.
 void gs_attach(const gs_planner *p, uint64_t *field, gs_location location, size_t bytes);
 void gs_attach_items(const gs_planner *p, gs_planes *fields, gs_items items);
 
-// The scratch pair that the present source is not.
+// The pair of scratch buffers that does not hold the source.
 gs_items gs_other_pair(const gs_planner *p);
 
 // A target with only what maps elements to keys.
 gs_target gs_key_mapping(const gs_planner *p);
 
-// Makes the latest dispatch the last of its stage: describes its target, which becomes the source.
-// Returns what the stage reads. A `result` of one run is written as elements, in rows of `inner`.
-gs_items gs_end_stage(gs_planner *p, gs_target *target, gs_row_runs result, size_t inner);
-
-// The first copies the elements of the source so that each row is contiguous. The second copies
-// sorted rows from such a source to the outputs.
-void gs_transpose_source(gs_planner *p);
-void gs_transpose_results(const gs_planner *p);
+// Makes the latest dispatch the last of its pass. It fills in the dispatch's `target`, makes that
+// the next source, and returns the source that the pass reads. If the rows of `result` are sorted
+// throughout, they are written as elements, `inner` rows side by side.
+gs_items gs_end_pass(gs_planner *p, gs_target *target, gs_row_runs result, size_t inner);
 
 // Whether a merge sort would begin with tile.comp, rather than with segments.comp.
 static inline bool gs_sorts_tiles(const gs_planner *p) {
@@ -84,6 +83,7 @@ static inline bool gs_sorts_tiles(const gs_planner *p) {
 // Plans a merge sort of the planner's rows. It keeps less than whole rows only if they fit a tile.
 void gs_add_merge_sort(gs_planner *p);
 
+// Until the last pass, rows are contiguous whatever the input's were.
 static inline size_t gs_inner_of(gs_row_runs result, size_t inner) {
     return result.run == result.length ? inner : 1;
 }

@@ -34,18 +34,21 @@ typedef struct gs_segments {
 void gs_plan_segments(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
                       gs_segments segments);
 
-// What a sample sort does about buckets that were too large, which the first word of GS_TABLES will
-// tell: a plan that joins their pieces, and the segments that this leaves to be sorted.
-typedef struct gs_leftovers {
+// A bucket may come out too large for the finish. The first word of GS_TABLES tells whether any
+// did. If so, `collecting` joins the pieces of those buckets, which are then sorted as `segments`.
+typedef struct gs_oversize_buckets {
     gs_plan collecting;
     gs_segments segments;
-} gs_leftovers;
+} gs_oversize_buckets;
 
 // Equal, contiguous and long rows, by splitting them into buckets around splitters from a sample:
 //
 //     sample  (a merge sort)  splitters  split  [bucket_spans split]  finish
 //
-// False, having planned nothing, where the tuning or the free memory speaks against it.
-// `leftovers->collecting` needs room for one dispatch.
-bool gs_plan_sample_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
-                         gs_leftovers *leftovers);
+// Only if gs_sample_sort_pays. `oversize->collecting` needs room for one dispatch.
+void gs_plan_sample_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
+                         gs_oversize_buckets *oversize);
+
+// Whether the tuning favours it for these rows, once they are contiguous, and whether the free
+// memory holds its scratch and `other_bytes` besides.
+bool gs_sample_sort_pays(const gs_gpu *gpu, const gs_request *sort, size_t other_bytes);

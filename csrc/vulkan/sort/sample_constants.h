@@ -6,7 +6,7 @@
 
 GS_STRUCT(gs_sampling) {
     gs_u32 per_row;
-    gs_u32 spacing; // The row's length over that, with 32 bits after the point.
+    gs_u32 spacing; // The row's length over `per_row`: the whole part, then 32 bits of fraction.
     gs_u32 spacing_fraction;
     gs_u32 seed;
 };
@@ -22,8 +22,8 @@ GS_STRUCT(gs_sample_constants) {
 GS_STRUCT(gs_splitters_constants) {
     gs_planes sorted;
     gs_u64 splitters; // One for each final bucket, as shaders/sample/sampling.glsl describes them.
-    gs_u64 leftovers; // For it to clear their flag.
-    gs_target target; // For its key mapping.
+    gs_u64 oversize;  // As in gs_bucket_constants. This kernel clears the flag.
+    gs_target target; // Only its mapping of elements to keys is used.
     gs_sampling sampling;
     gs_u32 oversampling;
     gs_u32 count;
@@ -39,7 +39,7 @@ GS_STRUCT(gs_split_constants) {
     gs_target target;
     gs_u32 tiles;
     gs_u32 ways;
-    gs_u32 stride; // Final buckets in each of this level's.
+    gs_u32 stride; // How many final buckets each bucket of this level holds.
     gs_u32 seed;
 };
 
@@ -59,7 +59,7 @@ GS_STRUCT(gs_bucket_constants) {
     gs_u64 source_pieces;
     gs_u64 segments; // The spans of the first level's buckets, or null if it is the only level.
     gs_u64 splitters;
-    gs_u64 leftovers; // Whether any bucket is too large to finish; from byte 8, the spans of those.
+    gs_u64 oversize; // A flag for whether any bucket is too large; from byte 8, a span for each.
     gs_target target;
     gs_u32 source_ways;
     gs_u32 source_tile_length;

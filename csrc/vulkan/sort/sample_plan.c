@@ -10,15 +10,15 @@ enum {
     SPLITTER_SIZE = 16, // As in shaders/sample/sampling.glsl.
     PIECE_SIZE = 4,     // These two as in shaders/sample/pieces.glsl.
     TASK_SIZE = 32,
-    BOUNDS_ITEMS = 8,
+    SPANS_ITEMS = 8,
 };
 
 static const gs_shape one_each = {128, 1};
 
 typedef struct level {
-    size_t segments; // That it splits, in all rows together.
+    size_t segments; // How many it splits: the rows, or all buckets of the first level.
     size_t ways;
-    gs_location spans; // The segments'. This and the next are null in the first level.
+    gs_location spans; // Of those segments. The first level needs neither spans nor tasks.
     gs_location tasks;
     gs_location pieces;
 } level;
@@ -28,9 +28,9 @@ typedef struct sample_planner {
     level levels[2]; // The second has one way if it is not needed.
     gs_shape split;  // Of both levels.
     size_t buckets;  // Final ones, in all rows together.
-    size_t total;    // Likewise elements.
+    size_t total;    // Elements, in all rows together.
     uint32_t seed;
-    gs_location leftovers;
+    gs_location oversize;
     gs_location splitters;
 } sample_planner;
 
@@ -40,9 +40,10 @@ static size_t item_size(const gs_planner *p) {
     return gs_key_size(p->dtype) + (p->kernel.indexed ? 4 : 0);
 }
 
-// `cells` hold items. The rest is for gathering, for the scan, and for a tree and counts of `ways`.
-static bool can_run(const gs_planner *p, gs_shape shape, size_t cells, size_t ways) {
-    const size_t bytes = (cells * item_size(p)) + (gs_slots_of(shape) / 8) + shape.threads +
+// Shared memory must hold `slots` items, the tables for gathering pieces and for the scan, and a
+// splitter, a tie and a count for each of `ways`.
+static bool can_run(const gs_planner *p, gs_shape shape, size_t slots, size_t ways) {
+    const size_t bytes = (slots * item_size(p)) + (gs_slots_of(shape) / 8) + shape.threads +
                          (ways * (gs_key_size(p->dtype) + 8)) + 64;
     return gs_shuffle_lanes(p->gpu, shape.threads) &&
            gs_workgroup_fits(p->gpu, shape.threads, bytes);
@@ -53,7 +54,7 @@ static bool finish_can_run(const gs_planner *p) {
     return shape.items % 2 == 1 && can_run(p, shape, gs_slots_of(shape) / 32 * 33, 0);
 }
 
-// Each way takes a thread. Widening the tuned shape for that costs less than another level does.
+// Each bucket takes a thread. Widening the tuned shape for that costs less than another level does.
 static gs_shape split_shape(const gs_planner *p, size_t ways) {
     const gs_shape tuned = p->shapes->split;
     return (gs_shape){gs_max(tuned.threads, gs_ceil_power_of_two(ways)), tuned.items};
@@ -84,14 +85,20 @@ static bool choose_levels(sample_planner *s) {
            first * second * tuning->oversampling <= p->block.length;
 }
 
-static bool should_sample(sample_planner *s) {
-    const gs_planner *p = &s->p;
+static sample_planner planner_for(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort) {
+    return (sample_planner){.p = gs_planner_for(plan, gpu, sort),
+                            .total = gs_size_of(&sort->input)};
+}
+
+bool gs_sample_sort_pays(const gs_gpu *gpu, const gs_request *sort, size_t other_bytes) {
+    sample_planner s = planner_for(NULL, gpu, sort);
+    const gs_sort_tuning *tuning = s.p.shapes;
+    const size_t length = s.p.block.length;
     // Oversize buckets may need a second pair of scratch buffers, besides the tables.
-    const size_t most_bytes = s->total * item_size(p) * 9 / 4;
-    return p->shapes->sampled_row != 0 && p->block.length >= p->shapes->sampled_row &&
-           s->total * p->block.length / p->shapes->sampled_row >= p->shapes->sampled_work &&
-           p->block.inner == 1 && finish_can_run(p) && choose_levels(s) &&
-           most_bytes <= gs_memory_budget(&p->gpu->device->local);
+    const size_t most_bytes = (s.total * item_size(&s.p) * 9 / 4) + other_bytes;
+    return tuning->sampled_row != 0 && length >= tuning->sampled_row &&
+           s.total * length / tuning->sampled_row >= tuning->sampled_work && finish_can_run(&s.p) &&
+           choose_levels(&s) && most_bytes <= gs_memory_budget(&gpu->device->local);
 }
 
 // The dispatches
@@ -136,7 +143,7 @@ static void add_splitters(sample_planner *s) {
                                           .count = s->buckets};
     s->splitters = gs_add_table(p, s->buckets * SPLITTER_SIZE);
     gs_attach(p, &splitters->splitters, s->splitters, 0);
-    gs_attach(p, &splitters->leftovers, s->leftovers, 0);
+    gs_attach(p, &splitters->oversize, s->oversize, 0);
     gs_attach_items(p, &splitters->sorted, sorter.output);
 }
 
@@ -160,29 +167,29 @@ static void add_split(sample_planner *s, level *l, level before) {
                                   .seed = s->seed + before.ways};
     l->pieces = gs_add_table(p, tiles_of(s, l) * l->ways * PIECE_SIZE);
     gs_attach_items(p, &split->source,
-                    gs_end_stage(p, &split->target, (gs_row_runs){p->block.length, 1}, 1));
+                    gs_end_pass(p, &split->target, (gs_row_runs){p->block.length, 1}, 1));
     gs_attach(p, &split->source_pieces, before.pieces, 0);
     gs_attach(p, &split->tasks, l->tasks, 0);
     gs_attach(p, &split->splitters, s->splitters, 0);
     gs_attach(p, &split->pieces, l->pieces, 0);
 }
 
-static void add_bounds(sample_planner *s, level first, level *second) {
+static void add_bucket_spans(sample_planner *s, level first, level *second) {
     const gs_planner *p = &s->p;
-    const gs_shape shape = {s->split.threads, BOUNDS_ITEMS};
+    const gs_shape shape = {s->split.threads, SPANS_ITEMS};
     gs_planned_dispatch *planned = gs_add_dispatch(
         p, &gs_bucket_spans_shader, shape, second->segments, tiles_of(s, &first) * first.ways);
     gs_use_subgroups(p);
-    gs_bucket_spans_constants *bounds = gs_constants_of(planned);
-    *bounds = (gs_bucket_spans_constants){.ways = first.ways,
-                                          .row_length = p->block.length,
-                                          .tile_length = gs_slots_of(s->split),
-                                          .tiles = tiles_of(s, &first)};
+    gs_bucket_spans_constants *spans = gs_constants_of(planned);
+    *spans = (gs_bucket_spans_constants){.ways = first.ways,
+                                         .row_length = p->block.length,
+                                         .tile_length = gs_slots_of(s->split),
+                                         .tiles = tiles_of(s, &first)};
     second->spans = gs_add_table(p, second->segments * GS_SPAN_SIZE);
     second->tasks = gs_add_table(p, tiles_of(s, second) * TASK_SIZE);
-    gs_attach(p, &bounds->pieces, first.pieces, 0);
-    gs_attach(p, &bounds->spans, second->spans, 0);
-    gs_attach(p, &bounds->tasks, second->tasks, 0);
+    gs_attach(p, &spans->pieces, first.pieces, 0);
+    gs_attach(p, &spans->spans, second->spans, 0);
+    gs_attach(p, &spans->tasks, second->tasks, 0);
 }
 
 // A kernel over the final buckets, which leaves sorted runs of `run`. Returns their keys' role.
@@ -196,39 +203,37 @@ static gs_role add_per_bucket(const sample_planner *s, gs_planner p, const gs_sh
                                     .source_tiles = tiles_of(s, &last),
                                     .buckets_per_row = s->buckets / p.rows};
     gs_attach_items(&p, &bucket->source,
-                    gs_end_stage(&p, &bucket->target, (gs_row_runs){p.block.length, run}, 1));
+                    gs_end_pass(&p, &bucket->target, (gs_row_runs){p.block.length, run}, 1));
     gs_attach(&p, &bucket->source_pieces, last.pieces, 0);
     gs_attach(&p, &bucket->segments, last.spans, 0);
     gs_attach(&p, &bucket->splitters, s->splitters, 0);
-    gs_attach(&p, &bucket->leftovers, s->leftovers, 0);
+    gs_attach(&p, &bucket->oversize, s->oversize, 0);
     return p.source.keys.role;
 }
 
-bool gs_plan_sample_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
-                         gs_leftovers *leftovers) {
-    sample_planner s = {.p = gs_planner_for(plan, gpu, sort), .total = gs_size_of(&sort->input)};
-    if (!should_sample(&s)) {
-        return false;
-    }
+void gs_plan_sample_sort(gs_plan *plan, const gs_gpu *gpu, const gs_request *sort,
+                         gs_oversize_buckets *oversize) {
+    sample_planner s = planner_for(plan, gpu, sort);
+    choose_levels(&s);
     // No result depends on the seed, and no input can be built against one that is unknown.
     s.seed = (uint32_t)gs_nanoseconds();
-    s.leftovers = gs_add_table(&s.p, (1 + s.buckets) * GS_SPAN_SIZE);
+    s.oversize = gs_add_table(&s.p, (1 + s.buckets) * GS_SPAN_SIZE);
     add_splitters(&s);
     level *last = &s.levels[0];
     add_split(&s, last, (level){0});
     if (s.levels[1].ways > 1) {
-        add_bounds(&s, s.levels[0], ++last);
+        add_bucket_spans(&s, s.levels[0], ++last);
         add_split(&s, last, s.levels[0]);
     }
     add_per_bucket(&s, s.p, &gs_finish_shader, *last, s.p.block.length);
 
-    // The outputs are in use by then, as they are for any segments.
-    s.p.plan = &leftovers->collecting;
+    // The finish has written the outputs by then. Planning as for segments keeps scratch out of
+    // them.
+    s.p.plan = &oversize->collecting;
     s.p.is_listed = true;
-    leftovers->segments = (gs_segments){
+    oversize->segments = (gs_segments){
         .spans = {GS_TABLES, GS_SPAN_SIZE},
         .count = s.buckets,
         .source = add_per_bucket(&s, s.p, &gs_collect_shader, *last, 1),
     };
-    return true;
 }

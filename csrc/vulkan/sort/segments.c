@@ -30,7 +30,8 @@ static gs_status record_binning(const binning *b) {
     return gs_runner_dispatch(b->runner, &dispatch);
 }
 
-// Each merge pass of a class costs two dispatches, so classes that need equally many go together.
+// Every class that is planned alone pays two dispatches for each merge pass. So neighbouring
+// classes that need equally many passes are planned as one.
 static bool can_join(const binning *b, const gs_request *sort, gs_segments joined, size_t longest) {
     if (b->all.kept_offsets) {
         return false; // A selection needs rows of like lengths.

@@ -5,7 +5,8 @@
 #include "vulkan/plan/constants.h"
 
 #define GS_BAD_LENGTH 0xFFFFFFFFu // Of a span that bad offsets gave.
-// Class 0 holds those. Class c from 2 holds the other lengths up to 2^c.
+// Class 0 holds such spans. From 2 on, class c holds the lengths up to 2^c that no lower class
+// does.
 #define GS_SIZE_CLASSES 33
 
 GS_STRUCT(gs_size_class) {

@@ -1,11 +1,13 @@
 #include "vulkan/sort/tiling.h"
 
 enum {
-    SECTOR_BYTES = 32,     // The least that an access to memory moves.
-    LATENCY_THREADS = 400, // A lone thread takes as long as a core needs for this many more.
+    SECTOR_BYTES = 32, // The least that an access to memory moves.
+    LATENCY_THREADS =
+        400, // A workgroup's latency, as the work of so many more threads on each core.
 };
 
-// The most lanes that round a team up by no more than a quarter.
+// How many threads merge by shuffles. A team is rounded up to a multiple of that, so it is the most
+// that adds no more than a quarter.
 static size_t choose_lanes(const gs_planner *p, gs_shape shape, size_t team) {
     size_t lanes = gs_shuffle_lanes(p->gpu, shape.threads);
     if (lanes == 0 || shape.items != gs_ceil_power_of_two(shape.items)) {
@@ -73,7 +75,7 @@ static double strided_cost(const gs_planner *p, size_t items, size_t width, size
 static double tile_cost(const gs_planner *p, const gs_tiling *t) {
     // Besides the levels that merge threads, about four pay for loading, the network and storing.
     // A search costs what eight items do: one for each level that is not shuffled, and as much
-    // again to find the window.
+    // again to find the region.
     const size_t levels = gs_ceil_log2(t->team);
     const size_t searches = levels - gs_ceil_log2(t->lanes) + 1;
     const size_t per_thread = ((levels + 4) * t->shape.items) + (searches * 8);

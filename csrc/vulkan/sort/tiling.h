@@ -12,9 +12,9 @@ typedef struct gs_tiling {
     gs_shape shape;
     size_t inner; // 1 if the array is transposed first.
     size_t run;
-    size_t team; // Threads per run.
-    size_t lanes;
-    size_t width;
+    size_t team;  // Threads per run.
+    size_t lanes; // Threads that merge by shuffles.
+    size_t width; // This and `slabs` are as in shaders/merge/tile.comp.
     size_t slabs;
     size_t groups;
 } gs_tiling;

@@ -8,64 +8,66 @@ enum {
     MOST_BYTES_PER_KEY = 64,
 };
 
-// The resident twins of a batch's arrays.
+// The arrays of a batch that have a resident copy.
 enum {
     INPUT,
     VALUES,
     INDICES,
     OFFSETS,
     KEPT_OFFSETS,
-    TWINS
+    ARRAYS
 };
 
 typedef struct batch {
     const gs_gpu *gpu;
     gs_cancel *cancel;
-    gs_buffer *buffers[TWINS];
+    gs_buffer *buffers[ARRAYS];
     ptrdiff_t offset_count;
     ptrdiff_t *offsets; // Counted from the batch's start.
 } batch;
 
-static gs_status make_twin(batch *b, int which, const gs_array *host, gs_array *twin) {
+static gs_status make_resident(batch *b, int which, const gs_array *host, gs_array *resident) {
     if (host->data) {
         GS_TRY(gs_buffer_acquire(b->gpu->device, gs_size_of(host) * host->dtype.size,
                                  &b->buffers[which]));
     }
-    *twin = (gs_array){NULL, b->buffers[which], host->dtype, 1, host->shape, NULL};
+    *resident = (gs_array){NULL, b->buffers[which], host->dtype, 1, host->shape, NULL};
     return GS_OK;
 }
 
-static gs_status upload_offsets(batch *b, int which, const ptrdiff_t *offsets, gs_array *twin) {
+static gs_status upload_offsets(batch *b, int which, const ptrdiff_t *offsets, gs_array *resident) {
     for (ptrdiff_t i = 0; i < b->offset_count; i++) {
         b->offsets[i] = offsets[i] - offsets[0];
     }
     const gs_array host = {(char *)b->offsets, NULL, {GS_SIGNED, 8, false}, 1, &b->offset_count,
                            (ptrdiff_t[]){8}};
-    GS_TRY(make_twin(b, which, &host, twin));
-    return gs_vulkan_copy(b->gpu, &host, twin, b->cancel);
+    GS_TRY(make_resident(b, which, &host, resident));
+    return gs_vulkan_copy(b->gpu, &host, resident, b->cancel);
 }
 
-static gs_status sort_twins(batch *b, const gs_ragged *ragged, size_t first,
-                            const gs_request *host) {
-    gs_request twin = {.order = host->order};
-    GS_TRY(make_twin(b, INPUT, &host->input, &twin.input));
-    GS_TRY(make_twin(b, VALUES, &host->values, &twin.values));
-    GS_TRY(make_twin(b, INDICES, &host->indices, &twin.indices));
-    GS_TRY(upload_offsets(b, OFFSETS, ragged->offsets + first, &twin.offsets));
+static gs_status sort_on_device(batch *b, const gs_ragged *ragged, size_t first,
+                                const gs_request *host) {
+    gs_request resident = {.order = host->order};
+    GS_TRY(make_resident(b, INPUT, &host->input, &resident.input));
+    GS_TRY(make_resident(b, VALUES, &host->values, &resident.values));
+    GS_TRY(make_resident(b, INDICES, &host->indices, &resident.indices));
+    GS_TRY(upload_offsets(b, OFFSETS, ragged->offsets + first, &resident.offsets));
     if (ragged->kept_offsets != ragged->offsets) {
-        GS_TRY(upload_offsets(b, KEPT_OFFSETS, ragged->kept_offsets + first, &twin.kept_offsets));
+        GS_TRY(
+            upload_offsets(b, KEPT_OFFSETS, ragged->kept_offsets + first, &resident.kept_offsets));
     }
-    GS_TRY(gs_vulkan_copy(b->gpu, &host->input, &twin.input, b->cancel));
-    GS_TRY(gs_resident_sort(b->gpu, &twin, b->cancel));
-    GS_TRY(host->indices.data ? gs_vulkan_copy(b->gpu, &twin.indices, &host->indices, b->cancel)
+    GS_TRY(gs_vulkan_copy(b->gpu, &host->input, &resident.input, b->cancel));
+    GS_TRY(gs_resident_sort(b->gpu, &resident, b->cancel));
+    GS_TRY(host->indices.data ? gs_vulkan_copy(b->gpu, &resident.indices, &host->indices, b->cancel)
                               : GS_OK);
     if (host->values.data != host->input.data) {
-        return host->values.data ? gs_vulkan_copy(b->gpu, &twin.values, &host->values, b->cancel)
-                                 : GS_OK;
+        return host->values.data
+                   ? gs_vulkan_copy(b->gpu, &resident.values, &host->values, b->cancel)
+                   : GS_OK;
     }
     // Stopping halfway through writing over the input would lose values.
-    return gs_vulkan_copy(b->gpu, &twin.values, &host->values, NULL) == GS_OK ? GS_OK
-                                                                              : gs_input_lost();
+    return gs_vulkan_copy(b->gpu, &resident.values, &host->values, NULL) == GS_OK ? GS_OK
+                                                                                  : gs_input_lost();
 }
 
 static gs_status sort_rows(const gs_gpu *gpu, const gs_ragged *ragged, size_t first, size_t end,
@@ -82,9 +84,9 @@ static gs_status sort_rows(const gs_gpu *gpu, const gs_ragged *ragged, size_t fi
     } else {
         batch b = {.gpu = gpu, .cancel = cancel, .offset_count = (ptrdiff_t)(end - first) + 1};
         b.offsets = malloc((size_t)b.offset_count * sizeof *b.offsets);
-        const gs_status status = b.offsets ? sort_twins(&b, ragged, first, &part.request)
+        const gs_status status = b.offsets ? sort_on_device(&b, ragged, first, &part.request)
                                            : gs_out_of_host_memory("sort ragged rows");
-        for (int i = 0; i < TWINS; i++) {
+        for (int i = 0; i < ARRAYS; i++) {
             gs_buffer_release(b.buffers[i]);
         }
         free(b.offsets);

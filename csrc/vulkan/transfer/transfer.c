@@ -1,5 +1,5 @@
-// The host's copies are the limit, not the link, so every thread runs a pipeline of its own: a
-// lane. A lane has one range of elements and two pinned slots. While the thread copies into or out
+// The host's copies are the limit, not the link, so every thread runs a pipeline of its own. Such a
+// channel has one range of the elements, and two pinned slots. While the thread copies into or out
 // of one slot, the device copies the other.
 #include "vulkan/transfer/transfer.h"
 
@@ -11,17 +11,17 @@
 enum {
     SLOTS = 2,
     SMALLEST_PIECE_BYTES = 1 << 20, // Less is copied in about the time that submitting it takes.
-    PIECES_PER_LANE = 2,            // More keep the link busier, but each costs a submission.
+    PIECES_PER_CHANNEL = 2,         // More keep the link busier, but each costs a submission.
 };
 
 typedef struct shared_state {
     const gs_transfer *transfer;
     const gs_gpu *gpu;
     bool direct; // The host reaches the buffer itself, with no slots.
-    size_t lane_length;
+    size_t channel_length;
     size_t piece_length;
     atomic_bool failed;
-    // Set by the lane that fails first.
+    // Set by the channel that fails first.
     gs_status status;
     char message[GS_MESSAGE_SIZE];
 } shared_state;
@@ -31,20 +31,20 @@ typedef struct slot {
     gs_stream *stream;
 } slot;
 
-typedef struct lane {
+typedef struct channel {
     shared_state *shared;
     unsigned worker;
     size_t begin;
     size_t end;
     slot slots[SLOTS];
-} lane;
+} channel;
 
-static size_t piece_count(const lane *l) {
-    return gs_ceil_div(l->end - l->begin, l->shared->piece_length);
+static size_t piece_count(const channel *c) {
+    return gs_ceil_div(c->end - c->begin, c->shared->piece_length);
 }
 
-static size_t piece_begin(const lane *l, size_t piece) {
-    return gs_min(l->begin + (piece * l->shared->piece_length), l->end);
+static size_t piece_begin(const channel *c, size_t piece) {
+    return gs_min(c->begin + (piece * c->shared->piece_length), c->end);
 }
 
 static void widen_indices(gs_span target, const uint32_t *indices, gs_dtype dtype) {
@@ -60,15 +60,15 @@ static void widen_indices(gs_span target, const uint32_t *indices, gs_dtype dtyp
     }
 }
 
-static gs_status copy_on_host(const lane *l, size_t piece, char *dense) {
-    const gs_transfer *t = l->shared->transfer;
-    if (l->shared->failed || gs_should_stop(t->cancel, l->worker)) {
+static gs_status copy_on_host(const channel *c, size_t piece, char *dense) {
+    const gs_transfer *t = c->shared->transfer;
+    if (c->shared->failed || gs_should_stop(t->cancel, c->worker)) {
         return GS_CANCELLED;
     }
     const gs_dtype dtype = t->region->dtype;
     const ptrdiff_t dense_step = (ptrdiff_t)t->element_size;
-    const size_t end = t->first + piece_begin(l, piece + 1);
-    for (size_t next = t->first + piece_begin(l, piece); next < end;) {
+    const size_t end = t->first + piece_begin(c, piece + 1);
+    for (size_t next = t->first + piece_begin(c, piece); next < end;) {
         const gs_span span = gs_region_span(t->region, next, end);
         if (t->uploads) {
             gs_copy_span((gs_span){dense, dense_step, span.count}, span.data, span.element_stride,
@@ -84,15 +84,15 @@ static gs_status copy_on_host(const lane *l, size_t piece, char *dense) {
     return GS_OK;
 }
 
-static size_t piece_bytes(const lane *l, size_t piece) {
-    return (piece_begin(l, piece + 1) - piece_begin(l, piece)) * l->shared->transfer->element_size;
+static size_t piece_bytes(const channel *c, size_t piece) {
+    return (piece_begin(c, piece + 1) - piece_begin(c, piece)) * c->shared->transfer->element_size;
 }
 
-static gs_status start_copy_on_device(const lane *l, size_t piece) {
-    const gs_transfer *t = l->shared->transfer;
-    const slot *s = &l->slots[piece % SLOTS];
-    const size_t offset = piece_begin(l, piece) * t->element_size;
-    const size_t size = piece_bytes(l, piece);
+static gs_status start_copy_on_device(const channel *c, size_t piece) {
+    const gs_transfer *t = c->shared->transfer;
+    const slot *s = &c->slots[piece % SLOTS];
+    const size_t offset = piece_begin(c, piece) * t->element_size;
+    const size_t size = piece_bytes(c, piece);
     if (t->uploads) {
         GS_TRY(gs_buffer_flush(s->pinned, size));
         GS_TRY(gs_stream_copy(s->stream, s->pinned, t->buffer, (VkBufferCopy){0, offset, size}));
@@ -103,70 +103,70 @@ static gs_status start_copy_on_device(const lane *l, size_t piece) {
     return gs_stream_submit(s->stream);
 }
 
-static gs_status upload(const lane *l) {
-    for (size_t piece = 0; piece < piece_count(l); piece++) {
-        const slot *s = &l->slots[piece % SLOTS];
+static gs_status upload(const channel *c) {
+    for (size_t piece = 0; piece < piece_count(c); piece++) {
+        const slot *s = &c->slots[piece % SLOTS];
         GS_TRY(gs_stream_wait(s->stream));
-        GS_TRY(copy_on_host(l, piece, s->pinned->mapped));
-        GS_TRY(start_copy_on_device(l, piece));
+        GS_TRY(copy_on_host(c, piece, s->pinned->mapped));
+        GS_TRY(start_copy_on_device(c, piece));
     }
-    for (size_t i = 0; i < SLOTS && l->slots[i].stream; i++) {
-        GS_TRY(gs_stream_wait(l->slots[i].stream));
+    for (size_t i = 0; i < SLOTS && c->slots[i].stream; i++) {
+        GS_TRY(gs_stream_wait(c->slots[i].stream));
     }
     return GS_OK;
 }
 
-static gs_status download(const lane *l) {
-    GS_TRY(start_copy_on_device(l, 0));
-    for (size_t piece = 0; piece < piece_count(l); piece++) {
-        const slot *s = &l->slots[piece % SLOTS];
+static gs_status download(const channel *c) {
+    GS_TRY(start_copy_on_device(c, 0));
+    for (size_t piece = 0; piece < piece_count(c); piece++) {
+        const slot *s = &c->slots[piece % SLOTS];
         GS_TRY(gs_stream_wait(s->stream));
-        if (piece + 1 < piece_count(l)) {
-            GS_TRY(start_copy_on_device(l, piece + 1));
+        if (piece + 1 < piece_count(c)) {
+            GS_TRY(start_copy_on_device(c, piece + 1));
         }
-        GS_TRY(gs_buffer_invalidate(s->pinned, piece_bytes(l, piece)));
-        GS_TRY(copy_on_host(l, piece, s->pinned->mapped));
+        GS_TRY(gs_buffer_invalidate(s->pinned, piece_bytes(c, piece)));
+        GS_TRY(copy_on_host(c, piece, s->pinned->mapped));
     }
     return GS_OK;
 }
 
-static gs_status copy_through_slots(lane *l) {
-    const gs_tuning *tuning = &l->shared->gpu->tuning;
-    gs_device *device = l->shared->gpu->device;
+static gs_status copy_through_slots(channel *c) {
+    const gs_tuning *tuning = &c->shared->gpu->tuning;
+    gs_device *device = c->shared->gpu->device;
     const bool has_own_queue =
-        tuning->transfer_queue && gs_has_transfer_family(l->shared->gpu->adapter);
+        tuning->transfer_queue && gs_has_transfer_family(c->shared->gpu->adapter);
     gs_queue *queue = has_own_queue ? &device->transfer : &device->compute;
-    const gs_waiter waiter = {l->shared->gpu->cancel, l->worker};
-    for (size_t i = 0; i < gs_min(SLOTS, piece_count(l)); i++) {
-        GS_TRY(gs_memory_acquire(&device->pinned, tuning->slot_bytes, &l->slots[i].pinned));
-        GS_TRY(gs_stream_open(queue, tuning->pacing, waiter, &l->slots[i].stream));
+    const gs_waiter waiter = {c->shared->gpu->cancel, c->worker};
+    for (size_t i = 0; i < gs_min(SLOTS, piece_count(c)); i++) {
+        GS_TRY(gs_memory_acquire(&device->pinned, tuning->slot_bytes, &c->slots[i].pinned));
+        GS_TRY(gs_stream_open(queue, tuning->pacing, waiter, &c->slots[i].stream));
     }
-    return l->shared->transfer->uploads ? upload(l) : download(l);
+    return c->shared->transfer->uploads ? upload(c) : download(c);
 }
 
-static gs_status copy_directly(const lane *l) {
-    const gs_transfer *t = l->shared->transfer;
-    for (size_t piece = 0; piece < piece_count(l); piece++) {
+static gs_status copy_directly(const channel *c) {
+    const gs_transfer *t = c->shared->transfer;
+    for (size_t piece = 0; piece < piece_count(c); piece++) {
         GS_TRY(
-            copy_on_host(l, piece, t->buffer->mapped + (piece_begin(l, piece) * t->element_size)));
+            copy_on_host(c, piece, t->buffer->mapped + (piece_begin(c, piece) * t->element_size)));
     }
     return GS_OK;
 }
 
-static void run_lane(void *context, size_t number, unsigned worker) {
+static void run_channel(void *context, size_t number, unsigned worker) {
     shared_state *shared = context;
     const gs_transfer *t = shared->transfer;
-    lane l = {.shared = shared, .worker = worker, .begin = number * shared->lane_length};
-    l.end = gs_min(l.begin + shared->lane_length, t->count);
+    channel c = {.shared = shared, .worker = worker, .begin = number * shared->channel_length};
+    c.end = gs_min(c.begin + shared->channel_length, t->count);
 
-    const gs_status status = shared->direct ? copy_directly(&l) : copy_through_slots(&l);
+    const gs_status status = shared->direct ? copy_directly(&c) : copy_through_slots(&c);
     if (status != GS_OK && !atomic_exchange(&shared->failed, true)) {
         shared->status = status;
         (void)snprintf(shared->message, sizeof shared->message, "%s", gs_last_error());
     }
     for (size_t i = 0; i < SLOTS; i++) {
-        gs_stream_close(l.slots[i].stream);
-        gs_buffer_release(l.slots[i].pinned);
+        gs_stream_close(c.slots[i].stream);
+        gs_buffer_release(c.slots[i].pinned);
     }
 }
 
@@ -175,24 +175,25 @@ gs_status gs_run_transfer(const gs_gpu *gpu, const gs_transfer *transfer) {
     const size_t size = transfer->element_size;
     const size_t smallest = gs_min(SMALLEST_PIECE_BYTES, tuning->slot_bytes) / size;
     // Half of the pinned memory that is kept, so that two calls at once allocate none.
-    const size_t most_lanes = GS_PINNED_BYTES_KEPT / 2 / SLOTS / tuning->slot_bytes;
-    const size_t lanes =
-        gs_min(gs_min(gs_thread_count(), most_lanes), gs_ceil_div(transfer->count, smallest));
+    const size_t most_channels = GS_PINNED_BYTES_KEPT / 2 / SLOTS / tuning->slot_bytes;
+    const size_t channels =
+        gs_min(gs_min(gs_thread_count(), most_channels), gs_ceil_div(transfer->count, smallest));
     shared_state shared = {
         .transfer = transfer,
         .gpu = gpu,
         .direct = transfer->buffer->mapped && tuning->map_memory,
-        .lane_length = gs_round_up(gs_ceil_div(transfer->count, lanes), 64),
+        .channel_length = gs_round_up(gs_ceil_div(transfer->count, channels), 64),
     };
-    shared.piece_length = gs_min(gs_max(gs_ceil_div(shared.lane_length, PIECES_PER_LANE), smallest),
-                                 tuning->slot_bytes / size);
+    shared.piece_length =
+        gs_min(gs_max(gs_ceil_div(shared.channel_length, PIECES_PER_CHANNEL), smallest),
+               tuning->slot_bytes / size);
 
     if (!transfer->uploads && shared.direct) {
         GS_TRY(gs_confirm_work(gpu));
         GS_TRY(gs_buffer_invalidate(transfer->buffer, transfer->count * size));
     }
-    const bool completed = gs_parallel_for(gs_ceil_div(transfer->count, shared.lane_length), lanes,
-                                           run_lane, &shared, transfer->cancel);
+    const bool completed = gs_parallel_for(gs_ceil_div(transfer->count, shared.channel_length),
+                                           channels, run_channel, &shared, transfer->cancel);
     if (transfer->uploads && shared.direct) {
         // After a failure too, or the host's cache could later overwrite the next user's data.
         GS_TRY(gs_buffer_flush(transfer->buffer, transfer->count * size));
