@@ -212,7 +212,7 @@ def test_dropping_results_and_sorting_on_the_host_never_wait_for_cuda(run):
         own.handle.cuda_stream()
         borrow(gpusort.to_device(a, device=own)).delete()
         del own
-        assert cuda.live_mappings == cuda.live_streams == 0
+        assert (cuda.live_mappings, cuda.live_streams) == (0, 1)  # That of the first device.
     """)
 
 
