@@ -48,6 +48,22 @@ static bool is_plain(PyObject *object) {
            gs_py_dtype_from(PyArray_DESCR((PyArrayObject *)object), &dtype);
 }
 
+// NumPy takes any byte but 0 for True, and the kernels take only 1. Python mends the others.
+static bool may_have_odd_bools(PyArrayObject *array) {
+    if (PyArray_TYPE(array) != NPY_BOOL) {
+        return false;
+    }
+    if (!PyArray_ISONESEGMENT(array) || PyArray_SIZE(array) > GS_PY_BRIEF_SORT_ELEMENTS) {
+        return true;
+    }
+    const uint8_t *bytes = PyArray_DATA(array);
+    unsigned bits = 0;
+    for (npy_intp i = PyArray_SIZE(array); i-- > 0;) {
+        bits |= bytes[i];
+    }
+    return bits > 1;
+}
+
 static bool read_fields(small_request *r, PyObject *names, PyObject *const *values) {
     for (int field = 0; field < FIELDS; field++) {
         r->fields[field] = Py_None;
@@ -227,8 +243,7 @@ PyObject *gs_py_submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
         if (is_for_cpu && r.writes == WRITES_CONSTANT) {
             return fill(&r);
         }
-        // Python sees to it that a bool's True is the byte 1.
-        is_for_cpu &= PyArray_TYPE(r.input) != NPY_BOOL;
+        is_for_cpu = is_for_cpu && !may_have_odd_bools(r.input);
         if (is_for_cpu && args[3] == Py_None && r.fields[CARRIED] == Py_None &&
             PyArray_SIZE(r.input) <= GS_PY_BRIEF_SORT_ELEMENTS) {
             PyObject *outputs = NULL;

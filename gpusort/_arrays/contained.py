@@ -42,12 +42,13 @@ class Contained(ArrayKind):
     adopt: Callable[..., ArrayKind]  # Makes the request for plain arrays.
 
     def serve(self) -> tuple[Any, ...]:
-        if isinstance(self.a, Table):
-            outputs = self._serve_each_column(self.a)
+        container = self._as_served()
+        if isinstance(container, Table):
+            outputs = self._serve_each_column(container)
         elif self.operation:
-            outputs = self._operate(self.operation, self.a)
+            outputs = self._operate(self.operation, container)
         else:
-            outputs = self._sort(self.a)
+            outputs = self._sort(container)
         if self.out is None or outputs[0] is self.out:
             return outputs
         result = np.asanyarray(outputs[0])
@@ -59,7 +60,8 @@ class Contained(ArrayKind):
         raise NotImplementedError("fill writes to the array itself, so it is never unpacked")
 
     def explain(self) -> tuple[ListedDevice | None, str]:
-        container = self._columns_of(self.a)[0] if isinstance(self.a, Table) else self.a
+        container = self._as_served()
+        container = container.columns[0] if isinstance(container, Table) else container
         operands = self.operands and tuple(it and it.keys for it in self.operands)
         # Ranks take a sort to find, so integers of the same shape stand in for them.
         keys = container.keys if container.restores_keys else np.broadcast_to(0, container.shape)
@@ -69,19 +71,18 @@ class Contained(ArrayKind):
         return request.explain()
 
     def to_device(self) -> DeviceArray:
-        container, name = self.a, type(self.given).__name__
-        if isinstance(container, Table):
-            raise container.refusal(self.given)
-        if container.is_masked or isinstance(self.given, np.ndarray):
-            what = f"the unit of a {name}" if container.keys_are_values else self.given.dtype
-            raise TypeError(
-                f"a DeviceArray cannot hold {'a mask' if container.is_masked else what}"
-            )
-        converted = np.asarray(self.given) if type(container) is not Container else None
-        if converted is None:
-            converted = container.values(container.keys, container.mask)
-        elif loss := loss_of(container, converted):
+        container = self._as_served()
+        assert isinstance(container, Container)  # Only indices and operations go by columns.
+        if container.is_masked:
+            raise TypeError("a DeviceArray cannot hold masked arrays")
+        if container.unit is not None:
+            raise TypeError("a DeviceArray cannot hold a unit; pass the array's value")
+        converted = np.asarray(self.given)
+        if converted.ndim == 1 and (loss := loss_of(container, converted)):
+            name = type(self.given).__name__
             raise TypeError(f"a DeviceArray cannot hold this {name}, which would {loss}")
+        if not core.has_kernel(converted.dtype):
+            raise TypeError(f"a DeviceArray cannot hold dtype {converted.dtype}")
         return self._plain(converted).to_device()
 
     def _plain(self, keys: NDArray[Any], **changes: Any) -> ArrayKind:
@@ -114,7 +115,7 @@ class Contained(ArrayKind):
 
     def _argsort(self, container: Container) -> Any:
         is_one_row = self.axis is None or len(container.shape) == 1
-        options = self.offsets, self.order, self.k, self.dtype, self.descending or None
+        options = self.offsets, self.by, self.order, self.k, self.dtype, self.descending or None
         if is_one_row and all(it is None for it in options) and container.sorted_tuples:
             self.explain()  # The axis and a named device have to exist.
             return container.sorted_tuples.order
@@ -182,13 +183,17 @@ class Contained(ArrayKind):
         """The keys, and the mask if the operation is to skip it. Otherwise NaN takes its place."""
         keys, mask = container.keys, container.mask
         is_skipped = container.is_masked or operation.skips_nan
-        if mask is None or (operation.takes_masks and is_skipped):
+        if mask is None:
+            return keys, None
+        if keys.dtype.kind in "SU" and not isinstance(operation, Comparison):
+            is_skipped = False  # Strings become a container in turn, which would drop the mask.
+        if operation.takes_masks and is_skipped:
             return keys, mask
         if not operation.is_statistic:
             return missing_as_nan(keys, mask), None
         keys = keys.astype(np.float64) if keys.dtype.kind in "biu" else keys
         if (nan := nan_of(keys.dtype)) is None:
-            raise TypeError(f"{operation.name} has no NaN to give for a null among {keys.dtype}s")
+            raise TypeError(f"{operation.name} has no NaN for what is missing among {keys.dtype}")
         return replace_missing(keys, mask, nan), None
 
     def _raw_out(self, container: Container) -> Any:
@@ -207,18 +212,23 @@ class Contained(ArrayKind):
 
     # Tables ---------------------------------------------------------------------------------------
 
-    def _columns_of(self, table: Table) -> list[Container]:
+    def _as_served(self) -> Container | Table:
+        """The input, which stays a table only if this request can go column by column."""
+        table: Container | Table = self.a
+        if not isinstance(table, Table):
+            return table
         gives_values = not self.operation and self.writes != INDICES
         axes = self.axis if isinstance(self.axis, tuple | list) else [self.axis]
-        if gives_values or list(axes) not in ([0], [-2]) or not table.columns or self.operands:
-            raise table.refusal(self.given)
-        return list(table.columns)
+        is_by_columns = list(axes) in ([0], [-2]) and not isinstance(self.operation, Comparison)
+        if is_by_columns and table.columns and not gives_values:
+            return table
+        return table.as_one_array(self.given)
 
     def _serve_each_column(self, table: Table) -> tuple[Any, ...]:
         if self.offsets is not None:
             raise ValueError("with offsets the array must be 1-D, not a table")
         results = []
-        for column in self._columns_of(table):
+        for column in table.columns:
             request = copy(self)
             request.a, request.axis, request.out = column, 0, None
             results.append(request.serve())

@@ -83,9 +83,7 @@ def host_container(x: Any, role: str) -> Container:
 
 
 def _as_one_array(found: Container | Table, x: Any) -> Container:
-    if isinstance(found, Table):
-        raise found.refusal(x)
-    return found
+    return found.as_one_array(x) if isinstance(found, Table) else found
 
 
 def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:

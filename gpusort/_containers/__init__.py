@@ -45,7 +45,7 @@ def overrides(cls: type, method: str) -> bool:
 
 
 @lru_cache(256)
-def _unpacker_of(cls: type) -> Callable[[Any], Container | Table | None] | None:
+def _unpacker_of(cls: Any) -> Callable[[Any], Container | Table | None] | None:
     if issubclass(cls, list | tuple):
         return import_module(".lists", __name__).unpack  # type: ignore[no-any-return]
     if overrides(cls, "__array_function__"):

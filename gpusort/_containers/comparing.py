@@ -103,7 +103,7 @@ def _labels_in(container: Container) -> NDArray[Any]:
     if not isinstance(container, Coded):
         return container.keys
     if isinstance(container, Categories) and container.count:
-        return container.labels().take(container.keys, mode="clip")
+        return np.asarray(container.labels().take(container.keys, mode="clip"))
     everything = np.arange(np.prod(container.shape, dtype=int))
     return np.asarray(container.take(everything, None)).reshape(container.shape)
 

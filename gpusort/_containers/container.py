@@ -102,7 +102,6 @@ def mask_if_any(mask: Mask) -> Mask:
 
 def take_along(a: NDArray[Any], indices: NDArray[Any], axis: int | None) -> NDArray[Any]:
     """``np.take_along_axis``, or for a single row ``take``, which is quicker."""
-    if axis is None or a.ndim < 2:
-        return a.take(indices)
-    taken = np.take_along_axis(a, indices, axis)
-    return np.asfortranarray(taken) if a.flags.fnc else taken
+    is_one_row = axis is None or a.ndim < 2
+    taken: NDArray[Any] = a.take(indices) if is_one_row else np.take_along_axis(a, indices, axis)
+    return np.asfortranarray(taken) if a.flags.fnc and type(a) is np.ndarray else taken

@@ -59,7 +59,7 @@ def borrow(x: Any, cuda_stream: int | None = None, role: str = "") -> Borrowed:
     if role and not is_writable:
         raise ValueError(f"{role} is read-only, or its DLPack capsule cannot say that it is not")
     dtype = _dtype_of(code)
-    if not address and math.prod(shape):
+    if not address and all(shape):
         raise TypeError(f"this {type(x).__name__} has no memory of its own; pass a plain array")
     if in_cuda and address % dtype.itemsize:
         raise BufferError(f"{dtype} in CUDA must be aligned, but its address is {address:#x}")

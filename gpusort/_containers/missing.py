@@ -30,7 +30,7 @@ def replace_missing(keys: NDArray[Any], mask: NDArray[np.bool_], key: Any) -> ND
     blend = np.bitwise_xor(keys.view(bits.dtype), bits, out=np.empty_like(keys, bits.dtype))
     blend *= ~mask
     blend ^= bits
-    return blend.view(keys.dtype)
+    return np.asarray(blend.view(keys.dtype))
 
 
 def last_key(keys: NDArray[Any], descending: bool) -> Any:

@@ -73,7 +73,8 @@ def _unpack_array(array: Any) -> Container:
         keys = array.asi8.view(f"M8[{dtype.unit}]")
         return Zoned(keys, array.isna(), partial(_build_zoned, dtype))
     if isinstance(dtype, pd.PeriodDtype):
-        return Coded(array.asi8, array.isna(), partial(_build_periods, dtype), lambda: None, dtype)
+        ordinals = array.asi8.view("m8[s]")  # As times they stay exact in a result that has a NaT.
+        return Coded(ordinals, array.isna(), partial(_build_periods, dtype), lambda: None, dtype)
     if isinstance(dtype, pd.CategoricalDtype):
         build, decode = partial(_build_categories, dtype), partial(_decode_categories, array)
         codes, count = array.codes, len(dtype.categories)
@@ -131,6 +132,7 @@ def _build_zoned(dtype: Any, keys: NDArray[Any], mask: Mask) -> Any:
 
 
 def _build_periods(dtype: Any, ordinals: NDArray[Any], mask: Mask) -> Any:
+    ordinals = ordinals.view(np.int64)
     ordinals = ordinals if mask is None else replace_missing(ordinals, mask, pd.NaT.value)
     return pd.arrays.PeriodArray(ordinals, dtype=dtype)
 

@@ -18,11 +18,12 @@ class Strings(Container):
 
     def __init__(self, strings: NDArray[Any]) -> None:
         self._strings, self.mask = strings, None
+        self.label_indices = lambda indices, descending: strings.__array_wrap__(indices)
 
     @cached_property
-    def sorted_tuples(self) -> SortedTuples:  # type: ignore[override]
+    def sorted_tuples(self) -> SortedTuples:
         """Those of the flattened array."""
-        return sort_tuples(as_tuples(self._strings.reshape(-1, 1)))
+        return sort_tuples(as_tuples(np.asarray(self._strings).reshape(-1, 1)))
 
     @cached_property
     def keys(self) -> NDArray[Any]:  # type: ignore[override]
@@ -51,6 +52,9 @@ class Strings(Container):
 
 
 def strings_of(a: Any) -> Strings | None:
-    """The container of a plain array of fixed-width strings, and None for anything else."""
-    is_strings = type(a) in (np.ndarray, np.memmap) and a.dtype.kind in "SU"
-    return Strings(np.asarray(a)) if is_strings else None
+    """The container of an array of fixed-width strings, unless its class has ways of its own."""
+    if not isinstance(a, np.ndarray) or a.dtype.kind not in "SU" or isinstance(a, np.matrix):
+        return None
+    methods = "sort", "argsort", "__array_function__"
+    is_usual = all(getattr(type(a), it) is getattr(np.ndarray, it) for it in methods)
+    return Strings(a) if is_usual else None

@@ -14,7 +14,7 @@ from .missing import nan_of
 
 @dataclass(frozen=True)
 class Table:
-    """A table that must be served column by column.
+    """A table whose columns make no array that has a kernel, so it is served column by column.
 
     Attributes
     ----------
@@ -22,14 +22,19 @@ class Table:
         Each runs along axis 0. There are none for a list, whose items run along another.
     obstacle : str
         Why it is not one array, as a clause for an error message.
+    objects : Container or None
+        The whole of it, if an array of objects holds it exactly.
     """
 
     columns: Sequence[Container]
-    obstacle: str
+    obstacle: str = ""
+    objects: Container | None = None
 
-    def refusal(self, table: object) -> TypeError:
-        """The error for a call that needs the table to be one array."""
-        return TypeError(
+    def as_one_array(self, table: object) -> Container:
+        """The container for a call that cannot go by columns, or else a TypeError."""
+        if self.objects:
+            return self.objects
+        raise TypeError(
             f"{self.obstacle}. So of this {type(table).__name__}, pass one column at a time"
             + ", or ask for indices, ranks or statistics along axis 0" * bool(self.columns)
         )
@@ -50,6 +55,8 @@ def unpack_table(
             name = names[position] if len(names) else position
             obstacle = f"in one array of {converted.dtype}, column {name!r} would {loss}"
             return Table(() if axis else columns, obstacle)
+    if converted.dtype == object and not axis:
+        return Table(columns, objects=Container(converted))
     if all(it.mask is None for it in columns):
         return Container(converted)
     masks = [np.zeros(it.shape, bool) if it.mask is None else it.mask for it in columns]
@@ -62,6 +69,8 @@ def loss_of(column: Container, converted: NDArray[Any]) -> str:
         return "lose its nulls"
     present: Any = slice(None) if column.mask is None else ~column.mask
     converted = converted[present]
+    if not column.keys_are_values and not isinstance(column, Coded):  # NumPy's own strings.
+        return ""
     if isinstance(column, Coded):
         labels = column.decode() if converted.dtype.kind not in "OU" else None
         if labels is not None and (loss := _loss_of_numbers(labels.keys[present], converted)):

@@ -119,7 +119,7 @@ class Unique(WithFallback):
             indexing = replace(self, wanted=(True, *self.wanted[1:]))
             _, index, *others = _unique(keys, indexing, None, request.device)
             return (a.take(index), *[index] * self.wanted[0], *others)
-        found = numpys.unique(request.a, *self.wanted, **options)
+        found = numpys.unique(a, *self.wanted, **options)  # type: ignore[call-overload]
         return tuple(found) if any(self.wanted) else (found,)
 
     def serve(self, request: WithKernels) -> tuple[Any, ...]:

@@ -184,3 +184,23 @@ def test_units_are_converted():
     for other in 2, 2 * units.s:
         with pytest.raises(units.UnitConversionError):
             gpusort.searchsorted(lengths, other)
+
+
+def test_a_table_of_objects_is_ranked_by_columns_and_sorted_whole(pd):
+    table = pd.DataFrame({"name": ["b", "a"], "size": pd.array([1, 2])})
+    assert gpusort.rankdata(table, axis=0).tolist() == [[2, 1], [1, 2]]
+    assert gpusort.sort(table, axis=0).tolist() == [["a", 1], ["b", 2]]
+
+
+def test_periods_of_nanoseconds_are_picked_exactly(pd):
+    periods = pd.array(["2021-01-01 00:00:00.000000001", None], "period[ns]")
+    assert gpusort.nanquantile(periods, 0, method="lower") == periods[0]
+
+
+def test_strings_in_a_subclass_or_under_a_mask():
+    names = pytest.importorskip("astropy.table").Column(["b", "c", "a"], name="name")
+    assert (gpusort.sort(names).name, gpusort.rankdata(names).tolist()) == ("name", [2, 3, 1])
+    masked = np.ma.array(list(names), mask=[0, 1, 0])
+    assert gpusort.rolling_rank(masked, 3, min_periods=1, descending=True)[2] == 2
+    with pytest.raises(TypeError, match="no NaN"):
+        gpusort.quantile(masked, 1, method="lower")
