@@ -59,7 +59,7 @@ for name in "$@"; do
     address)
         build_cpu_test "${CC:-gcc}" -O1 -g1 "${sanitizers[@]}"
         python3 tools/embed_spirv.py "$work"
-        build_device_test vulkan tests/c/vulkan_{test,steps}.c
+        build_device_test vulkan tests/c/vulkan_{test,operations}.c
         build_device_test cuda tests/c/cuda_test.c
         build_mocks
         "$work/cpu" "${ROUNDS:-4}"

@@ -35,4 +35,4 @@ typedef struct scenario {
 long survive(const scenario *s, fault kind);
 void survive_every_fault(const scenario *s);
 
-void test_steps(void);
+void test_operations(void);

@@ -284,7 +284,7 @@ int main(void) {
     for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
         survive_every_fault(&scenarios[i]);
     }
-    test_steps();
+    test_operations();
     test_submissions_are_bounded();
     test_recent_launches_are_not_recorded_again();
     return 0;

@@ -38,4 +38,4 @@ check_devices() {
 # These two set variables for a child's Vulkan, which Wine does not pass on.
 export PYTEST_ADDOPTS="-q --require-vulkan -p no:cacheprovider \
 --deselect tests/devices/test_devices.py::test_without_a_driver \
---deselect tests/vulkan/test_vulkan_kernels.py::test_lavapipe_subgroup_sizes"
+--deselect tests/vulkan/test_merge_sort.py::test_lavapipe_subgroup_sizes"

@@ -212,7 +212,7 @@ static gs_status ragged_rows_in_place(gs_device *device) {
     return status;
 }
 
-void test_steps(void) {
+void test_operations(void) {
     const scenario scenarios[] = {
         {"medians on the host", .run = medians_on_host},
         {"resident medians", .run = resident_medians},

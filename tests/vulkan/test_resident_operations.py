@@ -1,4 +1,4 @@
-"""Last steps with either variant of the kernels. The baseline has the CPU finish its quantiles."""
+"""Operations with either variant of the kernels. The baseline has the CPU finish its quantiles."""
 
 import numpy as np
 import pytest
