@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .array_kind import WithKernels, each
 from .ragged import check_ragged
-from .request import Request
+from .request import CONSTANT, Request
 
 Axes: TypeAlias = int | Sequence[int] | None
 Arrays: TypeAlias = Sequence[Any]  # Any but the first may be None.
@@ -48,6 +48,36 @@ def find_reduced_axes(request: WithKernels, keepdims: bool) -> ReducedAxes:
     if keepdims:
         return ReducedAxes(axes, kept, tuple(1 if i in axes else n for i, n in enumerate(a.shape)))
     return ReducedAxes(axes, kept, kept)
+
+
+def reduce_to_floats(
+    request: WithKernels,
+    name: str,
+    parameters: Sequence[Any],
+    dtype: np.dtype[Any],
+    *,
+    outputs: int = 1,
+    keepdims: bool = False,
+    wants_report: bool = False,
+) -> tuple[tuple[Any, ...], int]:
+    """Run an operation that gives one float for each row in each of its outputs.
+
+    Returns those outputs as the user gets them, and the report. Rows with no elements give NaN.
+    """
+    axes, kept, shape = find_reduced_axes(request, keepdims)
+    a = np.asarray(request.a) if isinstance(request.a, np.ndarray) else request.a
+    results = [request.blank((1, *kept), dtype) for _ in range(outputs)]
+    report = 0
+    if a.size:
+        inputs = a, request.mask
+        report = request.reduce(
+            name, inputs, results, parameters, axes=axes, wants_report=wants_report
+        )
+    else:
+        for result in results:
+            type(request)(CONSTANT, result, constant=np.nan, device=request.device).fill()
+    shaped = [it.reshape(shape) for it in results]
+    return tuple(it[()] if isinstance(it, np.ndarray) else it for it in shaped), report
 
 
 def bare_rows(request: Request, keepdims: bool) -> Any:
