@@ -13,6 +13,7 @@ from ._operations.filters import median_filter, percentile_filter, rank_filter
 from ._operations.groups import Groups, groups
 from ._operations.isin import isin
 from ._operations.lexsort import lexsort
+from ._operations.median_abs_deviation import median_abs_deviation
 from ._operations.quantiles import (
     median,
     nanmedian,
@@ -48,6 +49,7 @@ __all__ = [
     "isin",
     "lexsort",
     "median",
+    "median_abs_deviation",
     "median_filter",
     "nanmedian",
     "nanpercentile",

@@ -12,6 +12,7 @@ from .description import Call, Description
 from .groups import GROUPS
 from .quantiles import QUANTILES
 from .ranks import RANKS
+from .robust import ROBUST
 from .searching import SEARCHING
 from .sorting import SORTING
 from .windows import WINDOWS
@@ -21,6 +22,7 @@ _FAMILIES = (
     QUANTILES,
     RANKS,
     GROUPS,
+    ROBUST,
     WINDOWS,
     SEARCHING,
 )
