@@ -19,9 +19,9 @@ GS_SHARED gs_real gs_deviation_at(gs_number_row row, uint64_t position, gs_real 
 // Read outward from the median, the row's two halves are two sorted runs of deviations, so finding
 // their median is a merge path search. The smaller half of the deviations belongs to a window of
 // neighbouring elements, and a binary search slides that window to where it is best centred.
-// Deviations are rounded to `precision`, and `median` is finite.
+// Deviations are rounded to `format`, and `median` is finite.
 GS_SHARED gs_real gs_median_deviation(gs_number_row row, gs_interval interval, gs_real median,
-                                      gs_format precision) {
+                                      gs_format format) {
     const uint64_t count = interval.end - interval.begin;
     const uint64_t width = (count + 1) / 2;
     uint64_t first = interval.begin;
@@ -41,7 +41,7 @@ GS_SHARED gs_real gs_median_deviation(gs_number_row row, gs_interval interval, g
                                                 : GS_INFINITY,
                          end < interval.end ? gs_deviation_at(row, end, median) : GS_INFINITY);
     }
-    return gs_is_finite(high) ? gs_midpoint(gs_rounded(low, precision), gs_rounded(high, precision))
+    return gs_is_finite(high) ? gs_midpoint(gs_rounded(low, format), gs_rounded(high, format))
                               : high;
 }
 

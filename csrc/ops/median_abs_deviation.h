@@ -16,4 +16,4 @@ enum {
 };
 
 gs_check_function gs_check_median_abs_deviation;
-gs_run_function gs_cpu_median_abs_deviation;
+gs_run_function gs_cpu_median_abs_deviation, gs_resident_median_abs_deviation;

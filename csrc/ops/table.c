@@ -15,7 +15,7 @@
 static const gs_operation operations[] = {
     {"counting_sort", GS_NEEDS_NO_SORT, gs_check_counting_sort, .host = gs_cpu_counting_sort},
     {"median_abs_deviation", GS_NEEDS_SORTED_VALUES, gs_check_median_abs_deviation,
-     .host = gs_cpu_median_abs_deviation},
+     .host = gs_cpu_median_abs_deviation, .resident = gs_resident_median_abs_deviation},
     {"quantile_lookup", GS_NEEDS_NO_SORT, gs_check_quantile_lookup, .host = gs_cpu_quantile_lookup},
     {"quantiles", GS_NEEDS_GIVEN_RANKS, gs_check_quantiles, .host = gs_cpu_quantiles,
      .resident = gs_resident_quantiles},

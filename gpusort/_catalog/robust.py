@@ -52,6 +52,5 @@ ROBUST = (
         draw=_draw_mad,
         reference=_expected_mad,
         dtype_kinds="biuf",
-        takes_resident=False,
     ),
 )

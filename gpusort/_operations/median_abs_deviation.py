@@ -83,7 +83,6 @@ class MedianAbsDeviation(Operation):
     keepdims: bool
 
     name = "median_abs_deviation"
-    host_only = "it has no shader"
     is_statistic = True
     takes_masks = True
 
