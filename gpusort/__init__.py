@@ -25,6 +25,7 @@ from ._operations.quantiles import (
 from ._operations.rankdata import rankdata
 from ._operations.rolling import rolling_median, rolling_quantile, rolling_rank
 from ._operations.searchsorted import digitize, searchsorted
+from ._operations.sigma_clipping import sigma_clipped_stats
 from ._operations.sort_by_key import sort_by_key, sort_with_indices
 from ._operations.sorting import argsort, fill, sort
 from ._operations.top_k import top_k
@@ -65,6 +66,7 @@ __all__ = [
     "rolling_rank",
     "searchsorted",
     "set_num_threads",
+    "sigma_clipped_stats",
     "sort",
     "sort_by_key",
     "sort_with_indices",

@@ -107,6 +107,9 @@ enum {
     GS_CACHED_DEVIATIONS = 2,
     GS_STREAMED_DEVIATIONS = 4,
 
+    // Sigma clipping: a round costs a sum over one chunk, and a few products for every other.
+    GS_MIN_MOMENTS_CHUNK = 128,
+
     // Dictionary encoding
     GS_MIN_ENCODED_PART = 1 << 16, // Elements for each thread.
     GS_MIN_ENCODED_COPIES = 6,     // Of the average value, within one part.

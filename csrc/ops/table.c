@@ -6,6 +6,7 @@
 #include "ops/quantiles.h"
 #include "ops/ranks.h"
 #include "ops/searchsorted.h"
+#include "ops/sigma_clipping.h"
 #include "ops/sort_tuples.h"
 #include "ops/unique.h"
 #include "ops/windows.h"
@@ -24,6 +25,8 @@ static const gs_operation operations[] = {
     {"searchsorted", GS_NEEDS_NO_SORT, gs_check_searchsorted, .host = gs_cpu_searchsorted,
      .streamed = gs_streamed_searchsorted, .resident = gs_resident_searchsorted},
     {"isin", GS_NEEDS_NO_SORT, gs_check_isin, .host = gs_cpu_isin},
+    {"sigma_clipped_stats", GS_NEEDS_SORTED_VALUES, gs_check_sigma_clipping,
+     .host = gs_cpu_sigma_clipping, .resident = gs_resident_sigma_clipping},
     {"sort_tuples", GS_NEEDS_NO_SORT, gs_check_sort_tuples, .host = gs_cpu_sort_tuples},
     {"unique", GS_NEEDS_SORTED_INDICES, gs_check_unique, .host = gs_cpu_unique},
     {"windows", GS_NEEDS_NO_SORT, gs_check_windows, .host = gs_cpu_windows,
