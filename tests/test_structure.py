@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 # Lowest first. A file belongs to the longest of these that starts its path.
-C_LAYERS = ["gpusort.h", "system/", "common/", "cpu/", "vulkan/driver/", "vulkan/"]
+C_LAYERS = ["gpusort.h", "system/", "common/", "ops/", "cpu/", "vulkan/driver/", "vulkan/"]
 C_LAYERS += ["vulkan/plan/", "vulkan/sort/", "vulkan/select/", "vulkan/transfer/"]
 C_LAYERS += ["vulkan/windows/", "vulkan/ops/", "gpusort.c", "python/"]
 PYTHON_LAYERS = [

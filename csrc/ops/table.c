@@ -9,6 +9,7 @@
 #include "ops/sigma_clipping.h"
 #include "ops/sort_tuples.h"
 #include "ops/unique.h"
+#include "ops/weighted_quantiles.h"
 #include "ops/windows.h"
 
 #include <string.h>
@@ -29,6 +30,8 @@ static const gs_operation operations[] = {
      .host = gs_cpu_sigma_clipping, .resident = gs_resident_sigma_clipping},
     {"sort_tuples", GS_NEEDS_NO_SORT, gs_check_sort_tuples, .host = gs_cpu_sort_tuples},
     {"unique", GS_NEEDS_SORTED_INDICES, gs_check_unique, .host = gs_cpu_unique},
+    {"weighted_quantiles", GS_NEEDS_SORTED_INDICES, gs_check_weighted_quantiles,
+     .host = gs_cpu_weighted_quantiles},
     {"windows", GS_NEEDS_NO_SORT, gs_check_windows, .host = gs_cpu_windows,
      .streamed = gs_streamed_windows, .resident = gs_resident_windows},
 };

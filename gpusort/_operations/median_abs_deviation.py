@@ -11,6 +11,7 @@ from .._arrays.array_kind import WithKernels
 from .._arrays.checks import NAN_POLICIES, check_choice
 from .._arrays.device_array import DeviceArray
 from .._arrays.dispatch import submit
+from .._arrays.locality import Reduction
 from .._arrays.operation import Operation
 from .._arrays.reduced_axes import Axes, reduce_to_floats
 from .._arrays.request import VALUES
@@ -89,6 +90,9 @@ class MedianAbsDeviation(Operation):
     @property
     def skips_nan(self) -> bool:
         return self.nan_policy == "omit"
+
+    def locality(self, shape: tuple[int, ...]) -> Reduction:
+        return Reduction(self.keepdims)
 
     def work(self, request: WithKernels) -> str:
         return "a statistic costs less than a transfer"

@@ -25,6 +25,7 @@ from .._support.warn import warn_caller
 from .groups import GroupsLike, grouping_for
 from .quantile_dtype import quantile_dtype
 from .quantile_lookup import QuantileLookup
+from .quantile_weights import weights_of
 
 # In the order of gs_quantile_method, which ends with the median.
 METHODS = (
@@ -48,6 +49,7 @@ def quantile(
     method: str = "linear",
     keepdims: bool = False,
     *,
+    weights: ArrayLike | None = None,
     offsets: ArrayLike | DeviceArray | None = None,
     by: GroupsLike = None,
     device: DeviceLike = None,
@@ -70,6 +72,11 @@ def quantile(
         Any of NumPy's 13.
     keepdims : bool, optional
         Keep the reduced axes, with length 1.
+    weights : array_like, optional
+        Only for host arrays, with ``method="inverted_cdf"``. A quantile is then the first element
+        in order at which the running share of the weights reaches `q`, and is never one of no
+        weight. They have the shape of `a`, or of its reduced axes. Weights that are negative or not
+        finite, or all zero in a row, are a ValueError. A missing weight is zero.
     offsets : array_like of int, optional
         Reduce each of the ragged rows that they make, as for `sort`. An empty one gives NaN.
     by : array_like or Groups, optional
@@ -89,7 +96,8 @@ def quantile(
     array([[1.5, 1. ],
            [2. , 2. ]])
     """
-    return _reduce(_check("quantile", q, method, keepdims), a, axis, out, offsets, by, device)
+    operation = _check("quantile", q, method, keepdims)
+    return _reduce(operation, a, axis, out, offsets, by, device, weights)
 
 
 def nanquantile(
@@ -101,6 +109,7 @@ def nanquantile(
     method: str = "linear",
     keepdims: bool = False,
     *,
+    weights: ArrayLike | None = None,
     offsets: ArrayLike | DeviceArray | None = None,
     by: GroupsLike = None,
     device: DeviceLike = None,
@@ -109,7 +118,7 @@ def nanquantile(
 
     Parameters
     ----------
-    a, q, axis, out, overwrite_input, method, keepdims, offsets, by, device
+    a, q, axis, out, overwrite_input, method, keepdims, weights, offsets, by, device
         As for `quantile`.
 
     Returns
@@ -117,7 +126,8 @@ def nanquantile(
     scalar, ndarray or DeviceArray
         NaN, with a RuntimeWarning, for a row that holds nothing else.
     """
-    return _reduce(_check("nanquantile", q, method, keepdims), a, axis, out, offsets, by, device)
+    operation = _check("nanquantile", q, method, keepdims)
+    return _reduce(operation, a, axis, out, offsets, by, device, weights)
 
 
 def percentile(
@@ -129,6 +139,7 @@ def percentile(
     method: str = "linear",
     keepdims: bool = False,
     *,
+    weights: ArrayLike | None = None,
     offsets: ArrayLike | DeviceArray | None = None,
     by: GroupsLike = None,
     device: DeviceLike = None,
@@ -137,7 +148,7 @@ def percentile(
 
     Parameters
     ----------
-    a, axis, out, overwrite_input, method, keepdims, offsets, by, device
+    a, axis, out, overwrite_input, method, keepdims, weights, offsets, by, device
         As for `quantile`.
     q : float or array_like of float
         The percentages, each from 0 to 100.
@@ -151,7 +162,8 @@ def percentile(
     >>> gpusort.percentile([4, 1, 3, 2, 8, 6], 50, offsets=[0, 4, 4, 6])
     array([2.5, nan, 7. ])
     """
-    return _reduce(_check("percentile", q, method, keepdims), a, axis, out, offsets, by, device)
+    operation = _check("percentile", q, method, keepdims)
+    return _reduce(operation, a, axis, out, offsets, by, device, weights)
 
 
 def nanpercentile(
@@ -163,6 +175,7 @@ def nanpercentile(
     method: str = "linear",
     keepdims: bool = False,
     *,
+    weights: ArrayLike | None = None,
     offsets: ArrayLike | DeviceArray | None = None,
     by: GroupsLike = None,
     device: DeviceLike = None,
@@ -171,7 +184,7 @@ def nanpercentile(
 
     Parameters
     ----------
-    a, axis, out, overwrite_input, method, keepdims, offsets, by, device
+    a, axis, out, overwrite_input, method, keepdims, weights, offsets, by, device
         As for `quantile`.
     q : float or array_like of float
         The percentages, each from 0 to 100.
@@ -181,7 +194,8 @@ def nanpercentile(
     scalar, ndarray or DeviceArray
         NaN, with a RuntimeWarning, for a row that holds nothing else.
     """
-    return _reduce(_check("nanpercentile", q, method, keepdims), a, axis, out, offsets, by, device)
+    operation = _check("nanpercentile", q, method, keepdims)
+    return _reduce(operation, a, axis, out, offsets, by, device, weights)
 
 
 def median(
@@ -280,6 +294,12 @@ class Quantiles(WithFallback):
     def without_kernel(self, request: Request) -> tuple[Any]:
         options = {"q": self.q, "method": self.method} if self.method else {}
         function = getattr(numpys, self.name)
+        if request.operands:
+            if request.mask is not None:
+                raise TypeError(f"weights with a mask need a kernel for {request.a.dtype} and q")
+            options["weights"] = (
+                weights_of(request) if request.operand_masks else request.operands[0]
+            )
         if request.mask is None:
             result = function(request.a, axis=request.axis, keepdims=self.keepdims, **options)
         else:
@@ -307,7 +327,7 @@ class Quantiles(WithFallback):
             request.result_mask = may_have_any and bare_rows(request, self.keepdims)
 
     def serve(self, request: WithKernels) -> tuple[Any]:
-        a, q = request.a, self.probabilities
+        a, q, weights = request.a, self.probabilities, weights_of(request)
         axes, kept, shape = find_reduced_axes(request, self.keepdims)
         if isinstance(a, np.matrix) and not self.method and len(kept) == 1:
             axes, kept, shape = find_reduced_axes(request, keepdims=True)
@@ -323,10 +343,10 @@ class Quantiles(WithFallback):
 
         result = request.blank((q.size, *kept), dtype)
         if a.size and result.size:
-            inputs = np.asarray(a) if isinstance(a, np.ndarray) else a, request.mask
+            inputs = np.asarray(a) if isinstance(a, np.ndarray) else a, request.mask, weights
             has_bare_rows = (
                 request.reduce(
-                    "quantiles",
+                    "quantiles" if weights is None else "weighted_quantiles",
                     inputs,
                     (result,),
                     (self._method_number, skips_nan, q.ravel()),
@@ -385,10 +405,15 @@ def _reduce(
     offsets: Any,
     by: GroupsLike,
     device: DeviceLike,
+    weights: Any = None,
 ) -> Any:
     if operation.keepdims is _NOT_GIVEN:
         operation.keepdims = False
     rows = {"offsets": offsets, "by": grouping_for(by)}
+    if weights is not None:
+        if operation.method != "inverted_cdf":
+            raise ValueError(f"weights need method='inverted_cdf', not {operation.method!r}")
+        rows["operands"] = (weights,)
     [result] = submit(VALUES, a, axis, out=out, **rows, operation=operation, device=device)
     if operation.warning:
         warn_caller(RuntimeWarning(operation.warning))

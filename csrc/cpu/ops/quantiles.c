@@ -133,8 +133,11 @@ gs_status gs_cpu_quantiles(const gs_job *job) {
     gs_list_probabilities(probabilities, &quantiles);
     const wanted_quantiles wanted = {
         gs_formula_for(&quantiles, call->inputs->dtype, call->outputs->dtype), probabilities};
-    const gs_status status = gs_run_on_rows(
-        job, &(gs_row_operation){read_block, try_selection, &wanted, .reduces = true});
+    gs_row_operation operation = {
+        read_block, try_selection, &wanted,
+        gs_least_length_to_select(call->inputs->dtype, gs_quantile_count(&quantiles)),
+        .reduces = true};
+    const gs_status status = gs_run_on_rows(job, &operation);
     free(probabilities);
     return status;
 }

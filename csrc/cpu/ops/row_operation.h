@@ -21,6 +21,7 @@ typedef struct gs_sorted_block {
     // from the start of the block, not of the row.
     gs_matrix indices;
     const size_t *masked; // The number in each row, or null if there is no mask.
+    void *scratch; // The operation's `scratch_per_element` bytes for each element of the block.
 } gs_sorted_block;
 
 typedef struct gs_row_operation gs_row_operation;
@@ -39,6 +40,10 @@ struct gs_row_operation {
     gs_block_reader *read_block;
     gs_shortcut *try_shortcut; // Optional. It is not tried when a GPU sorts.
     const void *context;
+    // Ragged rows of at least this length are offered to the shortcut one by one. If it is zero,
+    // only those that are too long for a block are.
+    size_t shortcut_length;
+    size_t scratch_per_element; // In bytes.
     bool reduces; // Its outputs are as gs_check_reduction describes, not in the input's shape.
     bool descending;
     bool skips_indices;   // This call does not need the indices that the table of operations lists.

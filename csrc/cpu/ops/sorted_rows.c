@@ -28,6 +28,7 @@ typedef enum workspace_part {
     SORTED_VALUES,
     INDICES,
     BUFFERED_OUTPUT,
+    OPERATION_SCRATCH,
     WORKSPACE_END,
 } workspace_part;
 
@@ -55,6 +56,7 @@ static size_t start_of(const block_pass *pass, workspace_part wanted) {
         [SORTED_VALUES] = pass->most_keys * dtype.size,
         [INDICES] = needs_indices(pass->operation) ? pass->most_keys * index_dtype(pass).size : 0,
         [BUFFERED_OUTPUT] = buffered_output_size(pass),
+        [OPERATION_SCRATCH] = pass->most_keys * pass->operation->scratch_per_element,
     };
     size_t start = 0;
     for (workspace_part earlier = 0; earlier < wanted; earlier++) {
@@ -117,6 +119,7 @@ static void read_block(const block_pass *pass, gs_sorted_block *block, const gs_
         block->given.outputs[0] =
             gs_dense_like(output, self->workspace + start_of(pass, BUFFERED_OUTPUT));
     }
+    block->scratch = self->workspace + start_of(pass, OPERATION_SCRATCH);
     const size_t work = (block->values.rows * block->values.length) + block->rows;
     gs_team team = gs_team_without_scratch(
         pass->threads > 1 ? 1 : gs_workers_for(work, GS_MIN_SHARE), self->cancel);
@@ -212,7 +215,7 @@ void gs_sort_and_read(gs_row_operation *operation, const gs_call_rows *rows) {
 
 // Rows are dealt to blocks by weight. A row weighs its length plus ROW_WEIGHT, so that a block
 // cannot hold any number of empty ones. Block i has the rows that end within the i-th stretch of
-// `block_weight`. Only its first row can be longer than that, and is then served on its own.
+// `block_weight`. Only its first row can be longer than that.
 enum {
     ROW_WEIGHT = 1
 };
@@ -222,7 +225,10 @@ typedef struct ragged_pass {
     const gs_row_block *slice;
     gs_ragged ragged;
     size_t block_weight;
-    bool serves_longest; // This is the second pass, for the rows that all threads share.
+    ptrdiff_t longest_short_row; // A longer row is served on its own.
+    ptrdiff_t
+        longest_own_row; // A longer row is left to a second pass, in which all threads share it.
+    bool serves_longest; // This is that second pass.
 } ragged_pass;
 
 static gs_matrix stretch_if_present(gs_matrix matrix, size_t start, size_t length) {
@@ -254,26 +260,42 @@ static void serve_long_row(const ragged_pass *p, size_t row, const gs_team *self
     gs_serve_equal_rows(p->pass.operation, &rows);
 }
 
+static void serve_short_rows(const ragged_pass *p, size_t first, size_t end, const gs_team *self) {
+    if (first == end) {
+        return;
+    }
+    const ptrdiff_t *offsets = p->ragged.offsets;
+    ptrdiff_t *own_offsets = (ptrdiff_t *)(self->workspace + start_of(&p->pass, OFFSETS));
+    for (size_t row = first; row <= end; row++) {
+        own_offsets[row - first] = offsets[row] - offsets[first];
+    }
+    gs_sorted_block block = {.rows = end - first, .offsets = own_offsets};
+    take_ragged_rows(&block.given, p, first, end);
+    serve_block(&p->pass, &block, self);
+}
+
+// Long rows are served one by one, and the short rows between them together.
 static void serve_ragged_block(const ragged_pass *p, size_t number, const gs_team *self) {
     const ptrdiff_t *offsets = p->ragged.offsets;
     size_t first = gs_rows_within(&p->ragged, 0, ROW_WEIGHT, number * p->block_weight);
     const size_t end = gs_rows_within(&p->ragged, 0, ROW_WEIGHT, (number + 1) * p->block_weight);
-    const size_t first_length = first < end ? (size_t)(offsets[first + 1] - offsets[first]) : 0;
-    if (first_length > p->block_weight) {
-        if ((first_length > GS_MAX_OWN_SORTED_BLOCK) == p->serves_longest) {
+    if (p->serves_longest) {
+        if (first < end && offsets[first + 1] - offsets[first] > p->longest_own_row) {
             serve_long_row(p, first, self);
         }
-        first++;
+        return;
     }
-    if (first < end && !p->serves_longest) {
-        ptrdiff_t *own_offsets = (ptrdiff_t *)(self->workspace + start_of(&p->pass, OFFSETS));
-        for (size_t row = first; row <= end; row++) {
-            own_offsets[row - first] = offsets[row] - offsets[first];
+    for (size_t row = first; row < end; row++) {
+        const ptrdiff_t length = offsets[row + 1] - offsets[row];
+        if (length > p->longest_short_row) {
+            serve_short_rows(p, first, row, self);
+            first = row + 1;
+            if (length <= p->longest_own_row) {
+                serve_long_row(p, row, self);
+            }
         }
-        gs_sorted_block block = {.rows = end - first, .offsets = own_offsets};
-        take_ragged_rows(&block.given, p, first, end);
-        serve_block(&p->pass, &block, self);
     }
+    serve_short_rows(p, first, end, self);
 }
 
 static void serve_ragged_blocks(void *context, size_t begin, size_t end, const gs_team *self) {
@@ -294,14 +316,20 @@ void gs_serve_ragged_rows(gs_row_operation *operation, const gs_row_block *slice
     const size_t total_weight = keys + (ragged.rows * ROW_WEIGHT);
     const size_t block_weight = gs_min(keys_per_block(job), total_weight);
     const size_t blocks = gs_ceil_div(total_weight, block_weight);
+    const bool takes_shortcuts = operation->shortcut_length != 0 && !job->gpu;
     ragged_pass p = {
-        {operation, gs_min(2 * block_weight, keys), gs_min(block_weight, ragged.rows), 0, false},
-        slice,
-        ragged,
-        block_weight,
-        false};
+        .pass = {operation, gs_min(2 * block_weight, keys),
+                 .most_rows = gs_min(block_weight, ragged.rows)},
+        .slice = slice,
+        .ragged = ragged,
+        .block_weight = block_weight,
+        .longest_short_row =
+            (ptrdiff_t)(takes_shortcuts ? gs_min(operation->shortcut_length - 1, block_weight)
+                                        : block_weight),
+        .longest_own_row = (ptrdiff_t)gs_max(block_weight, GS_MAX_OWN_SORTED_BLOCK),
+    };
     run_pass(&p.pass, blocks, job->gpu, serve_ragged_blocks, cancel);
-    if (keys > GS_MAX_OWN_SORTED_BLOCK) {
+    if ((ptrdiff_t)keys > p.longest_own_row) {
         p.serves_longest = true;
         const gs_team alone = gs_team_without_scratch(1, cancel);
         serve_ragged_blocks(&p, 0, blocks, &alone);

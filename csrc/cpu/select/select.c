@@ -49,9 +49,14 @@ static bool is_streaming_forced(const gs_rows *rows) {
            rows->length >= MIN_STREAMED_ROW;
 }
 
+size_t gs_least_length_to_select(gs_dtype dtype, size_t queries) {
+    return queries > GS_MAX_QUERIES
+               ? 0
+               : ((size_t)GS_MIN_BYTES_TO_SELECT << (queries - 1)) / gs_max(dtype.size, 4);
+}
+
 bool gs_should_select(const gs_rows *rows, size_t queries) {
-    const size_t bytes = rows->length * gs_max(rows->input.dtype.size, 4);
-    const bool pays = queries <= gs_bit_width(bytes / GS_MIN_BYTES_TO_SELECT);
+    const bool pays = rows->length >= gs_least_length_to_select(rows->input.dtype, queries);
     return queries <= GS_MAX_QUERIES && rows->length != 0 &&
            (gs_route_is_wanted(GS_ROUTE_CACHED_SELECT, pays) ||
             gs_route_is_wanted(GS_ROUTE_CACHED_MISS, false) || is_streaming_forced(rows));

@@ -35,6 +35,9 @@ typedef struct gs_selection {
     double fractions[GS_MAX_QUERIES];
 } gs_selection;
 
+// The least length of a row for which selection is faster than a sort. Zero if there is none.
+size_t gs_least_length_to_select(gs_dtype dtype, size_t queries);
+
 // Whether selection can answer so many queries on each of these rows, and faster than a sort.
 bool gs_should_select(const gs_rows *rows, size_t queries);
 
