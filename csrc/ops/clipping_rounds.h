@@ -123,7 +123,9 @@ GS_SHARED gs_real gs_rounded_down(gs_real bound, gs_format format) {
     if (!gs_is_less(limited, nearest)) {
         return nearest;
     }
-    const gs_real spacing = gs_power_of_two(gs_exponent_in(limited, format) - format.fraction);
+    const uint64_t exponent = gs_is_in_normal_range(limited, format) ? gs_exponent_of(limited)
+                                                                     : gs_least_exponent(format);
+    const gs_real spacing = gs_power_of_two(exponent - format.fraction);
     return gs_difference(nearest, spacing);
 }
 
