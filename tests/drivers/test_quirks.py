@@ -122,15 +122,14 @@ def test_no_buffer_is_above_max_buffer_size(run_posing):
     assert run_posing(GPU | {"max_buffer_size": 2**16}, code) == "True"
 
 
-@pytest.mark.parametrize(("threads", "sorts"), [(128, True), (256, False)])
-def test_a_median_is_sorted_where_a_search_exceeds_the_workgroup(run_posing, threads, sorts):
+def test_a_median_is_selected_in_the_smallest_workgroup_that_vulkan_allows(run_posing):
     code = """
         device = open_with_small_tiles()
         a = shuffled(8, 6000)
         assert (gpusort.median(gpusort.to_device(a), 1).numpy() == np.median(a, 1)).all()
-        print(device.usage().peak_bytes >= 2 * a.nbytes)  # Only a sort copies the keys.
+        assert device.usage().peak_bytes < 2 * a.nbytes  # Only a sort copies the keys.
     """
-    assert run_posing(GPU | {"max_workgroup_size": threads}, code) == str(sorts)
+    run_posing(GPU | {"max_workgroup_size": 128}, code)
 
 
 def test_batches_and_the_pool_stay_within_the_heap_budget(run_posing):

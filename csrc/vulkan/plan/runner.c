@@ -172,7 +172,8 @@ gs_status gs_runner_dispatch(gs_runner *runner, const gs_dispatch *dispatch) {
 
 static gs_status hold(gs_runner *runner, gs_memory *memory, size_t bytes, gs_buffer **buffer) {
     if (runner->held_count == GS_MAX_HELD_BUFFERS) {
-        return gs_fail(GS_INVALID_ARGUMENT, "a call may hold only %d buffers", GS_MAX_HELD_BUFFERS);
+        (void)gs_fail(GS_INVALID_ARGUMENT, "a call may hold only %d buffers", GS_MAX_HELD_BUFFERS);
+        return GS_INVALID_ARGUMENT;
     }
     GS_TRY(gs_memory_acquire(memory, bytes, buffer));
     runner->held[runner->held_count++] = *buffer;
