@@ -49,8 +49,9 @@ static bool is_plain(PyObject *object) {
 }
 
 // NumPy takes any byte but 0 for True, and the kernels take only 1. Python mends the others.
-static bool may_have_odd_bools(PyArrayObject *array) {
-    if (PyArray_TYPE(array) != NPY_BOOL) {
+static bool may_have_odd_bools(const small_request *r) {
+    PyArrayObject *array = r->input;
+    if (PyArray_TYPE(array) != NPY_BOOL || r->writes == WRITES_CONSTANT) {
         return false;
     }
     if (!PyArray_ISONESEGMENT(array) || PyArray_SIZE(array) > GS_PY_BRIEF_SORT_ELEMENTS) {
@@ -234,8 +235,9 @@ PyObject *gs_py_submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
     small_request r;
     r.writes = int_within(args[1], 0, WRITES_CONSTANT);
     r.input = (PyArrayObject *)args[2];
-    if (r.writes > 0 && is_plain(args[2]) && read_fields(&r, names, args + count)) {
-        int is_for_cpu = PySequence_Contains(PyTuple_GetItem(args[0], 1), r.fields[DEVICE]);
+    if (r.writes > 0 && is_plain(args[2]) && !may_have_odd_bools(&r) &&
+        read_fields(&r, names, args + count)) {
+        const int is_for_cpu = PySequence_Contains(PyTuple_GetItem(args[0], 1), r.fields[DEVICE]);
         const int ndim = PyArray_NDIM(r.input);
         if (is_for_cpu < 0) {
             return NULL;
@@ -243,7 +245,6 @@ PyObject *gs_py_submit(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
         if (is_for_cpu && r.writes == WRITES_CONSTANT) {
             return fill(&r);
         }
-        is_for_cpu = is_for_cpu && !may_have_odd_bools(r.input);
         if (is_for_cpu && args[3] == Py_None && r.fields[CARRIED] == Py_None &&
             PyArray_SIZE(r.input) <= GS_PY_BRIEF_SORT_ELEMENTS) {
             PyObject *outputs = NULL;

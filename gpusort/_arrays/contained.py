@@ -143,7 +143,9 @@ class Contained(ArrayKind):
         last = last_key(keys, bool(self.descending))
         if keys.dtype.kind not in "biu" and ties_with(keys, mask, last):
             return None
-        [values] = self._plain(replace_missing(keys, mask, last), carried=None).serve()
+        filled = replace_missing(keys, mask, last)
+        out = None if self.axis is None else filled
+        [values] = self._plain(filled, carried=None, out=out).serve()
         [last_places] = self._plain(mask, carried=None, descending=None, device="cpu").serve()
         if container.is_masked:  # What the mask hides moves with it, in case it is unmasked later.
             hidden = np.extract(self._rows(mask), self._rows(keys))

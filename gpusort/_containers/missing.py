@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .._extension import core
 from .tuples import as_tuples, sort_tuples
 
+_NAT = -(2**63)  # As an integer.
 _MAY_BE_NAN = (float, np.floating, Decimal, np.datetime64, np.timedelta64, datetime)
 
 
@@ -55,8 +56,10 @@ def last_key(keys: NDArray[Any], descending: bool) -> Any:
 
 def ties_with(keys: NDArray[Any], mask: NDArray[np.bool_], last: Any) -> bool:
     """Whether any key that is present ties with the `last_key`, or as a NaT follows it."""
+    if keys.dtype.kind in "iu" and np.iinfo(keys.dtype).min < last < np.iinfo(keys.dtype).max:
+        return False  # It lies beyond them all.
     if keys.dtype.kind in "biumM":
-        ties = keys == last if keys.dtype.kind in "biu" else _ticks(keys) == -(2**63)
+        ties = keys == last if keys.dtype.kind in "biu" else _ticks(keys) == _NAT
     else:
         ties = nan_class(keys)
     return bool(np.greater(ties, mask).any())
@@ -118,7 +121,7 @@ def _with_room_for_nan(integers: NDArray[Any], mask: NDArray[np.bool_]) -> NDArr
         return integers.astype(np.promote_types(integers.dtype, np.float32))
     # No float holds all 64-bit integers, but a timedelta holds all except the least.
     signed = integers.astype(np.int64, copy=False)
-    if signed.min() < (0 if integers.dtype.kind == "u" else 1 - 2**63):
+    if signed.min() < (0 if integers.dtype.kind == "u" else _NAT + 1):
         signed = _ranks(integers, mask)
     return signed.view("m8[s]")
 

@@ -5,7 +5,7 @@ import pytest
 
 from gpusort._containers.missing import missing_as_nan, missing_last
 
-DTYPES = ["?", "u1", ">i2", "i4", "i8", "u8", "f2", ">f4", "f8", "M8[s]", "g", "O", "U1"]
+DTYPES = ["?", "u1", ">i2", "i4", "i8", "u8", "f2", ">f4", "f8", "M8[s]", "m8[s]", "g", "O", "U1"]
 
 
 def levels(dtype):
@@ -16,6 +16,8 @@ def levels(dtype):
         return np.array([limits.min, limits.min + 1, 7, limits.max - 1, limits.max], dtype), False
     if dtype.kind == "f":
         return np.array([-np.inf, -1, 0, 2, np.inf, -np.nan], dtype), True
+    if dtype.kind == "m":
+        return np.array([-4, -1, 5, 2**50, -(2**63)]).view(dtype), True
     if dtype.kind == "M":
         return np.array([1 - 2**63, -1, 5, 2**63 - 1, -(2**63)]).view(dtype), True
     return np.array([False, True] if dtype.kind == "b" else list("abc"), dtype), False

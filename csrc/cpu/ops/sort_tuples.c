@@ -132,9 +132,11 @@ static void sort_by_insertion(tuple_sort *s, range r) {
 
 // The first word in which the bits of some tuples of the range differ, or else the width.
 static size_t first_differing_word(tuple_sort *s, range r) {
+    const size_t word_size = s->word_size;
+    assert(word_size > 0);
     const char *first = word_at(s, r.begin, r.word);
-    size_t shared = (s->width - r.word) * s->word_size;
-    for (size_t i = r.begin + 1; i < r.end && shared >= s->word_size && !should_stop(s, 1); i++) {
+    size_t shared = (s->width - r.word) * word_size;
+    for (size_t i = r.begin + 1; i < r.end && shared >= word_size && !should_stop(s, 1); i++) {
         const char *ahead = word_at(s, gs_min(i + PREFETCH_AHEAD, r.end - 1), r.word);
         GS_PREFETCH(ahead);
         GS_PREFETCH(ahead + shared - 1);
@@ -143,7 +145,7 @@ static size_t first_differing_word(tuple_sort *s, range r) {
             shared = shared_bytes(first, other, shared);
         }
     }
-    return r.word + (shared / s->word_size);
+    return r.word + (shared / word_size);
 }
 
 // Points `block` at the range's first word in the tuples from `begin` on, and returns their number.
