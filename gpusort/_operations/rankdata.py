@@ -13,6 +13,7 @@ from .._arrays.dispatch import submit
 from .._arrays.locality import Rows
 from .._arrays.operation import Operation
 from .._arrays.request import VALUES
+from .._containers.missing import missing_as_nan, with_spare_key
 from .._devices.costs import Work
 from .._devices.listing import DeviceLike
 from .groups import GroupsLike, grouping_for
@@ -78,6 +79,11 @@ class Ranks(Operation):
     descending: bool = False
 
     name = "rankdata"
+    takes_masks = True
+
+    @property
+    def skips_nan(self) -> bool:
+        return self.nan_policy == "omit"
 
     def locality(self, shape: tuple[int, ...]) -> Rows:
         return Rows()
@@ -88,6 +94,7 @@ class Ranks(Operation):
     def serve(self, request: WithKernels) -> tuple[Any]:
         if isinstance(request.a, np.ndarray):
             request.a = np.asarray(request.a)
+        unranked = None if request.mask is None else self._fold_mask(request)
         a, _, shape = request.find_rows()
         ranks = request.output(a, shape, _FLOAT64, "K")
         parameters = METHODS.index(self.method), self.nan_policy == "omit", self.descending
@@ -96,4 +103,18 @@ class Ranks(Operation):
             "ranks", [a], [ranks], parameters, axis=request.axis, wants_report=raises
         ):
             raise ValueError("The input contains nan values, which nan_policy='raise' forbids")
+        if unranked is not None:
+            np.putmask(ranks, unranked.reshape(shape), np.nan)
         return (ranks,)
+
+    def _fold_mask(self, request: WithKernels) -> Any:
+        """Make the masked keys NaN. Or else make them the last, and return where they are.
+
+        Those that come last change no other rank. That way is faster for integers and times,
+        because a NaT lies so far from the other keys that it slows their sort.
+        """
+        a, mask = request.a, request.mask
+        can_be_last = self.skips_nan and a.dtype.kind in "iumM"
+        keys = with_spare_key(a, mask, self.descending) if can_be_last else None
+        request.a, request.mask = missing_as_nan(a, mask) if keys is None else keys, None
+        return None if keys is None else mask
