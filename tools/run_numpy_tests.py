@@ -32,7 +32,7 @@ FUNCTIONS = {
         "isin",
         *STATISTICS,
     ],
-    "scipy.stats": ["rankdata"],
+    "scipy.stats": ["rankdata", "median_abs_deviation"],
     "scipy.ndimage": ["median_filter", "percentile_filter", "rank_filter"],
 }
 # By file, words of which a test's class or name must have one. Case does not matter.
