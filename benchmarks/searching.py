@@ -14,7 +14,7 @@ import gpusort
 KEYS = (10, 100, 10**4, 10**6, 10**7)
 
 
-def keys_and_queries(session: Session, keys: Any, queries: Any, dtype: str) -> tuple[Any, Any]:
+def keys_and_queries(session: Session, keys: Any, queries: Any, dtype: Any) -> tuple[Any, Any]:
     """Sorted rows and queries from one distribution, independent of each other."""
     rng = np.random.default_rng(0)
 
@@ -58,7 +58,13 @@ def row_by_row(a: NDArray[Any], v: NDArray[Any], axis: int) -> NDArray[np.intp]:
 
 
 def many_rows_jobs(session: Session) -> Iterator[Job]:
-    shapes = [(100_000, 10, 10), (3000, 100, 365), (100, 10**4, 10**4), (10, 255, 10**5)]
+    shapes = [
+        (20_000, 500, 1),
+        (100_000, 10, 10),
+        (3000, 100, 365),
+        (100, 10**4, 10**4),
+        (10, 255, 10**5),
+    ]
     for dtype, (rows, keys, queries), axis in product(("float32", "int64"), shapes, (1, 0)):
         a, v = keys_and_queries(session, (rows, keys), (rows, queries), dtype)
         a, v = a[: len(v)], v[: len(a)]  # A quick run may have shrunk them differently.

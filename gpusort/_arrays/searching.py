@@ -16,6 +16,7 @@ from .._extension import core
 from .array_kind import WithKernels
 from .casting import is_float, is_same_type, round_to
 from .checks import INTP
+from .device_array import DeviceArray
 from .operation import WithFallback
 
 
@@ -31,9 +32,13 @@ class Operand(NamedTuple):
 
 
 def operands_of(request: Any) -> tuple[Operand, Operand]:
-    """The first two inputs of a request."""
+    """The first two inputs of a request, without any subclass of ndarray."""
     second_mask = request.operand_masks[0] if request.operand_masks else None
-    return Operand(request.a, request.mask), Operand(request.operands[0], second_mask)
+    first, second = (
+        it if isinstance(it, DeviceArray) else np.asarray(it)
+        for it in (request.a, request.operands[0])
+    )
+    return Operand(first, request.mask), Operand(second, second_mask)
 
 
 def _obstacle_to_comparing(first: Operand, second: Operand) -> str:

@@ -24,7 +24,7 @@ def _in_order(a: Array, axis: int = -1) -> Array:
 
 def _some_of(a: Array, count: int) -> Array:
     """At most `count` elements, from all over the array."""
-    return a.flat[:: -(-a.size // count)]  # type: ignore[no-any-return]
+    return a.flat[:: -(-a.size // count)]
 
 
 def _expected_positions(

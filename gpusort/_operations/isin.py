@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -63,9 +63,8 @@ def isin(
     if kind is not None:
         check_choice("kind", kind, ("sort", "table"))
     test = IsIn(bool(invert), needs_integers=kind == "table")
-    found: NDArray[np.bool_]
     (found,) = submit(VALUES, element, -1, operation=test, operands=(test_elements,), device=device)
-    return found
+    return cast("NDArray[np.bool_]", found)
 
 
 @dataclass

@@ -41,7 +41,7 @@ def test_each_route_at_every_height_of_tree(isa, dtype, route, pattern):
     [
         (20, 1, None, "tree"),
         (100_000, 10, None, "bisection"),
-        (100_000, 10_000, None, "bisection"),
+        (100_000, 5000, None, "bisection"),
         (30_000, 10_000, None, "tree"),
         (300, 10_000, 1, "merge_path"),
         (10_000, 10_000, -1, "merge_path"),
@@ -59,9 +59,12 @@ def test_the_queries_choose_the_route(isa, dtype, length, count, order, route):
 
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint16", "int32", ">i8", "uint64", "M8[s]"])
 def test_a_narrow_set_is_a_bitmap(threads, dtype):
-    elements = make(300_000, dtype)
-    ordered = np.unique(elements[elements == elements])
-    for member in (ordered[0], ordered[-1]):  # The range's ends, where arithmetic wraps around.
+    elements = make(3000, dtype)
+    present = elements[elements == elements]
+    for member in (
+        present.min(),
+        present.max(),
+    ):  # The range's ends, where arithmetic wraps around.
         assert routes_of(isin, elements, np.repeat(member, 3)) & ROUTES == {"bitmap"}
     ids = np.random.default_rng(0).integers(1000, size=300_000).astype(dtype)
     assert routes_of(isin, ids, ids[ids.astype(int) % 3 == 0][:99]) & ROUTES == {"bitmap"}
@@ -69,7 +72,12 @@ def test_a_narrow_set_is_a_bitmap(threads, dtype):
 
 @pytest.mark.parametrize(
     ("keys", "queries", "axis"),
-    [((1, 200_000), (1, 150_000), 1), ((100, 5), (40_000, 5), 0), ((2000, 50), (2000, 70), 1)],
+    [
+        ((1, 200_000), (1, 150_000), 1),
+        ((3000, 200), (3000, 3), 1),
+        ((100, 5), (40_000, 5), 0),
+        ((2000, 50), (2000, 70), 1),
+    ],
 )
 def test_threads(threads, dtype, keys, queries, axis):
     search(np.sort(make(keys, dtype), axis), make(queries, dtype), axis=axis)

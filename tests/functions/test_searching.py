@@ -82,6 +82,14 @@ def test_a_scalar_gives_a_scalar():
     assert_identical(gpusort.isin(2, [1, 2]), np.array(True))
 
 
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+def test_subclasses_and_none_are_converted_as_by_numpy():
+    matrix = np.matrix([[1, 2]])
+    assert_identical(gpusort.isin(matrix, matrix[:, 1:]), np.array([[False, True]]))
+    assert_identical(gpusort.digitize(matrix, [2]), positions([0, 1]))
+    assert not gpusort.isin([1, 2], None).any()
+
+
 def test_an_empty_list_can_be_compared_with_times():
     days = np.arange(3).astype("M8[D]")
     assert gpusort.searchsorted(days, []).shape == (0,)
@@ -206,14 +214,15 @@ def test_bad_bins(error, x, bins):
 
 @pytest.mark.parametrize("dtype", ["float64", "int64", "U3"])
 @pytest.mark.parametrize("query_dtype", [None, "uint8"])
-@pytest.mark.parametrize("queries", [2, 60])
+@pytest.mark.parametrize("queries", [2, 200])
 @pytest.mark.parametrize("side", SIDES)
 def test_what_is_missing_is_last_and_ties_with_its_like(dtype, query_dtype, queries, side):
     rng = np.random.default_rng(0)
-    a, v = rng.integers(-3, 9, (20, 12)), rng.integers(9, size=(20, queries))
+    a, v = rng.integers(-3, 9, (20, 120)), rng.integers(9, size=(20, queries))
     if dtype == "U3":
         a, query_dtype = abs(a), None
     a_mask, v_mask = rng.random(a.shape) < 0.3, rng.random(v.shape) < 0.3
+    a_mask[3], a_mask[5, 9:] = True, True  # Rows with no values, and with few.
     a_filled, v_filled = np.where(a_mask, 99, a), np.where(v_mask, 99, v)
     order = np.argsort(a_filled)
     expected = gpusort.searchsorted(a_filled, v_filled, side, order)

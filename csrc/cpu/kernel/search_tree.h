@@ -43,11 +43,11 @@ static void build_tree(void *keys, size_t count) {
 }
 
 // Counts the root's keys below each bound, with one bound in each lane.
-static inline void search_root(key *counts, const key *root, size_t length, const key *bounds,
+static inline void search_root(key *counts, const key *root, size_t root_length, const key *bounds,
                                size_t count) {
     for (size_t first = 0; first < count; first += (size_t)ROOT_VECTORS * LANES) {
         vec below[ROOT_VECTORS] = {0};
-        for (size_t j = 0; j < length; j++) {
+        for (size_t j = 0; j < root_length; j++) {
             GS_UNROLLED
             for (size_t i = 0; i < ROOT_VECTORS; i++) {
                 below[i] = vec_count_greater(below[i], vec_load(bounds + first + (i * LANES)),

@@ -48,7 +48,6 @@ static void finish_answers(const search *job, uint64_t *answers, size_t count) {
 static void search_strips(void *context, size_t begin, size_t end, const gs_team *self) {
     const block *b = context;
     const search *job = b->job;
-    const size_t key_size = job->codec.encoder->key_size;
     for (; begin < end; begin += job->strip_length) {
         const size_t length = gs_min(end - begin, job->strip_length);
         const size_t count = b->queries.rows * length;
@@ -56,10 +55,8 @@ static void search_strips(void *context, size_t begin, size_t end, const gs_team
         uint64_t *answers = (uint64_t *)self->keys;
         char *queries = (char *)(answers + count);
         gs_read_keys(&job->codec, queries, gs_stretch(b->queries, begin, length), self->spare);
-        for (size_t row = 0; row < b->queries.rows; row++) {
-            gs_search(&b->searchers[row], job->request->kind, answers + (row * length),
-                      queries + (row * length * key_size), length, self->spare);
-        }
+        gs_search(b->searchers, b->queries.rows, job->request->kind, answers, queries, length,
+                  self->spare);
         finish_answers(job, answers, count);
         gs_matrix target = gs_stretch(b->answers, begin, length);
         gs_matrix source = gs_dense_like(target, (char *)answers);

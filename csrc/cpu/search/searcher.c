@@ -8,11 +8,12 @@ enum {
 // Reading the row
 
 // Replaces positions in the sorted order by the indices that the sorter has there.
-static void look_up_in_sorter(const gs_sorted_row *row, uint64_t *positions, size_t count) {
-    const gs_dtype dtype = row->sorter.dtype;
+static void look_up_in_sorter(const gs_sorted_row *row, gs_matrix sorter, uint64_t *positions,
+                              size_t count) {
+    const gs_dtype dtype = sorter.dtype;
     const uint64_t sign = dtype.kind == GS_SIGNED ? UINT64_C(1) << ((8 * dtype.size) - 1) : 0;
     for (size_t i = 0; i < count; i++) {
-        const char *entry = gs_stretch(row->sorter, positions[i], 1).data;
+        const char *entry = gs_stretch(sorter, positions[i], 1).data;
         positions[i] = gs_reorder_bytes(gs_load_bits(entry, dtype.size), dtype);
         if ((positions[i] & sign) || positions[i] >= row->elements.length) {
             atomic_store(row->sorter_is_bad, true);
@@ -21,17 +22,19 @@ static void look_up_in_sorter(const gs_sorted_row *row, uint64_t *positions, siz
     }
 }
 
-// Reads the keys at up to PROBES positions of the sorted order, and overwrites the positions.
-static void read_keys_at(const gs_sorted_row *row, char *keys, uint64_t *positions, size_t count) {
-    if (row->sorter.data) {
-        look_up_in_sorter(row, positions, count);
+// Reads the keys at `count` positions of the sorted order, in `row` and in each of the `rows - 1`
+// that follow it in memory. There are at most PROBES positions in all, and they are overwritten.
+static void read_keys_at(const gs_sorted_row *row, size_t rows, char *keys, uint64_t *positions,
+                         size_t count) {
+    for (size_t i = 0; row->sorter.data && i < rows; i++) {
+        look_up_in_sorter(row, gs_one_row(row->sorter, i), positions + (i * count), count);
     }
-    // A position is a 64-bit word that has no prefix.
     char elements[PROBES * sizeof(int64_t)];
-    const uint8_t size = row->elements.dtype.size;
-    gs_cpu_kernels_for(sizeof *positions)
-        ->gather(&(gs_lines){elements, 1, count, 0, size}, &row->elements, positions, 63);
-    gs_read_keys(row->codec, keys, (gs_matrix){elements, row->elements.dtype, 1, count, 0, size},
+    const gs_dtype dtype = row->elements.dtype;
+    const gs_lines lines = {elements, rows, count, (ptrdiff_t)(count * dtype.size), dtype.size};
+    // A position is a 64-bit word that has no prefix.
+    gs_cpu_kernels_for(sizeof *positions)->gather(&lines, &row->elements, positions, 63);
+    gs_read_keys(row->codec, keys, (gs_matrix){elements, dtype, 1, rows * count, 0, dtype.size},
                  elements);
 }
 
@@ -72,7 +75,7 @@ static void read_samples(void *context, size_t begin, size_t end, const gs_team 
             for (size_t i = 0; i < count; i++) {
                 buffer[i] = first + (i * searcher->spacing);
             }
-            read_keys_at(row, keys, buffer, count);
+            read_keys_at(row, 1, keys, buffer, count);
         } else {
             gs_matrix samples = gs_stretch(row->elements, first, count);
             samples.element_stride *= (ptrdiff_t)searcher->spacing;
@@ -115,31 +118,40 @@ void gs_searcher_open(gs_searcher *searcher, const gs_sorted_row *row, gs_matrix
     const size_t searches =
         searcher->follows_merge_path ? 2 * (queries.length / GS_L1_KEYS) : queries.length;
     build(searcher, most_samples(length, searches), memory, team);
-    gs_note_route(searcher->follows_merge_path ? GS_ROUTE_MERGE_PATH
-                  : searcher->spacing == 1     ? GS_ROUTE_TREE
-                                               : GS_ROUTE_BISECTION);
+    const gs_route route = searcher->spacing == 1 ? GS_ROUTE_TREE : GS_ROUTE_BISECTION;
+    gs_note_route(searcher->follows_merge_path ? GS_ROUTE_MERGE_PATH : route);
 }
 
 // Searching
 
 // Advances each position, which starts a gap between samples, past the gap's keys that precede the
-// query. All the queries take each step together, and no branch depends on a key.
-static void bisect(const gs_searcher *searcher, bool or_equal, uint64_t *positions,
+// query. The queries of all the rows take each step together, and no branch depends on a key.
+static void bisect(const gs_searcher *searchers, size_t rows, bool or_equal, uint64_t *positions,
                    const char *queries, size_t count) {
-    const gs_sorted_row *row = &searcher->row;
-    const size_t size = row->codec->encoder->key_size;
+    const size_t size = searchers->row.codec->encoder->key_size;
+    // A row with shorter gaps takes the longer steps too. They lead to keys that precede no query.
+    size_t spacing = 1;
+    for (size_t row = 0; row < rows; row++) {
+        spacing = gs_max(spacing, searchers[row].spacing);
+    }
+    uint64_t ends[PROBES];
+    for (size_t row = 0; spacing > 1 && row < rows; row++) {
+        for (size_t i = row * count; i < (row + 1) * count; i++) {
+            ends[i] = searchers[row].row.end;
+        }
+    }
     uint64_t probes[PROBES];
     int64_t keys[PROBES];
-    for (size_t distance = searcher->spacing / 2; distance != 0; distance /= 2) {
-        for (size_t i = 0; i < count; i++) {
-            probes[i] = gs_min(positions[i] + distance, row->end) - 1;
+    for (size_t distance = spacing / 2; distance != 0; distance /= 2) {
+        for (size_t i = 0; i < rows * count; i++) {
+            probes[i] = gs_min(positions[i] + distance, ends[i]) - (ends[i] != 0);
         }
-        read_keys_at(row, (char *)keys, probes, count);
-        for (size_t i = 0; i < count; i++) {
+        read_keys_at(&searchers->row, rows, (char *)keys, probes, count);
+        for (size_t i = 0; i < rows * count; i++) {
             const int64_t key = gs_key_at(keys, size, i);
             const int64_t query = gs_key_at(queries, size, i);
             const uint64_t precedes = or_equal ? key <= query : key < query;
-            positions[i] = gs_min(positions[i] + (distance & -precedes), row->end);
+            positions[i] = gs_min(positions[i] + (distance & -precedes), ends[i]);
         }
     }
 }
@@ -149,6 +161,10 @@ static void test_equality(const gs_searcher *searcher, uint64_t *answers, const 
                           size_t count) {
     const gs_sorted_row *row = &searcher->row;
     const size_t size = row->codec->encoder->key_size;
+    if (row->begin == row->end) {
+        memset(answers, 0, count * sizeof *answers);
+        return;
+    }
     // A query past the end is greater than the last key, so it can be compared with that one.
     for (size_t i = 0; i < count; i++) {
         answers[i] = gs_min(answers[i], row->end - 1);
@@ -162,32 +178,40 @@ static void test_equality(const gs_searcher *searcher, uint64_t *answers, const 
         return;
     }
     int64_t keys[PROBES];
-    read_keys_at(row, (char *)keys, answers, count);
+    read_keys_at(row, 1, (char *)keys, answers, count);
     for (size_t i = 0; i < count; i++) {
         answers[i] = gs_key_at(keys, size, i) == gs_key_at(queries, size, i);
     }
 }
 
-static void search_whole_row(const gs_searcher *searcher, gs_search_kind kind, uint64_t *answers,
-                             const char *queries, size_t total) {
-    const gs_sorted_row *row = &searcher->row;
-    const gs_cpu_kernels *kernels = row->codec->encoder;
-    const size_t begin = row->begin;
-    const int shift = GS_TRAILING_ZEROS(searcher->spacing);
-    for (size_t done = 0; done < total;
-         done += PROBES, answers += PROBES, queries += PROBES * kernels->key_size) {
-        const size_t count = gs_min(total - done, PROBES);
-        kernels->search_tree(answers, searcher->tree, queries, count, kind == GS_FIND_RIGHT);
-        if (kind == GS_FIND_EQUAL && begin == row->end) {
-            continue; // The positions in an empty tree are all 0, which is the answer too.
-        }
+// Answers `count` queries of each row, and at most PROBES in all.
+static void search_together(const gs_searcher *searchers, size_t rows, gs_search_kind kind,
+                            uint64_t *answers, const char *queries, size_t count) {
+    const gs_cpu_kernels *kernels = searchers->row.codec->encoder;
+    for (size_t row = 0; row < rows; row++) {
+        uint64_t *positions = answers + (row * count);
+        kernels->search_tree(positions, searchers[row].tree,
+                             queries + (row * count * kernels->key_size), count,
+                             kind == GS_FIND_RIGHT);
+        const size_t begin = searchers[row].row.begin;
+        const int shift = GS_TRAILING_ZEROS(searchers[row].spacing);
         for (size_t i = 0; (begin != 0 || shift != 0) && i < count; i++) {
-            answers[i] = begin + (answers[i] << shift);
+            positions[i] = begin + (positions[i] << shift);
         }
-        bisect(searcher, kind == GS_FIND_RIGHT, answers, queries, count);
-        if (kind == GS_FIND_EQUAL) {
-            test_equality(searcher, answers, queries, count);
-        }
+    }
+    bisect(searchers, rows, kind == GS_FIND_RIGHT, answers, queries, count);
+    for (size_t row = 0; kind == GS_FIND_EQUAL && row < rows; row++) {
+        test_equality(&searchers[row], answers + (row * count),
+                      queries + (row * count * kernels->key_size), count);
+    }
+}
+
+static void search_whole_row(const gs_searcher *searcher, gs_search_kind kind, uint64_t *answers,
+                             const char *queries, size_t count) {
+    const size_t key_size = searcher->row.codec->encoder->key_size;
+    for (size_t done = 0; done < count; done += PROBES) {
+        search_together(searcher, 1, kind, answers + done, queries + (done * key_size),
+                        gs_min(count - done, PROBES));
     }
 }
 
@@ -209,15 +233,29 @@ static gs_sorted_row window_for(const gs_searcher *searcher, gs_search_kind kind
     return window;
 }
 
-void gs_search(const gs_searcher *searcher, gs_search_kind kind, uint64_t *answers,
-               const char *queries, size_t count, char *spare) {
-    if (!searcher->follows_merge_path) {
-        search_whole_row(searcher, kind, answers, queries, count);
-        return;
-    }
+static void follow_merge_path(const gs_searcher *searcher, gs_search_kind kind, uint64_t *answers,
+                              const char *queries, size_t count, char *spare) {
     gs_searcher local = {.row = window_for(searcher, kind, queries, count, spare)};
     const size_t most = most_samples(local.row.end - local.row.begin, count);
     const gs_team alone = gs_team_without_scratch(1, NULL);
     build(&local, gs_min(most, GS_MAX_WINDOW), spare, &alone);
     search_whole_row(&local, kind, answers, queries, count);
+}
+
+void gs_search(const gs_searcher *searchers, size_t rows, gs_search_kind kind, uint64_t *answers,
+               const char *queries, size_t count, char *spare) {
+    const size_t key_size = searchers->row.codec->encoder->key_size;
+    for (size_t row = 0, taken = 1; row < rows; row += taken) {
+        uint64_t *own = answers + (row * count);
+        const char *keys = queries + (row * count * key_size);
+        taken = 1;
+        if (searchers[row].follows_merge_path) {
+            follow_merge_path(&searchers[row], kind, own, keys, count, spare);
+        } else if (count > PROBES) {
+            search_whole_row(&searchers[row], kind, own, keys, count);
+        } else { // One row has too few queries to keep the memory busy.
+            taken = gs_min(PROBES / count, rows - row);
+            search_together(&searchers[row], taken, kind, own, keys, count);
+        }
+    }
 }

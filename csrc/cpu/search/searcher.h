@@ -50,7 +50,8 @@ size_t gs_search_spare_size(const gs_codec *codec);
 void gs_searcher_open(gs_searcher *searcher, const gs_sorted_row *row, gs_matrix queries,
                       char *memory, const gs_team *team);
 
-// Answers at most GS_L1_KEYS queries, given as keys in a scratch buffer. Threads may share the
-// searcher.
-void gs_search(const gs_searcher *searcher, gs_search_kind kind, uint64_t *answers,
+// Answers `count` queries, at most GS_L1_KEYS, for each of `rows` searchers. These belong to
+// consecutive rows of one matrix. The queries are keys in a scratch buffer, row after row. Threads
+// may share the searchers.
+void gs_search(const gs_searcher *searchers, size_t rows, gs_search_kind kind, uint64_t *answers,
                const char *queries, size_t count, char *spare);
