@@ -4,9 +4,11 @@
 #include "ops/quantiles.h"
 #include "ops/ranks.h"
 #include "ops/unique.h"
+#include "ops/windows.h"
 
 enum {
     COUNT = 120,
+    TWO_PIECES = 160,         // So many float64 are more than a scenario's batch.
     SEARCHED_ALONE = 1 << 14, // By default, one workgroup searches a row this long,
     SEARCHED = 3 << 14,       // and several share a row this long.
 };
@@ -169,6 +171,29 @@ static gs_status distinct_on_host(gs_device *device) {
     return status;
 }
 
+// Windows of two, whose medians lie between their elements.
+static gs_status rolling_medians(gs_device *device) {
+    int32_t input[TWO_PIECES];
+    double medians[TWO_PIECES] = {0};
+    const int64_t axis[] = {2, 1, GS_BORDER_CUT_OFF};
+    count_down(input, TWO_PIECES);
+    const gs_call call = {"windows",
+                          {VECTOR(input, int32)},
+                          {ONE_PER_ROW(medians)},
+                          {{.integer = GS_WINDOW_QUANTILES},
+                           {.array = VECTOR(axis, int64)},
+                           [4] = {.integer = true},
+                           {.integer = 1},
+                           {.integer = GS_MEDIAN},
+                           {.array = VECTOR(half, float64)}},
+                          .axis = 0};
+    const gs_status status = operate(device, &call);
+    for (int i = 1; status == GS_OK && i < TWO_PIECES; i++) {
+        REQUIRE(2 * medians[i] == input[i - 1] + input[i]);
+    }
+    return status;
+}
+
 static gs_status view(gs_device *device) {
     int32_t input[COUNT];
     int32_t values[COUNT / 3] = {0};
@@ -221,6 +246,8 @@ void test_operations(void) {
         {"a search in rounds", .run = search_in_rounds},
         {"ranks, at a measured pace", resident_ranks, .zeroed = "submission_items"},
         {"distinct elements", .run = distinct_on_host},
+        {"windows in pieces, which the host interpolates", rolling_medians,
+         .zeroed = "fast_kernels"},
         {"a view", .run = view},
         {"a gather", .run = gather},
         {"ragged rows in place", .run = ragged_rows_in_place},

@@ -14,7 +14,7 @@
 // What to pose as. 0 leaves the real answer.
 int64_t vendor_id, driver_id, driver_version, device_type;
 int64_t least_lanes, most_lanes, takes_no_subgroup_size;
-int64_t max_buffer_size, max_workgroup_size, heap_budget;
+int64_t max_buffer_size, max_workgroup_size, shared_memory_size, heap_budget;
 int64_t is_cached_or_coherent; // Memory type 0 is coherent, and 1 is cached.
 int64_t drops_dispatches, drops_shuffling_dispatches;
 int64_t nanoseconds_per_group;
@@ -102,6 +102,9 @@ static void pose(VkPhysicalDeviceProperties *it) {
     it->limits.nonCoherentAtomSize = ATOM;
     if (max_workgroup_size) {
         it->limits.maxComputeWorkGroupInvocations = (uint32_t)max_workgroup_size;
+    }
+    if (shared_memory_size) {
+        it->limits.maxComputeSharedMemorySize = (uint32_t)shared_memory_size;
     }
 }
 

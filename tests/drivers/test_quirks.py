@@ -132,6 +132,24 @@ def test_a_median_is_selected_in_the_smallest_workgroup_that_vulkan_allows(run_p
     run_posing(GPU | {"max_workgroup_size": 128}, code)
 
 
+def test_a_filter_keeps_to_the_least_limits_that_vulkan_allows(run_posing):
+    code = """
+        from gpusort._tuner.profile import profile
+        device = open_with_small_tiles()
+        tuning = {"fast_kernels": 0, "window.specialized_outputs": 0}
+        for name, threads, items in ("tile0", 128, 15), ("tile1", 128, 16), ("tile2", 256, 7):
+            tuning |= {f"window.{name}.threads": threads, f"window.{name}.items": items}
+        device.set_tuning(tuning)
+        a, results = shuffled(60, 60), []
+        resident = gpusort.to_device(a)
+        [step] = profile(lambda: results.append(gpusort.median_filter(resident, 15)))
+        assert (results[0].numpy() == gpusort.median_filter(a, 15, device="cpu")).all()
+        print(step.kernel, step.threads, step.items)
+    """
+    limits = {"max_workgroup_size": 128, "shared_memory_size": 16384}
+    assert run_posing(GPU | limits, code) == "window_bitsets 128 15"
+
+
 def test_batches_and_the_pool_stay_within_the_heap_budget(run_posing):
     code = """
         device = open_with_small_tiles()

@@ -33,6 +33,7 @@ static void list_filter_picks(gs_picks *picks, const gs_windows *windows, size_t
 static void list_quantile_picks(gs_picks *picks, const gs_window_problem *problem) {
     const gs_quantiles *all = &problem->windows->quantiles;
     picks->formula = gs_formula_for(all, problem->source_dtype, problem->result_dtype);
+    assert(picks->formula.positions.width == 64 && picks->formula.positions.fraction == GS_REAL_FRACTION);
     // Integers become floats on the way of a pair, even where a quantile falls on an element.
     bool has_pairs = problem->result_dtype.kind != problem->source_dtype.kind;
     gs_pick *next = picks->list;
@@ -65,6 +66,7 @@ gs_status gs_list_picks(gs_picks *picks, const gs_window_problem *problem, size_
         .per_plane = per_plane,
         .writes = statistic == GS_RANK_OF_ELEMENT ? GS_WRITES_RANKS : GS_WRITES_ELEMENTS,
     };
+    assert(picks->planes * per_plane > 0);
     picks->list = calloc(picks->planes * per_plane, sizeof *picks->list);
     if (!picks->list) {
         return gs_out_of_host_memory("list the ranks that windows need");

@@ -57,6 +57,7 @@ static double piece_bytes(const gs_window_problem *problem, const size_t *output
 // Cutting the slowest axes keeps long stretches of memory together, which copy fastest. Once those
 // are mostly halo, the axis that has the least of it is cut. Returns -1 if none can be.
 static int axis_to_cut(const gs_sliding_axes *axes, const size_t *outputs) {
+    assert(axes->count > 0 && axes->count <= GS_MAX_DIMS);
     int best = -1;
     for (int axis = axes->count - 1; axis >= 0; axis--) {
         const size_t size = axes->at[axis].window.size;
@@ -101,6 +102,7 @@ typedef struct piece {
 // `p->source.data` and `p->result.data` start as those of the whole arrays.
 static void describe_piece(piece *p, const gs_window_problem *whole, const size_t *piece_outputs,
                            size_t number) {
+    assert(whole->axes.count > 0 && whole->axes.count <= GS_MAX_DIMS);
     source_range ranges[GS_MAX_DIMS];
     ptrdiff_t source_stride = whole->source_dtype.size;
     ptrdiff_t result_stride = whole->result_dtype.size;

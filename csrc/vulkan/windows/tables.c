@@ -49,7 +49,9 @@ static gs_window_table table_head(const gs_window_problem *problem, const gs_pic
     const gs_windows *windows = problem->windows;
     const gs_dtype dtype = problem->source_dtype;
     const gs_tile_sizes sizes = gs_tile_sizes_of(tiling);
-    const gs_tie_weights weights = gs_tie_weights_of(windows->rank_method);
+    const gs_tie_weights weights = picks->writes == GS_WRITES_RANKS
+                                       ? gs_tie_weights_of(windows->rank_method)
+                                       : (gs_tie_weights){0};
     return (gs_window_table){
         .constant = windows->constant << (64 - (8 * dtype.size)),
         .missing = gs_missing(gs_format_of(problem->result_dtype)),
