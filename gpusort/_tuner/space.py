@@ -16,21 +16,30 @@ ITEM_CLASSES: dict[str, tuple[Literal["sort", "argsort"], str]] = {
 
 
 # The settings that change a job's time without changing the plan of a sort.
-UNPLANNED = ("submission_items", "spin_microseconds", "lanes", "fill", "slot_bytes")
+UNPLANNED = (
+    "submission_items",
+    "spin_microseconds",
+    "lanes",
+    "fill",
+    "slot_bytes",
+    "window.network",
+)
 LARGEST_SCALE = 10
 SIZE_CLASSES = 8
+WINDOW_TILES = 6
 TOP_K = 10  # The k of top_k's jobs.
 
 
 class Job(NamedTuple):
     """A call to time. It has as many rows as make up `scale` of the tuner's size, up to `rows`."""
 
-    op: Literal["sort", "argsort", "top_k", "median", "fill", "round trip"]
+    op: Literal["sort", "argsort", "top_k", "median", "filter", "fill", "round trip"]
     dtype: str
     length: int
     axis: int = 1
     rows: int = 2**32
     scale: int = 1
+    side: int = 0  # Of a filter's square window.
 
 
 class Choice(NamedTuple):
@@ -138,6 +147,19 @@ def _selection_choices() -> Iterator[Choice]:
     yield Choice("select.quantile_row", _powers_of_two(10, 13), medians)
 
 
+def _window_choices() -> Iterator[Choice]:
+    def jobs(*sides: int) -> list[Job]:
+        return [Job("filter", "float32", 2048, side=side) for side in sides]
+
+    yield Choice("window.network", _shapes((64, 128, 256), (8, 16)), jobs(3, 5))
+    yield Choice("window.network_words", (16, 32, 48, 64), jobs(5, 6, 7))
+    # The first tile is for windows along one axis, and smaller than any of these.
+    shapes = _shapes((128, 256, 512), (7, 8, 15, 16))
+    for number in range(1, WINDOW_TILES):
+        yield Choice(f"window.tile{number}", shapes, jobs(9, 15, 21, 31))
+    yield Choice("window.band_cost", (50, 100, 200), jobs(31, 41, 51))
+
+
 def _sweep() -> Iterator[Choice]:
     jobs = every_kind_of_row("key32")
     transposed = _jobs("key32", (10_000, 10**6), axis=0, scale=LARGEST_SCALE)
@@ -172,4 +194,5 @@ def choices(items_per_second: float) -> list[Choice]:
         Choice("slot_bytes", _powers_of_two(20, 23), round_trips, rounds=8),
         *(list(_sweep()) * _SWEEPS),
         *_selection_choices(),
+        *_window_choices(),
     ]

@@ -11,6 +11,7 @@ from .._arrays.device_array import DeviceArray
 from .._devices.tuning.file import Value, to_parameters
 from .._devices.vulkan import OpenDevice
 from .._operations.creation import to_device
+from .._operations.filters import median_filter
 from .._operations.quantiles import median
 from .._operations.sorting import argsort, fill, sort
 from .._operations.top_k import top_k
@@ -77,6 +78,8 @@ class Stopwatch:
         a = self._array(job)
         if job.op == "top_k":
             return partial(top_k, a, TOP_K, axis=job.axis)
+        if job.op == "filter":
+            return partial(median_filter, a, job.side)
         if job.op == "median":
             return partial(median, a, job.axis)
         return partial(argsort if job.op == "argsort" else sort, a, job.axis)

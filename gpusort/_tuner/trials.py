@@ -9,12 +9,13 @@ import numpy as np
 from .._devices.tuning.file import Value, kernel_of, to_parameters
 from .._devices.vulkan import DeviceInfo, OpenDevice
 from .._operations.creation import to_device
+from .._operations.filters import median_filter
 from .._operations.quantiles import median
 from .._operations.sorting import argsort, fill, sort
 from .._operations.top_k import top_k
 from .._testing.inputs import make
 from .._testing.oracle import assert_equivalent, assert_identical, stable_order
-from .space import SIZE_CLASSES, TOP_K, Choice
+from .space import SIZE_CLASSES, TOP_K, WINDOW_TILES, Choice
 
 
 def fits(device: OpenDevice, settings: Mapping[str, Value]) -> bool:
@@ -40,10 +41,24 @@ def _check_selection(device: OpenDevice, settings: Mapping[str, Value], choice: 
             assert_identical(indices.numpy(), stable_order(a, 1)[:, :TOP_K])
 
 
+def _check_windows(device: OpenDevice, settings: Mapping[str, Value], choice: Choice) -> None:
+    forced: dict[str, Value] = {"window.specialized_outputs": 0}
+    if choice.setting.startswith("window.tile"):
+        forced |= {f"window.tile{it}": settings[choice.setting] for it in range(WINDOW_TILES)}
+    device.set_tuning(to_parameters({**settings, **forced}))
+    a = make((100, 120), "float32", "random")
+    for job in choice.jobs:
+        filtered = median_filter(to_device(a, device), job.side).numpy()
+        assert_identical(filtered, median_filter(a, job.side, device="cpu"))
+
+
 def check(device: OpenDevice, settings: Mapping[str, Value], choice: Choice) -> None:
     """Raise AssertionError unless the kernel that `choice` is about agrees with NumPy."""
     if choice.setting.startswith("select."):
         _check_selection(device, settings, choice)
+        return
+    if choice.setting.startswith("window."):
+        _check_windows(device, settings, choice)
         return
     op, dtype = choice.jobs[0].op, choice.jobs[0].dtype
     item_class, _, kernel = choice.setting.rpartition(".")

@@ -33,7 +33,8 @@ static void list_filter_picks(gs_picks *picks, const gs_windows *windows, size_t
 static void list_quantile_picks(gs_picks *picks, const gs_window_problem *problem) {
     const gs_quantiles *all = &problem->windows->quantiles;
     picks->formula = gs_formula_for(all, problem->source_dtype, problem->result_dtype);
-    assert(picks->formula.positions.width == 64 && picks->formula.positions.fraction == GS_REAL_FRACTION);
+    assert(picks->formula.positions.width == 64 &&
+           picks->formula.positions.fraction == GS_REAL_FRACTION);
     // Integers become floats on the way of a pair, even where a quantile falls on an element.
     bool has_pairs = problem->result_dtype.kind != problem->source_dtype.kind;
     gs_pick *next = picks->list;
