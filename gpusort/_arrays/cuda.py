@@ -12,7 +12,7 @@ from .._containers.torch import check_memory, note_write
 from .._devices.cuda import vulkan_twin
 from .._devices.listing import device_name, find_device
 from .._devices.opening import open_device
-from .._devices.vulkan import ListedDevice
+from .._devices.vulkan import ListedDevice, OpenDevice
 from .._extension import DeviceError, core
 from .array_kind import ArrayKind
 from .device_array import DeviceArray
@@ -68,7 +68,7 @@ class InCuda(ArrayKind):
         a = self._foreign()
         if type(a) is not DeviceArray:
             device = open_device(vulkan_twin(self.ordinal).id, for_work=False)
-            a = DeviceArray(device, (0,), self._borrow(a).dtype)
+            a = DeviceArray(device, (0,), self._borrow(a, device).dtype)
         return self._resident(a=a, carried=None, operands=None).explain()
 
     def to_device(self) -> DeviceArray:
@@ -125,12 +125,12 @@ class InCuda(ArrayKind):
         if (ordinal := cuda_ordinal_of(x)) != self.ordinal:
             raise ValueError(f"the arrays are on two CUDA devices, {self.ordinal} and {ordinal}")
         device = open_device(vulkan_twin(self.ordinal).id)
-        borrowed = self._borrow(x, device.handle.cuda_stream(), role)
+        borrowed = self._borrow(x, device, role)
         return DeviceArray(device, borrowed.shape, borrowed.dtype), borrowed
 
-    def _borrow(self, x: Any, stream: int = dlpack.NO_STREAM, role: str = "") -> dlpack.Borrowed:
+    def _borrow(self, x: Any, device: OpenDevice, role: str = "") -> dlpack.Borrowed:
         check_memory(x)
-        borrowed = dlpack.borrow(x, stream, role)
+        borrowed = dlpack.borrow(x, device.handle.cuda_stream(), role)
         if not core.has_kernel(borrowed.dtype):
             raise TypeError(f"gpusort has no kernel for {borrowed.dtype} on a CUDA device")
         if role:
