@@ -98,8 +98,7 @@ GS_SHARED gs_clipping_round gs_clip(gs_clipping_rule rule, gs_clipped_row row,
         latest.moments = gs_start_moments(median, median, median); // They are never read.
     }
     if (gs_uses_mad(rule)) {
-        gs_format float64 = rule.result;
-        float64.fraction = GS_REAL_FRACTION;
+        const gs_format float64 = {64, GS_REAL_FRACTION, 1, 0};
         const gs_real mad = gs_median_deviation(row.numbers, elements, median, float64);
         spread = gs_is_finite(mad) ? gs_product(mad, rule.std_per_mad) : mad;
     }

@@ -4,16 +4,26 @@
 #ifndef GS_DEVIATIONS_H
 #define GS_DEVIATIONS_H
 
-// It is not finite if either of the middle elements is infinite.
-GS_SHARED gs_real gs_median_in(gs_number_row row, gs_interval interval) {
-    const gs_real low = gs_number_at(row, (interval.begin + interval.end - 1) / 2);
-    const gs_real high = gs_number_at(row, (interval.begin + interval.end) / 2);
+// It is NaN if either of the two middle elements is infinite.
+GS_SHARED gs_real gs_median_between(gs_real low, gs_real high) {
     return gs_is_finite(low) && gs_is_finite(high) ? gs_midpoint(low, high) : GS_NAN;
+}
+
+GS_SHARED gs_real gs_median_in(gs_number_row row, gs_interval interval) {
+    return gs_median_between(gs_number_at(row, (interval.begin + interval.end - 1) / 2),
+                             gs_number_at(row, (interval.begin + interval.end) / 2));
 }
 
 GS_SHARED gs_real gs_deviation_at(gs_number_row row, uint64_t position, gs_real median) {
     const gs_real number = gs_number_at(row, position);
     return gs_absolute(gs_is_finite(number) ? gs_difference(number, median) : number);
+}
+
+// The mean of the two middle deviations, once they are rounded to a float of this format.
+GS_SHARED gs_real gs_middle_deviation(gs_real low, gs_real high, gs_format format) {
+    const gs_real rounded = gs_exceeds(high, format) ? high : gs_rounded(high, format);
+    return gs_exceeds(rounded, format) ? GS_INFINITY
+                                       : gs_midpoint(gs_rounded(low, format), rounded);
 }
 
 // Read outward from the median, the row's two halves are two sorted runs of deviations, so finding
@@ -41,13 +51,22 @@ GS_SHARED gs_real gs_median_deviation(gs_number_row row, gs_interval interval, g
                                                 : GS_INFINITY,
                          end < interval.end ? gs_deviation_at(row, end, median) : GS_INFINITY);
     }
-    return gs_is_finite(high) ? gs_midpoint(gs_rounded(low, format), gs_rounded(high, format))
-                              : high;
+    return gs_middle_deviation(low, high, format);
 }
 
-// The output of "median_abs_deviation" for a row whose first `count` elements count, which may be
-// none.
-GS_SHARED uint64_t gs_scaled_mad(gs_number_row row, uint64_t count, gs_real scale,
+// The output of "median_abs_deviation" for this MAD.
+GS_SHARED uint64_t gs_scaled_mad(gs_real mad, gs_real scale, gs_format result) {
+    if (!gs_is_finite(mad)) {
+        return gs_infinity(result) | (gs_bits_of(scale) & GS_SIGN);
+    }
+    // A scale that the result's format cannot hold is taken as it is.
+    const gs_real held = gs_exceeds(scale, result) ? scale : gs_rounded(scale, result);
+    const gs_real divisor = gs_bits_of(gs_absolute(held)) == 0 ? scale : held;
+    return gs_nearest_element(gs_quotient(gs_rounded(mad, result), divisor), result);
+}
+
+// The same for a row whose first `count` elements count, which may be none.
+GS_SHARED uint64_t gs_mad_of_row(gs_number_row row, uint64_t count, gs_real scale,
                                  gs_format result) {
     gs_interval all;
     all.begin = 0;
@@ -57,13 +76,7 @@ GS_SHARED uint64_t gs_scaled_mad(gs_number_row row, uint64_t count, gs_real scal
         return gs_missing(result);
     }
     const gs_real mad = gs_median_deviation(row, all, gs_rounded(median, result), result);
-    if (!gs_is_finite(mad)) {
-        return gs_infinity(result) | (gs_bits_of(scale) & GS_SIGN);
-    }
-    // A scale that the result's format cannot hold is taken as it is.
-    const gs_real held = gs_exceeds(scale, result) ? scale : gs_rounded(scale, result);
-    const gs_real divisor = gs_bits_of(gs_absolute(held)) == 0 ? scale : held;
-    return gs_nearest_element(gs_quotient(gs_rounded(mad, result), divisor), result);
+    return gs_scaled_mad(mad, scale, result);
 }
 
 #endif

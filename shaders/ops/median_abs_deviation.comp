@@ -32,5 +32,5 @@ void main() {
     }
     uint count = nans == 0 || table.skips_nan != 0 ? sorted.row.size - nans : 0;
     gs_format result = table.result;
-    store_result(args.result, number, gs_scaled_mad(sorted, count, table.scale, result), result);
+    store_result(args.result, number, gs_mad_of_row(sorted, count, table.scale, result), result);
 }

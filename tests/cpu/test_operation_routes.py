@@ -60,6 +60,33 @@ def test_any_route_gives_the_quantiles(dtype, forced, expected):
         assert expected <= taken <= expected | {"cached_miss"}
 
 
+@pytest.mark.parametrize("forced", sorted(OWN_ROUTES - {"dictionary", "dictionary_full"}))
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "uint64"])
+def test_any_route_gives_the_mad(dtype, forced):
+    mad = gpusort.median_abs_deviation
+    for pattern in "awkward", "some_missing", "few_values":
+        a = make((3, 2400), dtype, pattern)
+        for rows in a, a[:, ::-2]:
+            taken = own_routes(verify, mad, "cpu", rows, 1, nan_policy="omit", forced=forced)
+            assert forced in taken or pattern == "few_values"  # Its least key may be the median.
+
+    def check_masked():
+        want = [mad(row.compressed().astype(a.dtype.newbyteorder())) for row in masked]
+        np.testing.assert_array_equal(mad(masked, 1), want)
+
+    a = make((3, 700), dtype, "random")
+    masked = np.ma.array(a, mask=np.random.default_rng(0).random(a.shape) < 0.4)
+    assert forced in own_routes(check_masked, forced=forced)
+
+
+@pytest.mark.parametrize(("length", "route"), [(1599, "sorted_blocks"), (1600, "cached_select")])
+def test_a_ragged_row_takes_the_route_of_an_equal_one(length, route):
+    a, offsets = make(2 * length, "float32", "random"), np.array([0, length, 2 * length])
+    for function, args in (gpusort.quantile, [(0.3, 0.6)]), (gpusort.median_abs_deviation, []):
+        taken = own_routes(verify, function, "cpu", a, *args, offsets=offsets)
+        assert taken - {"cached_miss"} == {route}
+
+
 @pytest.mark.parametrize("forced", ["cached_miss", "streamed_select", "streamed_miss"])
 def test_a_fallback_keeps_the_mask(forced):
     a = make((500, 3), "int32", "random")

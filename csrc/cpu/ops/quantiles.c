@@ -105,16 +105,12 @@ static bool select_in_row(void *context, const gs_selectable_row *row) {
     return true;
 }
 
-static void sort_missed_row(void *operation, const gs_call_rows *row) {
-    gs_sort_and_read(operation, row);
-}
-
 static bool try_selection(gs_row_operation *operation, const gs_call_rows *rows) {
     if (!gs_should_select(&rows->input, rows->output_length)) {
         return false;
     }
     const wanted_quantiles *wanted = operation->context;
-    gs_selection selection = {select_in_row, sort_missed_row, operation,
+    gs_selection selection = {select_in_row, gs_sort_missed_row, operation,
                               .queries = rows->output_length};
     for (size_t number = 0; number < selection.queries; number++) {
         selection.fractions[number] = wanted->probabilities[number].q;

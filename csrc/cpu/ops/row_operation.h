@@ -74,6 +74,11 @@ static inline void gs_raise_report(gs_row_operation *operation) {
 // Sorts equal rows and has the operation read them. A shortcut that fails can fall back on this.
 void gs_sort_and_read(gs_row_operation *operation, const gs_call_rows *rows);
 
+// The same, as the `fall_back` of a gs_selection whose context is the operation.
+static inline void gs_sort_missed_row(void *operation, const gs_call_rows *row) {
+    gs_sort_and_read(operation, row);
+}
+
 // Writes the outputs of a block's rows from `begin` up to `end`.
 typedef void gs_row_reader(gs_row_operation *operation, const gs_sorted_block *block, size_t begin,
                            size_t end, const gs_team *team);

@@ -136,6 +136,7 @@ static void read_block(const block_pass *pass, gs_sorted_block *block, const gs_
 // The caller has set the block's `rows`, `offsets` and `given`.
 static void serve_block(const block_pass *pass, gs_sorted_block *block, const gs_team *self) {
     gs_row_operation *operation = pass->operation;
+    gs_note_route(GS_ROUTE_SORTED_BLOCKS);
     char *workspace = self->workspace;
     const gs_matrix mask = block->given.mask;
     block->masked = mask.data
@@ -162,7 +163,6 @@ static void serve_block(const block_pass *pass, gs_sorted_block *block, const gs
 // `task` receives the struct that `pass` is the first field of.
 static void run_pass(block_pass *pass, size_t blocks, bool shares_blocks, gs_team_task *task,
                      gs_cancel *cancel) {
-    gs_note_route(GS_ROUTE_SORTED_BLOCKS);
     pass->threads = shares_blocks ? 1 : gs_workers_for(blocks, 1);
     const gs_scratch_sizes sizes = {buffered_output_size(pass), start_of(pass, WORKSPACE_END), 0};
     gs_team team;

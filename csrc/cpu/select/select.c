@@ -131,6 +131,15 @@ bool gs_select(const gs_selectable_row *row, size_t query, gs_rank_pair ranks,
     return true;
 }
 
+static void visit(const selector *s, const gs_selectable_row *row) {
+    if (!s->selection->visit(s->selection->context, row)) {
+        gs_note_route(GS_ROUTE_STREAMED_MISS);
+        gs_call_rows missed;
+        gs_rows_of_one(&missed, row->block, row->number, row->team);
+        s->selection->fall_back(s->selection->context, &missed);
+    }
+}
+
 // Rows that fit the cache -------------------------------------------------------------------------
 
 static void visit_cached_block(const selector *s, const gs_row_block *block, gs_lookahead *ahead,
@@ -143,9 +152,9 @@ static void visit_cached_block(const selector *s, const gs_row_block *block, gs_
         const gs_row_keys keys = {s,
                                   .all = self->keys + (row * length * s->codec.encoder->key_size),
                                   .scratch = self->workspace, .ahead = ahead};
-        const gs_selectable_row ready = {block, row, census_of(s, masked[row], nan_keys[row]),
+        const gs_selectable_row ready = {block, row, census_of(s, masked[row], nan_keys[row]), self,
                                          &keys};
-        s->selection->visit(s->selection->context, &ready);
+        visit(s, &ready);
     }
 }
 
@@ -274,19 +283,6 @@ static void stream_share(void *context, size_t begin, size_t end, const gs_team 
     }
 }
 
-static void visit_streamed_row(const streamed_block *streamed, size_t row, const gs_row_keys *keys,
-                               const gs_team *team) {
-    const selector *s = streamed->selector;
-    const gs_selectable_row ready = {
-        &streamed->block, row, census_of(s, streamed->masked[row], streamed->nan_keys[row]), keys};
-    if (!s->selection->visit(s->selection->context, &ready)) {
-        gs_note_route(GS_ROUTE_STREAMED_MISS);
-        gs_call_rows missed;
-        gs_rows_of_one(&missed, &streamed->block, row, team);
-        s->selection->fall_back(s->selection->context, &missed);
-    }
-}
-
 static void visit_streamed_blocks(void *context, size_t begin, size_t end, const gs_team *team) {
     const selector *s = context;
     for (size_t number = begin; number < end; number++) {
@@ -300,7 +296,8 @@ static void visit_streamed_blocks(void *context, size_t begin, size_t end, const
         }
         for (size_t row = 0; row < values.rows; row++) {
             const gs_row_keys keys = {s, .brackets = streamed.brackets[row], .scratch = scratch};
-            visit_streamed_row(&streamed, row, &keys, team);
+            const gs_row_census census = census_of(s, streamed.masked[row], streamed.nan_keys[row]);
+            visit(s, &(gs_selectable_row){&streamed.block, row, census, team, &keys});
         }
     }
 }

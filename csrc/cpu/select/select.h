@@ -20,11 +20,13 @@ typedef struct gs_selectable_row {
     const gs_row_block *block;
     size_t number; // In the block.
     gs_row_census census;
+    const gs_team *team;            // That visits it. Its scratch memory is in use.
     const struct gs_row_keys *keys; // Private to select.c.
 } gs_selectable_row;
 
 typedef struct gs_selection {
-    // Called once for each row, on any thread. It returns false as soon as gs_select does.
+    // Called once for each row, on any thread. It returns false if it has found no answer,
+    // as when gs_select does.
     bool (*visit)(void *context, const gs_selectable_row *row);
     // Called for a row whose visit returned false. It has to find the answer by sorting.
     void (*fall_back)(void *context, const gs_call_rows *row);
