@@ -9,6 +9,7 @@
 enum {
     MAX_PROBABILITIES = 10,
     MAX_KEYS = 5,
+    MAX_WINDOW_SIDE = 48,
 };
 
 typedef struct operation_trial {
@@ -24,6 +25,12 @@ typedef struct operation_trial {
     double probabilities[MAX_PROBABILITIES];
     ptrdiff_t probability_count;
 
+    int64_t window_axes[6];
+    uint8_t footprint[MAX_WINDOW_SIDE * MAX_WINDOW_SIDE];
+    ptrdiff_t footprint_length;
+    ptrdiff_t planes_shape[3]; // Of rolling quantiles.
+    ptrdiff_t planes_strides[3];
+
     gs_request request;    // For a packing, in place of the call.
     trial *keys[MAX_KEYS]; // The first is `arrays`.
     gs_carried carried[MAX_KEYS];
@@ -36,7 +43,7 @@ typedef struct tested_operation {
     void (*check)(const operation_trial *s);
 } tested_operation;
 
-extern const tested_operation quantiles, ranks, unique, packing;
+extern const tested_operation quantiles, ranks, unique, packing, sliding_windows;
 
 // In the host's byte order, whatever the layout.
 operand *add_output(operation_trial *s, gs_dtype dtype, layout where, size_t rows, size_t length);

@@ -28,13 +28,23 @@ enum {
 };
 
 static const shape shapes[] = {
-    {&quantiles, 1000, SHORT, EQUAL},   {&quantiles, 20, CACHED, EQUAL},
-    {&quantiles, 4, STREAMED, EQUAL},   {&quantiles, 1000, SHORT, RAGGED},
-    {&quantiles, 12, STREAMED, RAGGED}, {&ranks, 1000, SHORT, EQUAL},
-    {&ranks, 20, CACHED, EQUAL},        {&ranks, 2, STREAMED, EQUAL},
-    {&ranks, 1000, SHORT, RAGGED},      {&ranks, 12, STREAMED, RAGGED},
-    {&unique, 1, SHORT, EQUAL},         {&unique, 1, STREAMED, EQUAL},
-    {&packing, 20, SHORT, EQUAL},       {&packing, 3, STREAMED, EQUAL},
+    {&quantiles, 1000, SHORT, EQUAL},
+    {&quantiles, 20, CACHED, EQUAL},
+    {&quantiles, 4, STREAMED, EQUAL},
+    {&quantiles, 1000, SHORT, RAGGED},
+    {&quantiles, 12, STREAMED, RAGGED},
+    {&ranks, 1000, SHORT, EQUAL},
+    {&ranks, 20, CACHED, EQUAL},
+    {&ranks, 2, STREAMED, EQUAL},
+    {&ranks, 1000, SHORT, RAGGED},
+    {&ranks, 12, STREAMED, RAGGED},
+    {&unique, 1, SHORT, EQUAL},
+    {&unique, 1, STREAMED, EQUAL},
+    {&packing, 20, SHORT, EQUAL},
+    {&packing, 3, STREAMED, EQUAL},
+    {&sliding_windows, 200, SHORT, EQUAL},
+    {&sliding_windows, 3, CACHED, EQUAL},
+    {&sliding_windows, 100, 100, EQUAL},
 };
 
 // These take longer, so a round has only one of them.

@@ -2,10 +2,14 @@
 // benchmarks/windows.py crosses them.
 #pragma once
 
+#include "cpu/thresholds.h"
+
 enum {
     // Choosing a method. Those that keep a window in each lane pay for every cell, so the more
     // lanes a vector has, the larger the windows on which they beat sorting.
-    GS_MAX_NETWORK_CELLS = 64, // Two of the largest groups that the kernel sorts.
+    // Two of the largest groups that the kernel sorts. Large ones take minutes to compile under the
+    // sanitizers, so the tests of the core leave them out.
+    GS_MAX_NETWORK_CELLS = GS_SHRINK > 1 ? 16 : 64,
     GS_NETWORK_CELLS = 4,
     GS_NETWORK_CELLS_PER_DOUBLING = 12, // Of the lanes.
     GS_MAX_NETWORK_RUN = 6,         // A longer 1-D window is sooner kept sorted than sorted afresh,

@@ -46,9 +46,13 @@ GS_SPECIALIZED void sort_group_of(group *g, const key *keys, size_t least, size_
     }
 #define LIST_NETWORK(least, most) {most, sort_##most},
 // clang-format off
+#if GS_SHRINK > 1
+#define FOR_EACH_NETWORK(X) X(0, 1) X(1, 8)
+#else
 #define FOR_EACH_NETWORK(X)                                                                    \
     X(0, 1) X(1, 2) X(2, 3) X(3, 4) X(4, 5) X(5, 6) X(6, 7) X(7, 8) X(8, 9) X(9, 10) X(10, 11) \
     X(11, 12) X(12, 13) X(13, 14) X(14, 16) X(16, 20) X(20, 25) X(25, 32)
+#endif
 // clang-format on
 
 FOR_EACH_NETWORK(DEFINE_NETWORK)
