@@ -60,6 +60,9 @@ PyObject *gs_py_set_main_thread(PyObject *module, PyObject *args);
 // Releases the interpreter lock unless the call is `brief`.
 void gs_py_call_begin(gs_py_call *call, bool brief);
 
+// Lets Ctrl-C end even a brief call.
+void gs_py_call_allow_interrupts(gs_py_call *call);
+
 // Takes the lock back. False, with an exception set, after a failure or an interruption.
 bool gs_py_call_end(gs_py_call *call, gs_status status);
 

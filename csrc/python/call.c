@@ -28,6 +28,18 @@ void gs_py_call_begin(gs_py_call *call, bool brief) {
     call->thread = PyEval_SaveThread();
 }
 
+static bool run_signal_handlers_with_lock(void *context) {
+    gs_py_call *call = context;
+    call->was_interrupted = PyErr_CheckSignals() < 0;
+    return call->was_interrupted;
+}
+
+void gs_py_call_allow_interrupts(gs_py_call *call) {
+    if (!call->thread) {
+        call->interrupt = (gs_interrupt){run_signal_handlers_with_lock, call};
+    }
+}
+
 bool gs_py_call_end(gs_py_call *call, gs_status status) {
     if (call->thread) {
         PyEval_RestoreThread(call->thread);

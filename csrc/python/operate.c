@@ -59,7 +59,7 @@ static size_t count_elements(const gs_array *array) {
 }
 
 // Any array may be the large one: a few values can have a million quantiles. Work that is not brief
-// lets other threads run, and can be interrupted.
+// lets other threads run.
 static bool is_brief(const gs_call *call) {
     size_t largest = 0;
     for (size_t i = 0; i < GS_MAX_INPUTS; i++) {
@@ -67,6 +67,9 @@ static bool is_brief(const gs_call *call) {
     }
     for (size_t i = 0; i < GS_MAX_OUTPUTS; i++) {
         largest = Py_MAX(largest, count_elements(&call->outputs[i]));
+    }
+    for (size_t i = 0; i < GS_MAX_PARAMETERS; i++) {
+        largest = Py_MAX(largest, count_elements(&call->parameters[i].array));
     }
     return largest <= GS_PY_BRIEF_SORT_ELEMENTS;
 }
@@ -102,6 +105,7 @@ PyObject *gs_py_operate(PyObject *Py_UNUSED(module), PyObject *args) {
     call->profile = profile.list ? &profile.core : NULL;
     gs_py_call running;
     gs_py_call_begin(&running, !device && is_brief(call));
+    gs_py_call_allow_interrupts(&running); // A small array can have a vast window.
     call->report = wants_report ? &report : NULL;
     call->interrupt = running.interrupt;
     const bool is_done = gs_py_call_end(&running, gs_operate(device ? device->core : NULL, call)) &&

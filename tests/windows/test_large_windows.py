@@ -35,17 +35,18 @@ def test_ctrl_c_cuts_every_method_short(run_python):
 
         signal.signal(signal.SIGALRM, interrupt)
         rng = np.random.default_rng(0)
-        tall = np.broadcast_to(rng.random(1000, "float32"), (200_000, 1000))
+        tall = np.broadcast_to(rng.random(1000, "float32"), (100_000, 1000))
         calls = [
             lambda out: gpusort.median_filter(tall, 7, output=out, device="cpu"),
             lambda out: gpusort.median_filter(tall, 301, output=out, device="cpu"),
             lambda out: gpusort.rolling_median(tall, 500, min_periods=1, out=out, device="cpu"),
         ]
-        outs = [np.zeros_like(tall) for _ in calls]
+        outs = [np.zeros(tall.shape, tall.dtype) for _ in calls]
         # A small array is a long job too, if its window is large.
         small, ragged = rng.random((90, 90)), rng.random((900, 900)) < 0.5
         calls.append(lambda out: gpusort.median_filter(small, None, ragged, out, device="cpu"))
-        outs.append(np.zeros_like(small))
+        calls.append(lambda out: gpusort.median_filter(small, 2000, output=out, device="cpu"))
+        outs += [np.zeros_like(small), np.zeros_like(small)]
         for call, out in zip(calls, outs):
             try:
                 signal.setitimer(signal.ITIMER_REAL, 0.02)
@@ -54,4 +55,4 @@ def test_ctrl_c_cuts_every_method_short(run_python):
                 print("finished" if out[-1, -1] else "cut short")
     """
     printed = run_python(code, imports="import gpusort, numpy as np, signal", GPUSORT_NUM_THREADS=1)
-    assert printed.splitlines() == ["cut short"] * 4
+    assert printed.splitlines() == ["cut short"] * 5
