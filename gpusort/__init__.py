@@ -30,6 +30,7 @@ from ._operations.sort_by_key import sort_by_key, sort_with_indices
 from ._operations.sorting import argsort, fill, sort
 from ._operations.top_k import top_k
 from ._operations.unique import unique
+from ._patch import Patch, patch
 from ._tuner.search import tune
 
 __all__ = [
@@ -37,6 +38,8 @@ __all__ = [
     "DeviceArray",
     "DeviceError",
     "Groups",
+    "Patch",
+    "patch",
     "__version__",
     "argsort",
     "devices",

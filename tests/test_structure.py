@@ -17,6 +17,7 @@ PYTHON_LAYERS = [
     "_containers",
     "_arrays",
     "_operations",
+    "_patch",
     "_testing",
 ]
 PYTHON_LAYERS += ["_catalog", "_explain", "_selftest"]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from .._extension import DeviceError, __version__
-from .commands import run_bench, run_info, run_selftest, run_tune
+from .commands import run_bench, run_info, run_script, run_selftest, run_tune
 
 Command: TypeAlias = Callable[[argparse.Namespace], int]
 
@@ -26,7 +26,7 @@ def positive(text: str) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="gpusort", description="Inspect, time, test and tune gpusort."
+        prog="gpusort", description="Inspect, time, test and tune gpusort, or run a script on it."
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -50,6 +50,9 @@ def _parser() -> argparse.ArgumentParser:
     option("--json", type=Path, metavar="FILE", help="also save the results as JSON")
     option("--csv", type=Path, metavar="FILE", help="also save the results as CSV")
     option("--plot", type=Path, metavar="FILE", help="also save a chart")
+
+    option = add("run", run_script)
+    option("script", nargs=argparse.PARSER, metavar="SCRIPT", help="and its own arguments")
 
     option = add("selftest", run_selftest)
     option("--device", default="vulkan", help="default: %(default)s")

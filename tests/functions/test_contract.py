@@ -19,7 +19,7 @@ def operation(request):
 
 def test_every_function_of_arrays_is_described():
     others = {"devices", "empty", "explain", "full", "release_memory", "to_device", "tune"}
-    others |= {"get_num_threads", "set_num_threads"}
+    others |= {"get_num_threads", "set_num_threads", "patch"}
     functions = {name for name in gpusort.__all__ if name.islower() and name[0] != "_"}
     assert functions - others == set(OPERATIONS)
 
