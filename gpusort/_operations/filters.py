@@ -116,7 +116,7 @@ def percentile_filter(
     Examples
     --------
     >>> gpusort.percentile_filter([3, 4, 90, 5, 6, 7], 20, size=5)
-    array([3, 4, 4, 5, 6, 6])
+    array([3, 3, 4, 5, 6, 6])
     """
     check_choice("nan_policy", nan_policy, NAN_POLICIES)
     if isinstance(percentile, str | bytes):
