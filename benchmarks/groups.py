@@ -68,7 +68,7 @@ def _table_jobs(session: Session, counts: tuple[int, ...], step: int = 1) -> Ite
 def _grid_jobs(session: Session) -> Iterator[Job]:
     for shape in (365, 180, 360), (3650, 60, 90):
         grid = session.array(shape, pattern="some_missing")
-        days = np.datetime64("2001-01-01") + np.arange(len(grid))
+        days = np.arange(len(grid)).astype("M8[D]")
         months = days.astype("M8[M]").astype(int) % 12
         job = Job("nanmedian", grid, axis=0, by=months).noted("by month")
         if bottleneck := library("bottleneck"):
