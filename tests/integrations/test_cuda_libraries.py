@@ -262,7 +262,8 @@ def test_pending_work_and_results_freed_in_any_order(torch):
     *after, free_after = churn(10_000)
     assert mismatches.sum() == 0
     assert after == before
-    assert free_before - free_after < 16 << 20
+    if "PYTEST_XDIST_WORKER" not in os.environ:  # Other workers use the same GPU's memory.
+        assert free_before - free_after < 16 << 20
 
 
 def test_a_call_cannot_be_captured(torch, a):
