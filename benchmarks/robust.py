@@ -14,12 +14,19 @@ ROWS = ((25, 640, 640), 0), ((1024, 4096), 1), ((2048 * 2048,), 0)
 QUANTILES = np.array([0.1, 0.5, 0.9])
 
 
-def _sky(session: Session, shape: tuple[int, ...], dtype: str) -> Array:
+def sky(session: Session, shape: tuple[int, ...], dtype: str) -> Array:
     """Noise about a constant level. One pixel in a hundred is hit by a cosmic ray or a star."""
     rng = np.random.default_rng(0)
-    sky = rng.normal(1000, 30, session.shape(*shape))
-    sky += (rng.random(sky.shape) < 0.01) * rng.exponential(2000, sky.shape)
-    return sky.astype(dtype)
+    pixels = rng.normal(1000, 30, session.shape(*shape))
+    pixels += (rng.random(pixels.shape) < 0.01) * rng.exponential(2000, pixels.shape)
+    return pixels.astype(dtype)
+
+
+def clipping_job(a: Array, axis: int, with_rivals: bool = True) -> Job:
+    """The results of astropy are not checked, as it sums float32 in float32."""
+    astropy = with_rivals and library("astropy.stats")
+    clipped = astropy and partial(astropy.sigma_clipped_stats, a, axis=axis)
+    return Job("sigma_clipped_stats", a, axis=axis).against(astropy=clipped)
 
 
 def _mad_by_hand(bottleneck: Any, a: Array, axis: int) -> Any:
@@ -27,14 +34,11 @@ def _mad_by_hand(bottleneck: Any, a: Array, axis: int) -> Any:
 
 
 def _robust_jobs(session: Session, with_rivals: bool) -> Iterator[Job]:
-    astropy = with_rivals and library("astropy.stats")
     bottleneck = with_rivals and library("bottleneck")
     for shape, axis in ROWS:
         for dtype in "float32", "float64":
-            a = _sky(session, shape, dtype)
-            # astropy takes float32's final statistics in float32, so its results are not checked.
-            clipped = astropy and partial(astropy.sigma_clipped_stats, a, axis=axis)
-            yield Job("sigma_clipped_stats", a, axis=axis).against(astropy=clipped)
+            a = sky(session, shape, dtype)
+            yield clipping_job(a, axis, with_rivals)
             by_hand = bottleneck and partial(_mad_by_hand, bottleneck, a, axis)
             yield Job("median_abs_deviation", a, axis=axis).beside(bottleneck=by_hand)
 

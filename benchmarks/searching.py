@@ -124,16 +124,20 @@ def quantile_mapping_in_numpy(model: NDArray[Any], observed: NDArray[Any]) -> An
     return np.take_along_axis(np.sort(observed, 0), rank, 0)
 
 
-def whole_jobs(session: Session) -> None:
+def binning_job(session: Session) -> Job:
     x = session.array((4 * 10**6,), "float64")
     bins = Job(equal_count_bins, x).beside(numpy=partial(equal_count_bins, x, np))
     if polars := library("polars"):
         bins.against(polars=partial(polars.Series(x).qcut, 100))
+    return bins
+
+
+def whole_jobs(session: Session) -> None:
     model = session.array((3650, 1000))
     observed = model[::-1] ** 2
     mapping = Job(quantile_mapping, model, observed)
     mapping.beside(numpy=partial(quantile_mapping_in_numpy, model, observed))
-    session.compare("One thread: whole jobs", [bins, mapping], [])
+    session.compare("One thread: whole jobs", [binning_job(session), mapping], [])
 
 
 if __name__ == "__main__":
