@@ -1,50 +1,97 @@
 """Includes and imports point down the layers of docs/internals/architecture.md."""
 
+import ast
 import re
-from pathlib import Path
+from graphlib import TopologicalSorter
+from pathlib import Path, PurePosixPath
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
-# Lowest first. A file belongs to the longest of these that starts its path.
-C_LAYERS = ["gpusort.h", "system/", "common/", "ops/", "cpu/", "vulkan/driver/", "vulkan/"]
-C_LAYERS += ["vulkan/plan/", "vulkan/sort/", "vulkan/select/", "vulkan/transfer/"]
-C_LAYERS += ["vulkan/windows/", "vulkan/ops/", "gpusort.c", "python/"]
-PYTHON_LAYERS = [
-    "_extension",
-    "_support",
-    "_devices",
-    "_containers",
-    "_arrays",
-    "_operations",
-    "_patch",
-    "_testing",
-]
-PYTHON_LAYERS += ["_catalog", "_explain", "_selftest"]
-PYTHON_LAYERS += ["_tuner", "bench", "dask", "_cli", "__init__", "__main__"]
-SOURCES = {
-    path.relative_to(ROOT / "csrc").as_posix(): path.read_text("utf-8")
-    for path in ROOT.glob("csrc/**/*.[ch]")
-}
+# Lowest first. Every folder is listed, and so is every file at the top of the tree.
+C_LAYERS = """
+    gpusort.h system common ops
+    cpu/simd cpu cpu/kernel cpu/rows cpu/sort cpu/select cpu/distinct cpu/search
+    cpu/windows cpu/windows/kernel cpu/isa cpu/ops
+    vulkan/driver vulkan vulkan/plan vulkan/sort vulkan/select vulkan/transfer
+    vulkan/windows vulkan/ops
+    gpusort.c python
+"""
+SHADER_LAYERS = "lib merge sample segments select ops windows"
+PYTHON_LAYERS = """
+    _extension.py _support _devices _containers _arrays _operations _patch dask
+    _testing _catalog _explain.py _selftest.py _tuner bench _cli __init__.py __main__.py
+"""
 
 
-def level(name, layers):
-    return layers.index(max((it for it in layers if name.startswith(it)), key=len))
+def read_all(folder, *patterns):
+    paths = [path for pattern in patterns for path in (ROOT / folder).glob(pattern)]
+    return {it.relative_to(ROOT / folder).as_posix(): it.read_text("utf-8") for it in paths}
 
 
-def test_includes_point_down():
-    for name, text in SOURCES.items():
-        for header in re.findall(r'#include "(.*\.h)"', text):
-            assert level(header, C_LAYERS) <= level(name, C_LAYERS), (name, header)
-            if name.startswith("python/"):
-                assert header.startswith(("python/", "gpusort.h")), (name, header)
+SOURCES = read_all("csrc", "**/*.[ch]")
+SHADERS = read_all("shaders", "*/*.comp", "*/*.glsl")
+MODULES = read_all("gpusort", "**/*.py")
 
 
-def test_imports_point_down():
-    for path in ROOT.glob("gpusort/**/*.py"):
-        parts = path.relative_to(ROOT / "gpusort").parts
-        for module in re.findall(rf"from \.{{{len(parts)}}}(\w+)", path.read_text("utf-8")):
-            assert level(module, PYTHON_LAYERS) <= level(parts[0], PYTHON_LAYERS), (path, module)
+def includes_among(files):
+    return {
+        name: set(re.findall(r'#include "(.*)"', text)) & files.keys()
+        for name, text in files.items()
+    }
+
+
+def imported_by(name):
+    """The files that a module imports, also within its functions."""
+    for node in ast.walk(ast.parse(MODULES[name])):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            source = PurePosixPath(name).parents[node.level - 1]
+            source /= (node.module or "").replace(".", "/")
+            for alias in node.names:
+                stems = source / alias.name, source / alias.name / "__init__"
+                stems += source, source / "__init__"
+                yield next(f"{it}.py" for it in stems if f"{it}.py" in MODULES)
+
+
+def folder_of(name):
+    return name.rpartition("/")[0] or name
+
+
+def package_of(name):
+    return name.partition("/")[0]
+
+
+INCLUDES = includes_among(SOURCES)
+IMPORTS = {name: set(imported_by(name)) for name in MODULES}
+
+
+@pytest.mark.parametrize(
+    ("uses", "layers", "layer_of"),
+    [
+        pytest.param(INCLUDES, C_LAYERS.split(), folder_of, id="C"),
+        pytest.param(includes_among(SHADERS), SHADER_LAYERS.split(), folder_of, id="GLSL"),
+        pytest.param(IMPORTS, PYTHON_LAYERS.split(), package_of, id="Python"),
+    ],
+)
+def test_dependencies_point_down(uses, layers, layer_of):
+    assert set(map(layer_of, uses)) == set(layers)
+    level = {name: layers.index(layer_of(name)) for name in uses}
+    assert [(name, it) for name in uses for it in uses[name] if level[it] > level[name]] == []
+    TopologicalSorter(uses).prepare()  # Raises CycleError, which names the files of a circle.
+
+
+def test_no_c_files_use_each_other_through_their_headers():
+    """A header and the source file of the same name count as one here."""
+    units = TopologicalSorter()
+    for name, headers in INCLUDES.items():
+        if name != "gpusort.c":  # Its header is the lowest layer, and it is nearly the highest.
+            units.add(name[:-2], *({it[:-2] for it in headers} - {name[:-2]}))
+    units.prepare()
+
+
+def test_the_binding_sees_only_the_public_header():
+    used = {it for name in INCLUDES if name.startswith("python/") for it in INCLUDES[name]}
+    assert {it for it in used if not it.startswith("python/")} == {"gpusort.h"}
 
 
 @pytest.mark.parametrize(
