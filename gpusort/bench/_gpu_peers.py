@@ -170,10 +170,13 @@ class Jax(ArrayLibrary):
         if function is None:
             return None
 
-        def traced(first: Any, *rest: Any) -> Any:
-            return function(first, *map(self.library.numpy.asarray, rest), **job.options)
+        def traced(*args: Any) -> Any:
+            given = (it if type(it) is int else self.library.numpy.asarray(it) for it in args)
+            return function(*given, **job.options)
 
-        compiled = self.library.jit(traced)
+        # An integer, such as top_k's k, may decide the result's shape, so it is compiled in.
+        integers = [number for number, it in enumerate(job.args) if type(it) is int]
+        compiled = self.library.jit(traced, static_argnums=integers)
         return lambda *args, **options: compiled(*args)
 
     def settings(self, job: Job) -> AbstractContextManager[Any]:
