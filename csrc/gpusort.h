@@ -1,4 +1,4 @@
-// gpusort's C core: merge-path sort, argsort and fill, on the CPU or on any Vulkan device.
+// gpusort's C core: sorting and what follows from order, on the CPU or on any Vulkan device.
 //
 // Describe the work in a gs_request and pass it to gs_execute. This sorts three rows of 100 floats
 // in place, on the CPU:

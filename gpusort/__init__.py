@@ -1,4 +1,4 @@
-"""Fast sort, argsort and fill for NumPy arrays, on any Vulkan GPU and on the CPU."""
+"""Sorting and what follows from order, for NumPy arrays, on the CPU and on any Vulkan GPU."""
 
 import importlib as _importlib
 
@@ -39,7 +39,6 @@ __all__ = [
     "DeviceError",
     "Groups",
     "Patch",
-    "patch",
     "__version__",
     "argsort",
     "devices",
@@ -58,6 +57,7 @@ __all__ = [
     "nanmedian",
     "nanpercentile",
     "nanquantile",
+    "patch",
     "percentile",
     "percentile_filter",
     "quantile",

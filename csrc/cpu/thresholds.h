@@ -1,6 +1,6 @@
-// The sizes and costs by which sort.c and survey.c choose a route. None can change a result.
-// benchmarks/cliffs.py crosses them all. The tests of the core shrink the lengths, so that small
-// inputs reach every route.
+// The sizes and costs by which the sort, the searches and the operations choose a route. None can
+// change a result. benchmarks/cliffs.py crosses those of the sort. The tests of the core shrink the
+// lengths, so that small inputs reach every route.
 #pragma once
 
 #ifndef GS_SHRINK

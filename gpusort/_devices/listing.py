@@ -53,6 +53,11 @@ def devices() -> list[Device]:
     -------
     list of Device
         The CPU comes first. Where Vulkan cannot start, one unusable entry says why.
+
+    Examples
+    --------
+    >>> gpusort.devices()[0].id
+    'cpu'
     """
     cpu = Device("cpu", processor_name(), "cpu", usable=True, reason="")
     try:

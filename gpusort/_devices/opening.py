@@ -17,7 +17,12 @@ _opening = threading.RLock()
 
 
 def release_memory() -> None:
-    """Free the host, pinned and device memory that gpusort keeps for reuse between calls."""
+    """Free the host, pinned and device memory that gpusort keeps for reuse between calls.
+
+    Examples
+    --------
+    >>> gpusort.release_memory()
+    """
     core.release_cpu_memory()
     for device in _instances.copy().values():
         device.handle.release_memory()

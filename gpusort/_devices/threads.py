@@ -10,7 +10,13 @@ from .._support.processors import usable_processors
 
 
 def get_num_threads() -> int:
-    """Return the most CPU threads that one call may use, the caller's included."""
+    """Return the most CPU threads that one call may use, the caller's included.
+
+    Examples
+    --------
+    >>> gpusort.get_num_threads() >= 1
+    True
+    """
     return core.get_thread_count()
 
 
@@ -22,6 +28,14 @@ def set_num_threads(n: int) -> None:
     n : int
         At least 1. The default is ``GPUSORT_NUM_THREADS``, or else the least of the processors
         that the process may run on, its cgroup's quota and ``OMP_NUM_THREADS``.
+
+    Examples
+    --------
+    >>> before = gpusort.get_num_threads()
+    >>> gpusort.set_num_threads(1)
+    >>> gpusort.get_num_threads()
+    1
+    >>> gpusort.set_num_threads(before)
     """
     if not 1 <= operator.index(n) <= core.MAX_THREADS:
         raise ValueError(f"the thread count must be from 1 to {core.MAX_THREADS}, not {n}")

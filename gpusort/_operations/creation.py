@@ -36,6 +36,12 @@ def empty(shape: ShapeLike, dtype: DTypeLike = float, *, device: DeviceLike = No
     ------
     MemoryError
         If the array exceeds one allocation, the free memory or ``GPUSORT_MEMORY_LIMIT``.
+
+    Examples
+    --------
+    >>> out = gpusort.empty(3, "float64")
+    >>> gpusort.sort(gpusort.to_device([3.0, 1.0, 2.0]), out=out).numpy()
+    array([1., 2., 3.])
     """
     dtype = np.dtype(dtype)
     if not core.has_kernel(dtype):
@@ -63,6 +69,11 @@ def full(
     Returns
     -------
     DeviceArray
+
+    Examples
+    --------
+    >>> gpusort.full(3, 0.5).numpy()
+    array([0.5, 0.5, 0.5])
     """
     if np.ndim(fill_value) != 0:
         raise ValueError(f"fill_value must be a scalar, not of shape {np.shape(fill_value)}")
@@ -86,5 +97,11 @@ def to_device(a: ArrayLike | DeviceArray, device: DeviceLike = None) -> DeviceAr
     Returns
     -------
     DeviceArray
+
+    Examples
+    --------
+    >>> d = gpusort.to_device([[3, 1, 2], [9, 8, 7]])
+    >>> gpusort.median(d, axis=1).numpy()
+    array([2., 8.])
     """
     return adopt(VALUES, a, device=device).to_device()

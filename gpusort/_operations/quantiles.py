@@ -125,6 +125,11 @@ def nanquantile(
     -------
     scalar, ndarray or DeviceArray
         NaN, with a RuntimeWarning, for a row that holds nothing else.
+
+    Examples
+    --------
+    >>> gpusort.nanquantile([1, np.nan, 3, 5], [0.25, 0.5])
+    array([2., 3.])
     """
     operation = _check("nanquantile", q, method, keepdims)
     return _reduce(operation, a, axis, out, offsets, by, device, weights)
@@ -193,6 +198,11 @@ def nanpercentile(
     -------
     scalar, ndarray or DeviceArray
         NaN, with a RuntimeWarning, for a row that holds nothing else.
+
+    Examples
+    --------
+    >>> gpusort.nanpercentile([1, np.nan, 3, 5], [25, 50])
+    array([2., 3.])
     """
     operation = _check("nanpercentile", q, method, keepdims)
     return _reduce(operation, a, axis, out, offsets, by, device, weights)
@@ -219,6 +229,13 @@ def median(
     Returns
     -------
     scalar, ndarray or DeviceArray
+
+    Examples
+    --------
+    >>> gpusort.median([[1, 9, 3], [4, 0, 2]], axis=1)
+    array([3., 2.])
+    >>> gpusort.median([1, 20, 3, 22], by=["a", "b", "a", "b"])
+    array([ 2., 21.])
     """
     return _reduce(Quantiles("median", keepdims), a, axis, out, offsets, by, device)
 

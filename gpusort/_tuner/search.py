@@ -54,6 +54,10 @@ def tune(device: DeviceLike = "vulkan", *, seconds: float = 120.0) -> Path:
     -------
     pathlib.Path
         The user's tuning file. It is replaced atomically, and other devices' entries are kept.
+
+    Examples
+    --------
+    >>> path = gpusort.tune(seconds=600)  # doctest: +SKIP
     """
     if not 0 < seconds < math.inf:
         raise ValueError(f"seconds must be above 0, not {seconds!r}")
