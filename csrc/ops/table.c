@@ -1,10 +1,12 @@
 // Every operation that the core knows.
 #include "ops/counting_sort.h"
 #include "ops/isin.h"
+#include "ops/masked_top_k.h"
 #include "ops/median_abs_deviation.h"
 #include "ops/quantile_lookup.h"
 #include "ops/quantiles.h"
 #include "ops/ranks.h"
+#include "ops/replace_masked.h"
 #include "ops/searchsorted.h"
 #include "ops/sigma_clipping.h"
 #include "ops/sort_tuples.h"
@@ -16,6 +18,7 @@
 
 static const gs_operation operations[] = {
     {"counting_sort", GS_NEEDS_NO_SORT, gs_check_counting_sort, .host = gs_cpu_counting_sort},
+    {"masked_top_k", GS_NEEDS_GIVEN_RANKS, gs_check_masked_top_k, .host = gs_cpu_masked_top_k},
     {"median_abs_deviation", GS_NEEDS_SORTED_VALUES, gs_check_median_abs_deviation,
      .host = gs_cpu_median_abs_deviation, .resident = gs_resident_median_abs_deviation},
     {"quantile_lookup", GS_NEEDS_NO_SORT, gs_check_quantile_lookup, .host = gs_cpu_quantile_lookup},
@@ -23,6 +26,7 @@ static const gs_operation operations[] = {
      .resident = gs_resident_quantiles},
     {"ranks", GS_NEEDS_SORTED_INDICES, gs_check_ranks, .host = gs_cpu_ranks,
      .resident = gs_resident_ranks},
+    {"replace_masked", GS_NEEDS_NO_SORT, gs_check_replace_masked, .host = gs_cpu_replace_masked},
     {"searchsorted", GS_NEEDS_NO_SORT, gs_check_searchsorted, .host = gs_cpu_searchsorted,
      .streamed = gs_streamed_searchsorted, .resident = gs_resident_searchsorted},
     {"isin", GS_NEEDS_NO_SORT, gs_check_isin, .host = gs_cpu_isin},

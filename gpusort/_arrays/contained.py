@@ -27,6 +27,7 @@ from .._extension import core
 from .array_kind import ArrayKind
 from .checks import cast_into, check_host_out
 from .device_array import DeviceArray
+from .host import Host
 from .operation import Operation
 from .request import INDICES, VALUES, Request
 from .rounding import refuse_rounding
@@ -119,8 +120,28 @@ class Contained(ArrayKind):
         if is_one_row and all(it is None for it in options) and container.sorted_tuples:
             self.explain()  # The axis and a named device have to exist.
             return container.sorted_tuples.order
+        if self.k is not None and (indices := self._first_present(container)) is not None:
+            return indices
         keys = container.sort_keys(bool(self.descending))
         return self._plain(keys, writes=INDICES, carried=None).serve()[0]
+
+    def _first_present(self, container: Container) -> NDArray[np.intp] | None:
+        """The first `k` indices from one read of the keys and their mask, or else None.
+
+        The core lets what is missing tie with the dtype's last value. That changes nothing unless
+        it is among the first `k`.
+        """
+        if container.mask is None or self.offsets is not None or self.by is not None:
+            return None
+        request = self._plain(container.keys)
+        if not isinstance(request, Host) or request.explain()[0] is not None:
+            return None
+        keys, _, shape = request.find_rows()
+        inputs = keys, container.mask.reshape(keys.shape)
+        indices, is_missing = outputs = np.empty(shape, np.intp), np.empty(shape, bool)
+        options = request.axis, None, (bool(self.descending),), True
+        is_done = core.operate(None, "masked_top_k", inputs, outputs, *options)
+        return indices if is_done and not is_missing.any() else None
 
     def _sort_keys(self, container: Container, carried: tuple[Any, ...]) -> tuple[Any, ...]:
         """Nothing is missing, so the sorted keys give the values."""

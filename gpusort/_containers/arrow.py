@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from .arrow_layout import read_buffer, read_nulls
 from .columns import Categories, Coded, Column, Ranked, Zoned, column_of_numbers
 from .container import Container, Mask, mask_if_any
 from .missing import replace_missing
@@ -74,25 +75,15 @@ def _in_one_piece(column: Any) -> Any:
     return pa.concat_arrays(column.chunks)  # It also unifies their dictionaries.
 
 
-def _bits(buffer: Any, array: Any) -> NDArray[np.bool_]:
-    """The array's part of a bitmap. A slice shares the whole one, and may start within a byte."""
-    first, skipped = divmod(array.offset, 8)
-    packed = np.frombuffer(buffer, np.uint8)[first:]
-    return np.unpackbits(packed, count=skipped + len(array), bitorder="little")[skipped:].view(bool)
-
-
 def _nulls(array: Any) -> Mask:
-    return ~_bits(array.buffers()[0], array) if array.null_count else None
+    return read_nulls(array.buffers()[0], array.offset, len(array)) if array.null_count else None
 
 
 def _read(array: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
     if not len(array):
         return np.empty(0, dtype)
-    if dtype.kind == "b":
-        return _bits(array.buffers()[1], array)
-    size = array.type.bit_width // 8
-    stored = dtype if size == dtype.itemsize else np.dtype(np.int32)  # Days have only 32 bits.
-    data = np.frombuffer(array.buffers()[1], stored, len(array), array.offset * size)
+    stored = np.dtype(np.int32) if array.type == pa.date32() else dtype
+    data = read_buffer(array.buffers()[1], stored, array.offset, len(array))
     return data.astype(dtype, copy=False)
 
 

@@ -26,12 +26,13 @@ def replace_missing(keys: NDArray[Any], mask: NDArray[np.bool_], key: Any) -> ND
     key = np.asarray(key, keys.dtype)
     if not core.has_kernel(keys.dtype):
         return np.where(mask, key, keys)
-    # np.where branches on each element. Blending the bits is 2 to 20 times as fast.
-    bits = key.view(f"u{keys.itemsize}")
-    blend = np.bitwise_xor(keys.view(bits.dtype), bits, out=np.empty_like(keys, bits.dtype))
-    blend *= ~mask
-    blend ^= bits
-    return np.asarray(blend.view(keys.dtype))
+    # np.where branches on each element, and takes several times as long as the core.
+    result, bits = np.empty_like(keys, subok=False), f"u{keys.itemsize}"
+    axes = sorted(range(keys.ndim), key=result.strides.__getitem__, reverse=True)
+    source, flags, target = (it.transpose(axes).reshape(-1) for it in (keys, mask, result))
+    inputs, outputs = (source.view(bits), flags), (target.view(bits),)
+    core.operate(None, "replace_masked", inputs, outputs, 0, None, (key.view(bits),))
+    return result
 
 
 def last_key(keys: NDArray[Any], descending: bool) -> Any:

@@ -67,7 +67,8 @@ def _unpack_ndarray(a: NDArray[Any]) -> Container:
 def _unpack_array(array: Any) -> Container:
     dtype = array.dtype
     if isinstance(array, _NULLABLE):
-        keys = array.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
+        # This method of the documented ExtensionArray interface gives the numbers without a copy.
+        keys = array._values_for_argsort()
         return column_of_numbers(keys, array.isna(), partial(_build_nullable, type(array)))
     if isinstance(dtype, pd.DatetimeTZDtype):
         keys = array.asi8.view(f"M8[{dtype.unit}]")

@@ -67,7 +67,9 @@ class Polars:
         yield from [("span", pl.Duration), ("decimal", pl.Decimal(5, 2))]
 
     def make(self, pl, items, dtype):
-        return pl.Series("x", items, dtype)
+        """Two chunks, of which the first starts within a byte of its bitmaps."""
+        first = pl.Series("x", [None] * 3 + items[:12], dtype)[3:]
+        return first.append(pl.Series("x", items[12:], dtype))
 
     def order(self, column, descending):
         table = column.to_frame().with_row_index()

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import gpusort
+from gpusort._testing.inputs import make
 from gpusort._testing.oracle import Resident, call
 
 BIG = 2**53
@@ -29,6 +30,23 @@ def test_rows_along_any_axis_keep_what_they_hide(device, descending, axis, pool)
     np.testing.assert_array_equal(got.mask, want.mask)
     assert (got.fill_value, got.flags.f_contiguous) == (3, True)
     assert str(gpusort.sort(a, None, **options)) == str(gpusort.sort(a.ravel(), **options))
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", ">i2", "i4", "u8", "f2", "f4", ">f8", "m8[s]"])
+@pytest.mark.parametrize(
+    ("shape", "axis"), [((70_000,), 0), ((9, 400), 1), ((7000, 5), 0), ((300, 40), None)]
+)
+def test_top_k_of_long_rows_skips_the_mask(set_threads, descending, dtype, shape, axis):
+    """Elements at both ends of the dtype lie beneath the mask, and tie with what replaces it."""
+    set_threads(3)
+    rng, mode = np.random.default_rng(0), "largest" if descending else "smallest"
+    data = make(shape, dtype, "awkward")
+    for share in 0.3, 1 - 4 / (data.size if axis is None else shape[axis]):
+        a = np.flip(np.ma.array(data, mask=rng.random(shape) < share), -1 if share > 0.5 else 0)
+        want = gpusort.argsort(a, axis, descending=descending).take(range(5), axis)
+        values, indices = gpusort.top_k(a, 5, axis=axis, mode=mode, device="cpu")
+        np.testing.assert_array_equal(indices, want)
+        np.testing.assert_array_equal(values.mask, np.take_along_axis(a.mask, want, axis))
 
 
 @pytest.mark.parametrize("hard", [False, True])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gpusort._containers.missing import missing_as_nan, missing_last
+from gpusort._containers.missing import missing_as_nan, missing_last, replace_missing
 
 DTYPES = ["?", "u1", ">i2", "i4", "i8", "u8", "f2", ">f4", "f8", "M8[s]", "m8[s]", "g", "O", "U1"]
 
@@ -54,3 +54,15 @@ def test_missing_as_nan_keeps_the_order_of_the_rest(dtype):
         got = missing_as_nan(keys, mask)
         np.testing.assert_array_equal(got != got, mask | is_nan)
         assert dense(got[got == got]) == dense(level[got == got])
+
+
+@pytest.mark.parametrize("dtype", ["u1", ">i2", "f4", ">m8[s]"])
+def test_a_replacement_keeps_every_layout(set_threads, dtype):
+    set_threads(3)
+    rng = np.random.default_rng(0)
+    whole, key = rng.integers(99, size=(3, 400, 500)).astype(dtype), np.array(101, dtype)
+    for keys in whole, whole[:, :9].transpose(1, 2, 0), whole[0, ::-2, 3], whole[0, 0, 0, ...]:
+        mask = np.asarray(rng.random(keys.shape) < 0.3)
+        got = replace_missing(keys, mask, key)
+        np.testing.assert_array_equal(got, np.where(mask, key, keys))
+        assert (got.dtype, got.strides) == (keys.dtype, np.empty_like(keys).strides)

@@ -26,6 +26,12 @@ A = np.arange(6.0)
         ("quantiles", (A, A[1:] > 0), (np.empty(2),), 0, LINEAR, "its mask"),
         ("quantiles", (A,), (np.empty(2),), 0, LINEAR[:2], "its probabilities"),
         ("unique", (A,), (A.copy(), np.empty(6, "i4")), 0, (), "outputs as long as its input"),
+        ("masked_top_k", (A,), (np.empty(2, int), A[:2] > 0), 0, (), "a mask of the values"),
+        ("masked_top_k", (A, A > 0), (np.empty(7, int),), 0, (), "the start of each row"),
+        ("masked_top_k", (A, A > 0), (np.empty(2, int), A > 0), 0, (), "a mask for the indices"),
+        ("replace_masked", (A, A[1:] > 0), (A.copy(),), 0, (A[:1],), "their mask"),
+        ("replace_masked", (A, A > 0), (A.copy(),), 0, (), "one replacement"),
+        ("replace_masked", (A, A > 0), (A.copy()[::-1],), 0, (A[:1],), "a dense output"),
     ],
 )
 def test_a_call_that_does_not_fit_is_refused(name, inputs, outputs, axis, parameters, message):

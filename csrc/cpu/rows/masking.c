@@ -11,10 +11,11 @@ gs_matrix gs_packed_like(gs_matrix model, char *data) {
                                  : gs_dense_like(model, data);
 }
 
-static uint64_t last_in_order(gs_dtype dtype) {
+uint64_t gs_last_in_order(gs_dtype dtype, bool descending) {
     const gs_format format = gs_format_of(dtype);
     const uint64_t greatest = format.is_signed ? ~GS_SIGN : UINT64_MAX;
-    return (gs_missing(format) ? gs_missing(format) : greatest) >> (64 - format.width);
+    const uint64_t extreme = descending ? ~greatest : greatest;
+    return (gs_missing(format) ? gs_missing(format) : extreme) >> (64 - format.width);
 }
 
 // For a mask whose flags are closest along its rows.
@@ -67,9 +68,8 @@ static gs_lines lines_of(gs_matrix matrix, bool are_joined) {
                       matrix.dtype.size};
 }
 
-static void copy_lines(char *target, gs_matrix values, gs_matrix mask) {
+static void copy_lines(char *target, gs_matrix values, gs_matrix mask, uint64_t filler) {
     const size_t size = values.dtype.size;
-    const uint64_t filler = last_in_order(values.dtype);
     if (values.element_stride == (ptrdiff_t)size && (!mask.data || mask.element_stride == 1)) {
         const bool are_joined = values.row_stride == (ptrdiff_t)(values.length * size) &&
                                 (!mask.data || mask.row_stride == (ptrdiff_t)mask.length);
@@ -90,12 +90,12 @@ static void copy_lines(char *target, gs_matrix values, gs_matrix mask) {
     }
 }
 
-gs_matrix gs_apply_mask(gs_matrix values, gs_matrix mask, char *target) {
+gs_matrix gs_replace_masked(gs_matrix values, gs_matrix mask, uint64_t filler, char *target) {
     if ((!mask.data && !values.dtype.swapped) || values.length == 0) {
         return values;
     }
     const bool is_across = gs_lies_across(values);
     copy_lines(target, is_across ? gs_transposed(values) : values,
-               is_across ? gs_transposed(mask) : mask);
+               is_across ? gs_transposed(mask) : mask, filler);
     return gs_packed_like(values, target);
 }

@@ -9,11 +9,13 @@ typedef void gs_method(gs_codec *codec, const gs_operands *block, const gs_team 
                        gs_lookahead *ahead);
 // Any rows that fit one thread's buffers together.
 gs_method gs_sort_block;
-// The first few of the stable order. Needs gs_codec_for_positions.
+// The first few of the stable order. Needs gs_codec_for_positions. If the rows carry an array, that
+// is a mask, and what it hides counts as gs_last_in_order.
 gs_method gs_top_k;
+bool gs_top_k_is_wanted(const gs_rows *rows);
+gs_scratch_sizes gs_top_k_scratch(const gs_codec *codec, size_t block_rows);
 // Reorders a carried array. The block's input is the order, as indices.
 gs_method gs_gather;
-gs_scratch_sizes gs_top_k_scratch(const gs_codec *codec, size_t block_rows);
 
 // Copies the block's inputs to the team's panel, runs a method there, and copies the outputs back.
 void gs_run_in_panel(gs_method *method, gs_codec *codec, const gs_operands *block,

@@ -195,11 +195,7 @@ static gs_status run(schedule *s) {
 
 static gs_status sort(const gs_rows *rows, unsigned threads, unsigned worker) {
     schedule s = {.threads = threads, .worker = worker};
-    const bool top_k_pays =
-        rows->keep <= GS_MAX_KEPT &&
-        rows->length >= GS_MIN_TOP_K_ROW + (GS_MIN_LENGTH_PER_KEPT * rows->keep);
-    const bool selects = rows->indices.data && rows->keep < rows->length &&
-                         gs_route_is_wanted(GS_ROUTE_TOP_K, top_k_pays);
+    const bool selects = gs_top_k_is_wanted(rows);
     s.codec = selects ? gs_codec_for_positions(rows) : gs_codec_for(rows);
     if (selects) {
         s.method = gs_top_k;

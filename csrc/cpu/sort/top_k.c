@@ -3,6 +3,7 @@
 // One pass notes the least key of each cell of a few dozen. The wanted keys all lie in the `keep`
 // cells whose least keys come first, so only those are read again. Both times, the winners are
 // found by comparing every key with a bound and sorting the few that pass.
+#include "cpu/rows/masking.h"
 #include "cpu/sort/methods.h"
 #include "cpu/sort/ties.h"
 
@@ -13,16 +14,23 @@ enum {
     MIN_LENGTH_FOR_CELLS = 3 * GS_L1_KEYS,
     // Keys read from each row at a time. With a power of two, the rows would share cache sets.
     MIN_STRIP = 544,
+    MASK = 3, // Among the operands: the first carried input.
 };
 
 typedef struct top_k {
     const gs_codec *codec;
-    gs_matrix input;
     size_t cell; // 1 if a row is so short that its keys stand for themselves.
     size_t cells;
     char *minima; // Row after row.
     const gs_operands *block;
 } top_k;
+
+bool gs_top_k_is_wanted(const gs_rows *rows) {
+    const bool pays = rows->keep <= GS_MAX_KEPT &&
+                      rows->length >= GS_MIN_TOP_K_ROW + (GS_MIN_LENGTH_PER_KEPT * rows->keep);
+    return rows->indices.data && rows->keep < rows->length &&
+           gs_route_is_wanted(GS_ROUTE_TOP_K, pays);
+}
 
 // The work is about `length / cell + keep * cell`, which is least near the square root of `length /
 // keep`.
@@ -41,23 +49,38 @@ gs_scratch_sizes gs_top_k_scratch(const gs_codec *codec, size_t block_rows) {
     const size_t finalists = cell * codec->rows->keep;
     const size_t strip = cell == 1 ? cells : gs_max(GS_L1_KEYS, MIN_STRIP) + cell;
     // At different times a buffer holds a strip of each row; or the candidates among the cells; or
-    // the best cells, their keys and the candidates among those.
+    // the best cells, their keys and the candidates among those. A masked strip needs room for a
+    // copy.
+    const size_t strips = block_rows * (codec->rows->carried_count ? 2 : 1);
     return (gs_scratch_sizes){
-        .buffer_size = gs_max(gs_max(block_rows * strip, cells), 3 * finalists) * sizeof(uint64_t),
+        .buffer_size = gs_max(gs_max(strips * strip, cells), 3 * finalists) * sizeof(uint64_t),
         .workspace_size = block_rows * cells * codec->encoder->key_size,
     };
+}
+
+// Reads the keys of `length` positions of each row, from `first`.
+static void read_strip(const gs_codec *codec, char *keys, const gs_operands *rows, size_t first,
+                       size_t length, char *spare) {
+    gs_matrix strip = gs_stretch(rows->input, first, length);
+    if (rows->count > MASK) {
+        const uint64_t last = gs_last_in_order(strip.dtype, codec->rows->order.descending);
+        strip = gs_replace_masked(strip, gs_stretch(rows->all[MASK], first, length), last, spare);
+        spare += strip.rows * length * sizeof(uint64_t);
+    }
+    gs_read_keys(codec, keys, strip, spare);
 }
 
 static void note_minima(void *context, size_t begin, size_t end, const gs_team *self) {
     const top_k *job = context;
     const gs_cpu_kernels *kernels = job->codec->encoder;
     const size_t size = kernels->key_size;
-    const size_t strip = gs_round_up(gs_max(GS_L1_KEYS / job->input.rows, MIN_STRIP), job->cell);
+    const gs_matrix *input = &job->block->input;
+    const size_t strip = gs_round_up(gs_max(GS_L1_KEYS / input->rows, MIN_STRIP), job->cell);
     while (begin < end) {
         const size_t first = begin * job->cell;
-        const size_t length = gs_min(gs_min(end * job->cell, job->input.length) - first, strip);
-        gs_read_keys(job->codec, self->keys, gs_stretch(job->input, first, length), self->spare);
-        for (size_t row = 0; row < job->input.rows; row++) {
+        const size_t length = gs_min(gs_min(end * job->cell, input->length) - first, strip);
+        read_strip(job->codec, self->keys, job->block, first, length, self->spare);
+        for (size_t row = 0; row < input->rows; row++) {
             kernels->find_minima(job->minima + (((row * job->cells) + begin) * size),
                                  self->keys + (row * length * size), length, job->cell);
         }
@@ -82,7 +105,7 @@ static void find_first(const top_k *job, uint64_t *positions, const char *keys, 
 
 // Given the `keep` best cells, returns the positions in the row of the best keys. The cells are
 // first put in the row's order, so that ties go to the earlier key.
-static uint64_t *look_into_cells(const top_k *job, gs_matrix row, uint64_t *cells,
+static uint64_t *look_into_cells(const top_k *job, const gs_operands *row, uint64_t *cells,
                                  const gs_team *self) {
     const gs_codec *codec = job->codec;
     const size_t keep = codec->rows->keep;
@@ -92,9 +115,9 @@ static uint64_t *look_into_cells(const top_k *job, gs_matrix row, uint64_t *cell
     size_t count = 0;
     for (size_t i = 0; i < keep; i++) {
         const size_t first = cells[i] * job->cell;
-        const size_t length = gs_min(row.length - first, job->cell);
-        gs_read_keys(codec, keys + (count * codec->encoder->key_size),
-                     gs_stretch(row, first, length), self->spare);
+        const size_t length = gs_min(row->input.length - first, job->cell);
+        read_strip(codec, keys + (count * codec->encoder->key_size), row, first, length,
+                   self->spare);
         count += length;
     }
     find_first(job, positions, keys, count, self->spare);
@@ -113,7 +136,7 @@ static void finish_rows(void *context, size_t begin, size_t end, const gs_team *
         uint64_t *best = (uint64_t *)self->keys;
         find_first(job, best, job->minima + (i * job->cells * codec->encoder->key_size), job->cells,
                    self->spare);
-        best = job->cell == 1 ? best : look_into_cells(job, row.input, best, self);
+        best = job->cell == 1 ? best : look_into_cells(job, &row, best, self);
         gs_write_sorted(codec, &row, 0, codec->rows->keep, (char *)best, self->spare);
     }
 }
@@ -124,9 +147,9 @@ void gs_top_k(gs_codec *codec, const gs_operands *block, const gs_team *team, gs
     const size_t rows = block->input.rows;
     const size_t cell = cell_length(codec->rows);
     const size_t cells = gs_ceil_div(block->input.length, cell);
-    top_k job = {codec, block->input, cell, cells, team->workspace, block};
+    top_k job = {codec, cell, cells, team->workspace, block};
     if (cell == 1) {
-        gs_read_keys(codec, job.minima, job.input, team->spare);
+        read_strip(codec, job.minima, block, 0, cells, team->spare);
     } else if (!gs_team_run(team, cells,
                             gs_round_up(gs_team_share(team, cells, cell * rows), MIN_CELL),
                             note_minima, &job)) {
