@@ -98,11 +98,11 @@ def adopt(writes: int, a: Any, axis: Any = -1, **fields: Any) -> ArrayKind:
         lazy = InDask(writes, a, axis, **fields)
         lazy.locality = locality
         return lazy
-    if fields.get("operands"):
-        return _adopt_with_operands(writes, a, axis, fields)
     offsets = fields.get("offsets")
     if offsets is not None and not _is_on_a_gpu(offsets):
         fields["offsets"] = _plain_offsets(offsets)
+    if fields.get("operands"):
+        return _adopt_with_operands(writes, a, axis, fields)
     if type(a) is DeviceArray:
         ordinal = _cuda_ordinal(offsets, fields.get("out"), *fields.get("carried", ()))
         if ordinal is None:

@@ -89,7 +89,7 @@ def test_what_is_masked_never_counts(dtype):
 
 def test_ragged_rows_and_groups(device):
     rng = np.random.default_rng(0)
-    offsets = np.r_[0, 0, 1, 30, 30, 2000, 50_000]
+    offsets = [0, 0, 1, 30, 30, 2000, 50_000]
     a, counts = make(50_000, pattern="random"), rng.integers(1, 4, size=50_000)
     got = quantile(a, Q, weights=counts, offsets=offsets, device=device)
     for found, (begin, end) in zip(got.T, pairwise(offsets), strict=True):
