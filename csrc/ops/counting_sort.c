@@ -3,7 +3,7 @@
 static bool is_dense(const gs_array *array, size_t element_size) {
     return array->ndim == 1 && array->dtype.size == element_size && !array->dtype.swapped &&
            (array->shape[0] <= 1 || array->strides[0] == (ptrdiff_t)element_size) &&
-           (uintptr_t)array->data % element_size == 0;
+           (array->shape[0] == 0 || (uintptr_t)array->data % element_size == 0);
 }
 
 gs_status gs_check_counting_sort(const gs_call *call) {

@@ -140,7 +140,7 @@ def test_missing_labels_make_one_last_group_as_in_pandas():
 
 
 def test_no_elements_make_no_groups(where):
-    none = np.zeros(0, "float32")
+    none = np.ndarray(0, "float32", bytes(8), offset=1)  # NumPy calls any empty array aligned.
     assert len(gpusort.groups(none)) == 0
     assert call(gpusort.median, where, np.zeros((0, 3)), 0, by=none).shape == (0, 3)
     assert call(gpusort.median, where, np.zeros((2, 0)), 0, by=[4, 4]).shape == (1, 0)
