@@ -197,6 +197,8 @@ class Contained(ArrayKind):
             refuse_rounding(container.keys, outputs[0], self._picker(operation, container))
         if mask is not None and not container.is_masked and np.any(request.result_mask):
             return (_with_nulls(container, outputs[0], request.result_mask, self.out),)
+        if self.out is not None and not hasattr(self.out, "mask") and np.any(request.result_mask):
+            _show_as_nan(outputs[0], request.result_mask)
         if not operation.is_statistic or type(self.out) is np.ndarray:
             return outputs
         hidden = request.result_mask if container.is_masked else None
@@ -264,6 +266,16 @@ def _statistic(container: Container, result: Any, hidden: Any, is_element: bool)
     result = np.asarray(result)
     mask = None if hidden is None else np.broadcast_to(hidden, result.shape).copy()
     return container.statistic(result, mask, is_element)
+
+
+def _show_as_nan(out: NDArray[Any], hidden: NDArray[np.bool_]) -> None:
+    """Mark the masked results in an `out` that has no mask, where they would pass for values."""
+    if (nan := nan_of(out.dtype)) is None:
+        raise ValueError(
+            f"some results are masked, which a plain output of {out.dtype} cannot show; pass a "
+            "masked array, or one of floats"
+        )
+    np.copyto(out, nan, where=hidden)
 
 
 def _with_nulls(column: Container, result: NDArray[Any], nulls: NDArray[np.bool_], out: Any) -> Any:

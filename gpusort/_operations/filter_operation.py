@@ -53,7 +53,9 @@ class Filter(WindowOperation):
             constant=constant_bits(self.cval, dtype) if needs_constant else 0,
             skips_nan=self.skips_nan,
         )
-        wanted = getattr(request.out, "dtype", dtype if self.dtype is None else self.dtype)
+        # A trial cast fills in a string's length or a time's unit, if none is given.
+        wanted = dtype if self.dtype is None else np.empty(0, dtype).astype(self.dtype).dtype
+        wanted = getattr(request.out, "dtype", wanted)
         output = request.output(a, a.shape, wanted, "K")
         if self.nan_policy == "raise":
             _refuse_nan(a, request.mask)
@@ -72,6 +74,8 @@ class Filter(WindowOperation):
         request.operate("windows", [_with_an_axis(a), mask], [_with_an_axis(result)], parameters)
         request.result_mask = False if mask is None else _hidden_results(window, mask, result)
         if result is not output:
+            if output.dtype.kind in "biu" and np.any(request.result_mask):
+                result[request.result_mask] = 0  # The cast would warn of the NaN that is hidden.
             request.cast_into(result, output)
         return (output,)
 

@@ -252,3 +252,20 @@ def test_bad_ranks_and_percentiles():
             percentile_filter([1, 2], percentile, 3)
     with pytest.raises(TypeError, match="no kernel for dtype complex128"):
         median_filter([1j], 3)
+
+
+def test_a_masked_result_never_passes_for_a_value_in_a_plain_output():
+    a = np.ma.MaskedArray([[1, 2, 3], [4, 5, 6]], [[0, 0, 0], [1, 1, 1]])
+    got = median_filter(a, (1, 3), output=np.zeros((2, 3)))
+    assert_identical(got, np.array([[1, 2, 3], [np.nan] * 3]))
+    got = gpusort.quantile(a, [0, 1], 1, out=np.zeros((2, 2)), method="lower")
+    assert_identical(got, np.array([[1, np.nan], [3, np.nan]]))
+    with pytest.raises(ValueError, match="some results are masked"):
+        median_filter(a, (1, 3), output=np.zeros((2, 3), int))
+
+
+def test_the_cast_to_an_output_dtype_is_that_of_astype():
+    a = np.ma.MaskedArray([1.5, 2.5], [0, 1])
+    assert median_filter(a, 1, output=int).tolist() == [1, None]  # With no warning.
+    assert median_filter(a.data, 1, output=str).tolist() == ["1.5", "2.5"]
+    assert median_filter(np.zeros(2, "M8[s]"), 1, output="M8").dtype == "M8[s]"
