@@ -18,7 +18,7 @@ from .grouping import Grouping
 from .operation import Operation
 from .ragged import check_ragged
 from .request import INDICES, VALUES, Request
-from .rounding import refuse_rounding
+from .rounding import may_be_rounded, refuse_rounding
 
 
 class CoreCall(NamedTuple):
@@ -214,6 +214,8 @@ class WithKernels(ArrayKind):
         if not operation.picks:
             return operation.serve(self)
         given = copy(self)  # Serving a request changes it.
+        if self.out is not None and self.out is not self.a and may_be_rounded(self.a):
+            given.a = self.a = self.apart_from_out(self.a)  # It is read again below.
         outputs = operation.serve(self)
 
         def pick_from(keys: NDArray[Any]) -> Any:

@@ -12,13 +12,18 @@ from numpy.typing import NDArray
 _ALL_EXACT_BELOW = 2**53
 
 
+def may_be_rounded(keys: Any) -> bool:
+    """Whether they are integers of which float64 holds only some."""
+    return bool(keys.dtype.kind in "iu" and keys.dtype.itemsize == 8)
+
+
 def refuse_rounding(keys: Any, result: Any, pick_from: Callable[[NDArray[Any]], Any]) -> None:
     """Raise a ValueError if `result`, which was picked from `keys`, has rounded any of them.
 
     `pick_from` makes the same call on other keys. It is given the ranks of these, which float64
     holds exactly, and so tells which elements were picked.
     """
-    if keys.dtype.kind not in "iu" or keys.dtype.itemsize < 8 or result.dtype != np.float64:
+    if not may_be_rounded(keys) or result.dtype != np.float64:
         return
     is_large = np.abs(np.asarray(result)) >= _ALL_EXACT_BELOW
     if not is_large.any():

@@ -127,6 +127,12 @@ def test_a_picked_element_is_never_rounded():
         rolling_quantile([2**60 + 1, 0], 1, 2, method="lower")
 
 
+def test_rounding_is_refused_also_when_out_overlaps_the_input():
+    a = np.array([2**53 + 1, 1])
+    with pytest.raises(ValueError, match="would be rounded"):
+        rolling_quantile(a, 1, 1, method="lower", out=a.view("float64"))
+
+
 def test_out(where):
     a = make((50, 600), "float64", "random")
     for function in rolling_median, rolling_rank:
