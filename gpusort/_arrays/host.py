@@ -34,6 +34,11 @@ def _is_plain(a: NDArray[Any]) -> bool:
 class Host(WithKernels):
     __slots__ = ()
 
+    def serve(self) -> tuple[Any, ...]:
+        if self.operation:
+            self._named_handle()  # It has to exist, even if the core gets nothing to do.
+        return WithKernels.serve(self)
+
     def output(self, a: Any, shape: tuple[int, ...], dtype: np.dtype[Any], order: Any) -> Any:
         if self.out is None:
             return np.empty_like(a, dtype, order, shape=shape)
@@ -125,7 +130,6 @@ class Host(WithKernels):
                 f"ragged rows and groups need a kernel, and there is none for {operation.obstacle}"
             )
         assert isinstance(operation, WithFallback)
-        self.explain()  # A named device has to exist.
         return operation.without_kernel(self)
 
     def gather(self, indices: Any) -> Any:
@@ -142,7 +146,9 @@ class Host(WithKernels):
             self.find_rows()  # Refuses what the sort would.
         if name != "auto":
             who = "GPUSORT_DEVICE is" if device is None else "the call names"
-            return None if name == "cpu" else open_device(device, for_work=False), f"{who} {name!r}"
+            gpu = None if name == "cpu" else open_device(device, for_work=False)
+            reason = gpu and self.operation and self.operation.why_on_cpu(self)
+            return (None, reason) if reason else (gpu, f"{who} {name!r}")
         work = self._work()
         return (None, work) if isinstance(work, str) else auto.foresee(work)
 
@@ -162,7 +168,7 @@ class Host(WithKernels):
 
     def _work(self) -> Work | str:
         if self.operation:
-            return self.operation.work(self)
+            return self.operation.why_on_cpu(self) or self.operation.work(self)
         if self.writes == CONSTANT:
             return "a fill costs less than a transfer"
         with_indices = self.writes != VALUES or bool(self.carried)

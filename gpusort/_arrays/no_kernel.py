@@ -5,7 +5,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from .._containers.strings import strings_of
 from .._devices.listing import device_name
+from .._devices.opening import open_device
 from .._support import numpys
 from .array_kind import ArrayKind
 from .checks import check_host_out, index_dtype, rows_of, shortened
@@ -46,7 +48,9 @@ class NoKernel(ArrayKind):
     def _check(self) -> None:
         name = device_name(self.device)
         if name.startswith("vulkan"):
-            raise TypeError(f"device {name!r} has no kernel for {self.obstacle}")
+            if not strings_of(self.a) or not self.operation:
+                raise TypeError(f"device {name!r} has no kernel for {self.obstacle}")
+            open_device(self.device, for_work=False)  # It has to exist, as for a sort of strings.
         if self.operation and not isinstance(self.operation, WithFallback):
             raise TypeError(f"{self.operation.name} has no kernel for {self.obstacle}")
 

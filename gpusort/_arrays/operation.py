@@ -46,6 +46,10 @@ class Operation(ABC):
         """What each output depends on, for an input of this shape. It keeps Dask arrays lazy."""
         return None
 
+    def why_on_cpu(self, request: Any) -> str:
+        """Why the CPU does all of this call even if a Vulkan device is named. Otherwise empty."""
+        return ""
+
     @abstractmethod
     def serve(self, request: Any) -> tuple[Any, ...]:
         """The outputs, for a request of a kind that has kernels."""

@@ -120,6 +120,12 @@ def _draw_window(a: Array, axis: int | None, rng: Generator) -> dict[str, Any]:
     return window | {"footprint": footprint}
 
 
+def _rehearse(function: Callable[..., Any], a: Any, **options: Any) -> Any:
+    if options.get("footprint") is None:
+        options.setdefault("size", 3)
+    return function(a, **options)
+
+
 def _draw_medians(a: Array, axis: int | None, rng: Generator) -> Call:
     return Call(a, **_draw_window(a, axis, rng), nan_policy=pick(rng, ("omit", "propagate")))
 
@@ -214,21 +220,21 @@ WINDOWS = (
         example=lambda a, axis: Call(a, size=5),
         draw=_draw_medians,
         reference=_expected_medians,
-        rehearse=partial(filters.median_filter, size=3),
+        rehearse=partial(_rehearse, filters.median_filter),
     ),
     Description(
         filters.percentile_filter,
         example=lambda a, axis: Call(a, 20, size=5),
         draw=_draw_percentiles,
         reference=_expected_percentiles,
-        rehearse=partial(filters.percentile_filter, percentile=50, size=3),
+        rehearse=partial(_rehearse, filters.percentile_filter, percentile=50),
     ),
     Description(
         filters.rank_filter,
         example=lambda a, axis: Call(a, 1, size=5),
         draw=_draw_of_rank,
         reference=_expected_of_rank,
-        rehearse=partial(filters.rank_filter, rank=0, size=3),
+        rehearse=partial(_rehearse, filters.rank_filter, rank=0),
     ),
     Description(
         rolling.rolling_median,

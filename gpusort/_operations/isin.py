@@ -78,6 +78,9 @@ class IsIn(Comparison):
     def in_common_terms(self, pair: Sequence[Container]) -> Sequence[Container]:
         return in_one_set(pair)
 
+    def why_on_cpu(self, request: WithKernels) -> str:
+        return "only the CPU tests for membership"
+
     def with_kernel(self, request: WithKernels) -> tuple[Any, ...]:
         elements, members = self._arguments(request)
         found = np.zeros(elements.keys.shape, bool)

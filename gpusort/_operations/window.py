@@ -91,10 +91,11 @@ class WindowOperation(Operation):
     def locality(self, shape: tuple[int, ...]) -> Neighbourhood:
         return Neighbourhood(tuple(map(_halo_of, self.window_for(shape).extents[: len(shape)])))
 
-    def work(self, request: WithKernels) -> Work | str:
+    def why_on_cpu(self, request: WithKernels) -> str:
+        return "" if request.mask is None else "only the CPU skips masked elements in windows"
+
+    def work(self, request: WithKernels) -> Work:
         a, window = request.a, self.window_for(request.a.shape)
-        if request.mask is not None:
-            return "only the CPU skips masked elements in windows"
         longest_side = max((extent.size for extent in window.extents), default=1)
         results = self.results_per_element
         return Work.of_windows(a, self.name, window.cells, longest_side, results)

@@ -25,3 +25,21 @@ def test_explain_refuses_what_the_call_would():
         gpusort.explain(gpusort.full(3, 1), op="unique")
     with pytest.raises(TypeError, match="rankdata has no kernel"):
         gpusort.explain(["a"], op="rankdata", device="auto")
+
+
+@pytest.mark.parametrize("function", [gpusort.searchsorted, gpusort.digitize, gpusort.isin])
+@pytest.mark.parametrize("a", [[], ["a"]])
+def test_a_named_device_must_exist_even_if_it_gets_no_work(device, function, a):
+    assert function(a, a, device=device).shape == (len(a),)
+    with pytest.raises(gpusort.DeviceError):
+        function(a, a, device="vulkan:77")
+
+
+def test_what_only_the_cpu_does_is_explained_so(device):
+    assert gpusort.explain([1], op="isin", device=device).device == "cpu"
+    masked = np.ma.masked_less([3, 1, 2], 2)
+    assert gpusort.explain(masked, op="median_filter", device=device).device == "cpu"
+
+
+def test_a_footprint_replaces_the_default_size_without_a_warning():
+    assert gpusort.explain([1, 2], op="median_filter", footprint=[1, 0], device="cpu").reason
