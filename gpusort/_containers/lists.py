@@ -27,6 +27,25 @@ def unpack(items: Sequence[Any]) -> Container | Table | None:
     return None
 
 
+def with_exact_integers(x: Any) -> Any:
+    """`x`, or its array if it is a plain list. That has the dtype that NumPy gives it, if exact.
+
+    NumPy rounds to float64 a list of integers from both sides of 2**63, as hashes are, and one
+    that has a float among them. Distinct ids would then be equal.
+    """
+    if not isinstance(x, list | tuple) or unpack(x) is not None:
+        return x
+    converted = np.asarray(x)
+    if converted.dtype != np.float64 or not (is_large := np.abs(converted) >= 2**53).any():
+        return converted
+    items = np.array(x, object)
+    items.flat = [it.item() if isinstance(it, np.generic) else it for it in items.flat]
+    if (items[is_large] == converted[is_large]).all():  # Python compares them exactly.
+        return converted
+    are_unsigned = all(isinstance(it, int) and it >= 0 for it in items.flat)
+    return items.astype(np.uint64) if are_unsigned else items
+
+
 def _other_leaves(items: Sequence[Any]) -> Iterator[Any]:
     """What the nested lists hold, other than scalars and ndarrays."""
     lists = [items]

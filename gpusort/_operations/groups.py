@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._arrays.dispatch import host_container
 from .._arrays.grouping import Grouping
 from .._containers import Container
+from .._containers.lists import with_exact_integers
 from .._devices.listing import DeviceLike, device_name
 from .._devices.opening import open_device
 from .unique import unique
@@ -101,7 +102,7 @@ def grouping_for(by: GroupsLike) -> Grouping | None:
 
 
 def _as_column(labels: Any) -> Container:
-    column = host_container(labels, "labels")
+    column = host_container(with_exact_integers(labels), "labels")
     if len(column.shape) != 1:
         raise ValueError(f"labels must be 1-D, not of shape {column.shape}")
     return column

@@ -15,6 +15,7 @@ from .._arrays.request import VALUES
 from .._arrays.searching import Comparison, Operand, operands_of
 from .._containers import Container
 from .._containers.comparing import in_one_set
+from .._containers.lists import with_exact_integers
 from .._devices.listing import DeviceLike
 from .._support import numpys
 
@@ -62,6 +63,7 @@ def isin(
     """
     if kind is not None:
         check_choice("kind", kind, ("sort", "table"))
+    element, test_elements = with_exact_integers(element), with_exact_integers(test_elements)
     test = IsIn(bool(invert), needs_integers=kind == "table")
     (found,) = submit(VALUES, element, -1, operation=test, operands=(test_elements,), device=device)
     return cast("NDArray[np.bool_]", found)

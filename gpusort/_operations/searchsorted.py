@@ -16,6 +16,7 @@ from .._arrays.request import VALUES
 from .._arrays.searching import Comparison, KernelSearch, NumpySearch, Operand, operands_of
 from .._containers import Container
 from .._containers.comparing import in_one_order
+from .._containers.lists import with_exact_integers
 from .._devices.listing import DeviceLike
 
 
@@ -68,6 +69,7 @@ def searchsorted(
     if not isinstance(side, str):
         raise TypeError(f"side must be a string, not {type(side).__name__}")
     check_choice("side", side, ("left", "right"))
+    a, v = with_exact_integers(a), with_exact_integers(v)
     search = SearchSorted(side == "right")
     (positions,) = submit(VALUES, a, axis, operation=search, operands=(v, sorter), device=device)
     return _scalar_if_0d(positions)
@@ -107,6 +109,7 @@ def digitize(
     >>> gpusort.digitize([0.2, 6.4, 3.0, 1.0], [0, 1, 2.5, 4])
     array([1, 4, 3, 2])
     """
+    x, bins = with_exact_integers(x), with_exact_integers(bins)
     search = Digitize(is_right=not right)
     (positions,) = submit(VALUES, x, -1, operation=search, operands=(bins,), device=device)
     return _scalar_if_0d(positions)

@@ -267,3 +267,13 @@ def test_isin_checks_its_kind_and_is_not_changed_by_it():
         gpusort.isin([1], [1], kind="hash")
     with pytest.raises(ValueError, match="'table' method"):
         gpusort.isin([1.0], [1], kind="table")
+
+
+@pytest.mark.parametrize("small", [5, np.int8(5), -5, 0.5])
+def test_large_integers_in_a_list_are_not_rounded(small):
+    ids, listed = np.array([2**63, 2**63 + 1], np.uint64), [small, 2**63 + 1]
+    assert gpusort.isin(ids, listed).tolist() == [False, True]
+    assert gpusort.isin(listed, ids[:1]).tolist() == [False, False]
+    assert gpusort.searchsorted(ids, listed).tolist() == [0, 1]
+    assert gpusort.digitize(ids, listed).tolist() == [1, 2]
+    assert gpusort.groups([*listed, 2**63]).inverse.tolist() == [0, 2, 1]
