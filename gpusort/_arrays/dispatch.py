@@ -82,6 +82,12 @@ def host_container(x: Any, role: str) -> Container:
     return _as_container(x, role)
 
 
+def refuse_missing(parameter: str, given: Any) -> None:
+    """Check an argument in which a missing element can have no meaning."""
+    if isinstance(found := unpack(given), Container) and np.any(found.mask):
+        raise ValueError(f"{parameter} must have no masked or null elements")
+
+
 def _as_one_array(found: Container | Table, x: Any) -> Container:
     return found.as_one_array(x) if isinstance(found, Table) else found
 

@@ -16,6 +16,7 @@ from . import unpack
 from .columns import Categories, Coded, Zoned
 from .container import Container
 from .missing import nan_of, replace_missing
+from .strings import Strings
 
 
 def in_one_order(pair: Sequence[Container], deciders: Sequence[int]) -> list[Container]:
@@ -63,6 +64,8 @@ def key_of(container: Container, scalar: Any) -> Any:
     is_number = type(given) is Container and given.keys.dtype.kind in "biuf"
     if is_number and (container.keys_are_values or np.isnan(scalar)):
         return scalar
+    if isinstance(container, Strings):  # Its keys are ranks, which a number must not pass for.
+        return repr(scalar)
     try:
         own, other = in_one_order([container, given], [0])  # type: ignore[list-item]
     except TypeError:

@@ -9,6 +9,7 @@ from numpy.exceptions import AxisError
 from numpy.typing import NDArray
 
 from .._arrays.checks import check_choice
+from .._arrays.dispatch import refuse_missing
 from .._support.warn import warn_caller
 from .window import Border, Extent, Window
 
@@ -81,6 +82,7 @@ class Placement:
         if footprint is not None:
             if size is not None:
                 warn_caller(UserWarning("ignoring size because footprint is set"))
+            refuse_missing("footprint", footprint)
             footprint = np.asarray(footprint)
             size = footprint.shape
         elif size is None:

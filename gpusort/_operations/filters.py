@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .._arrays.checks import NAN_POLICIES, check_choice
 from .._arrays.device_array import DeviceArray
-from .._arrays.dispatch import submit
+from .._arrays.dispatch import refuse_missing, submit
 from .._arrays.request import VALUES
 from .._devices.listing import DeviceLike
 from .filter_operation import Filter, PercentileFilter, RankFilter
@@ -172,6 +172,7 @@ def rank_filter(
 
 
 def _run(operation: Filter, a: Any, output: Any, device: DeviceLike) -> Any:
+    refuse_missing("cval", operation.cval)
     operation.has_output = output is not None
     if isinstance(output, type | str | np.dtype):
         operation.dtype, output = np.dtype(output), None

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._arrays.array_kind import WithKernels
 from .._arrays.checks import check_choice
 from .._arrays.device_array import DeviceArray
-from .._arrays.dispatch import submit
+from .._arrays.dispatch import refuse_missing, submit
 from .._arrays.request import VALUES
 from .._devices.listing import DeviceLike
 from . import quantiles, rankdata
@@ -163,6 +163,7 @@ def rolling_rank(
 
 
 def _probabilities(q: Any) -> NDArray[np.float64]:
+    refuse_missing("q", q)
     given = np.asarray(q)
     if q is None or given.dtype.kind in "cmMSTU":
         raise TypeError(f"q must be real numbers, not {'None' if q is None else given.dtype}")

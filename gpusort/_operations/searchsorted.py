@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from .._arrays.array_kind import WithKernels
 from .._arrays.checks import check_choice
 from .._arrays.device_array import DeviceArray
-from .._arrays.dispatch import submit
+from .._arrays.dispatch import refuse_missing, submit
 from .._arrays.request import VALUES
 from .._arrays.searching import Comparison, KernelSearch, NumpySearch, Operand, operands_of
 from .._containers import Container
@@ -69,6 +69,7 @@ def searchsorted(
     if not isinstance(side, str):
         raise TypeError(f"side must be a string, not {type(side).__name__}")
     check_choice("side", side, ("left", "right"))
+    refuse_missing("sorter", sorter)
     a, v = with_exact_integers(a), with_exact_integers(v)
     search = SearchSorted(side == "right")
     (positions,) = submit(VALUES, a, axis, operation=search, operands=(v, sorter), device=device)

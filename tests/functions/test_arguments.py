@@ -80,3 +80,22 @@ def test_unknown_device(a, name):
     ):
         with pytest.raises(ValueError, match=f"unknown device {name!r}"):
             attempt(a.copy(), device=name)
+
+
+@pytest.mark.parametrize(
+    "bad_call",
+    [
+        lambda given: gpusort.searchsorted([1, 2], 1, sorter=given),
+        lambda given: gpusort.rolling_quantile([1, 2], given, 1),
+        lambda given: gpusort.median_filter([1, 2], footprint=given),
+        lambda given: gpusort.median_filter([1, 2], 3, mode="constant", cval=given[1]),
+    ],
+)
+def test_what_lies_beneath_the_mask_of_a_parameter_is_never_used(bad_call):
+    with pytest.raises(ValueError, match="must have no masked"):
+        bad_call(np.ma.MaskedArray([0, 1], [False, True]))
+
+
+def test_a_number_is_no_constant_for_strings():
+    with pytest.raises(ValueError, match="cannot hold cval"):
+        gpusort.median_filter(np.array(["a", "b"]), 3, mode="constant", cval=1)
