@@ -1,5 +1,6 @@
 """The mean, median and standard deviation of what is left once outliers are clipped."""
 
+import math
 import operator
 import sys
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ def sigma_clipped_stats(
     sigma_lower, sigma_upper : float, optional
         The same for one of the bounds, in place of `sigma`.
     maxiters : int or None, optional
-        The most rounds. With None, they go on until nothing changes.
+        The most rounds. With None or infinity, they go on until nothing changes.
     cenfunc : {'median', 'mean'}, optional
         The centre.
     stdfunc : {'std', 'mad_std'}, optional
@@ -95,11 +96,13 @@ def sigma_clipped_stats(
     """
     check_choice("cenfunc", cenfunc, ("median", "mean"))
     check_choice("stdfunc", stdfunc, ("std", "mad_std"))
-    _positive("sigma", sigma)
+    if sigma is not None:  # As in astropy, it may be None beside both of the others.
+        _positive("sigma", sigma)
+    is_endless = maxiters is None or maxiters == math.inf
     parameters = (  # In the order of csrc/ops/sigma_clipping.h.
         _positive("sigma_lower", sigma if sigma_lower is None else sigma_lower),
         _positive("sigma_upper", sigma if sigma_upper is None else sigma_upper),
-        sys.maxsize if maxiters is None else _count("maxiters", maxiters, least=1),
+        sys.maxsize if is_endless else _count("maxiters", maxiters, least=1),
         cenfunc == "mean",
         stdfunc == "mad_std",
         _count("std_ddof", std_ddof, least=0),
@@ -115,7 +118,7 @@ def _positive(parameter: str, given: float) -> float:
     return float(given)
 
 
-def _count(parameter: str, given: SupportsIndex, least: int) -> int:
+def _count(parameter: str, given: Any, least: int) -> int:
     if (count := operator.index(given)) < least:
         raise ValueError(f"{parameter} must be at least {least}, not {count}")
     return min(count, sys.maxsize)

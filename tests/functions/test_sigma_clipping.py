@@ -167,3 +167,9 @@ def test_bad_arguments(options, error, message):
 def test_a_resident_array_takes_no_mask():
     with pytest.raises(TypeError, match="takes no mask"):
         call(clipped, Resident(), np.ones(3), mask_value=1)
+
+
+def test_astropys_other_ways_to_leave_an_argument_out():
+    a = np.arange(40.0) ** 6
+    got = gpusort.sigma_clipped_stats(a, sigma=None, sigma_lower=2, sigma_upper=2, maxiters=np.inf)
+    assert got == gpusort.sigma_clipped_stats(a, sigma=2, maxiters=None)
