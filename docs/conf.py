@@ -11,6 +11,7 @@ exclude_patterns = ["templates"]
 html_theme = "furo"
 html_title = f"gpusort {release}"
 html_show_copyright = False
+html_theme_options = {"light_css_variables": {"code-font-size": "75%"}}  # Fits 100 columns.
 
 myst_heading_anchors = 3  # Links to sections are then the same as on GitHub.
 default_role = "py:obj"  # A name in single backticks links to its page, if it has one.
