@@ -32,6 +32,7 @@ _STYLES = {
 def plot_panels(panels: dict[str, dict[Case, dict[str, float]]], hardware: str) -> Any:
     """One panel for each title, with a line for each case and a marker for each library."""
     pyplot = require("matplotlib.pyplot", extra="bench")
+    ticker = require("matplotlib.ticker", extra="bench")
     styles = _styles(name for times in panels.values() for row in times.values() for name in row)
     heights = [0.7 + 0.27 * len(times) for times in panels.values()]
     figure, grid = pyplot.subplots(
@@ -50,6 +51,9 @@ def plot_panels(panels: dict[str, dict[Case, dict[str, float]]], hardware: str) 
         axes.set_yticks(range(len(times)), [case.label for case in times])
         axes.set(title=title, xscale="log", ylim=(len(times) - 0.5, -0.5))
         axes.grid(alpha=0.3)
+        # Plain numbers are short enough not to collide where the minor ticks get labels too.
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter(ticker.LogFormatter(minor_thresholds=(2, 0.4)))
     grid[-1, 0].set_xlabel("million elements a second (further right is faster)")
     figure.supxlabel(hardware, size="small", wrap=True, parse_math=False)
     figure.legend([markers[name] for name in styles], styles, loc="outside upper right", ncols=5)
