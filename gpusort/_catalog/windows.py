@@ -53,7 +53,9 @@ def _sources(
         before = side // 2 + shift
         widths = [(before, side - 1 - before) if it == axis else (0, 0) for it in range(len(shape))]
         padded = np.pad(padded, widths, _PADDINGS[own_mode])  # type: ignore[call-overload]
-    return sliding_window_view(padded, footprint.shape, tuple(axes))[..., footprint] - 1  # type: ignore[call-overload,no-any-return]
+    along: Any = tuple(axes)  # NumPy's annotations allow only one axis.
+    boxes: Array = sliding_window_view(padded, footprint.shape, along)
+    return boxes[..., footprint] - 1
 
 
 def _total_order(a: Array) -> Array:

@@ -294,15 +294,11 @@ class Quantiles(WithFallback):
     def skips_nan(self) -> bool:
         return self.name.startswith("nan")
 
-    @property
-    def _method_number(self) -> int:
-        return METHODS.index(self.method) if self.method else len(METHODS)
-
     def locality(self, shape: tuple[int, ...]) -> Reduction:
         if self.obstacle or not self.probabilities.size:
             return Reduction(self.keepdims)
         return Reduction(
-            self.keepdims, QuantileLookup(self._method_number, self.probabilities.ravel())
+            self.keepdims, QuantileLookup(method_number(self.method), self.probabilities.ravel())
         )
 
     def work(self, request: WithKernels) -> str:
@@ -366,7 +362,7 @@ class Quantiles(WithFallback):
                     "quantiles" if weights is None else "weighted_quantiles",
                     inputs,
                     (result,),
-                    (self._method_number, skips_nan, q.ravel()),
+                    (method_number(self.method), skips_nan, q.ravel()),
                     axes=axes,
                     wants_report=skips_nan or is_masked,
                 )
@@ -396,21 +392,37 @@ class Quantiles(WithFallback):
         return type(a) not in (np.ndarray, np.memmap) and (ndim > 0 or not self.method)
 
 
+def method_number(method: str | None) -> int:
+    """The core's number for a method, or with None for the median."""
+    return METHODS.index(method) if method else len(METHODS)
+
+
+def check_real(q: Any, dtype: np.dtype[Any]) -> None:
+    """Raise TypeError unless `q`, which has this dtype, may hold real numbers."""
+    if q is None or dtype.kind in "cmMSTU":
+        raise TypeError(f"q must be real numbers, not {'None' if q is None else dtype}")
+
+
+def check_range(q: Any, floats: NDArray[Any], most: int) -> None:
+    """Raise ValueError unless `floats`, which are `q` converted, are all from 0 to `most`."""
+    if not (inside := (floats >= 0) & (floats <= most)).all():
+        what = "Percentiles" if most == 100 else "Quantiles"
+        outside = np.asarray(q)[~inside][0]
+        raise ValueError(f"{what} must be in the range [0, {most}], not {outside}")
+
+
 def _check(name: str, q: Any, method: str, keepdims: bool) -> Quantiles:
     check_choice("method", method, METHODS)
     q = np.asarray(q) if isinstance(q, DeviceArray) or is_dask_array(q) else q
     given = as_native(q, "sort")
     if isinstance(given, str) or given.dtype.kind in "mM":
         dtype = q.dtype if isinstance(getattr(q, "dtype", None), np.dtype) else np.asarray(q).dtype
-        if q is None or dtype.kind in "cmMSTU":
-            raise TypeError(f"q must be real numbers, not {'None' if q is None else dtype}")
+        check_real(q, dtype)
         obstacle = f"a q of type {type(q).__name__} and dtype {dtype}"
         return Quantiles(name, keepdims, q, method, obstacle=obstacle)
-    what, most = ("Percentiles", 100) if "percentile" in name else ("Quantiles", 1)
+    most = 100 if "percentile" in name else 1
     given = np.asarray(given, np.float64 if given.dtype.kind in "biu" else None)
-    if not (inside := (given >= 0) & (given <= most)).all():
-        outside = np.asarray(q)[~inside][0]
-        raise ValueError(f"{what} must be in the range [0, {most}], not {outside}")
+    check_range(q, given, most)
     return Quantiles(name, keepdims, q, method, np.asarray(given / given.dtype.type(most)))
 
 

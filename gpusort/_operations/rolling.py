@@ -165,11 +165,9 @@ def rolling_rank(
 def _probabilities(q: Any) -> NDArray[np.float64]:
     refuse_missing("q", q)
     given = np.asarray(q)
-    if q is None or given.dtype.kind in "cmMSTU":
-        raise TypeError(f"q must be real numbers, not {'None' if q is None else given.dtype}")
+    quantiles.check_real(q, given.dtype)
     given = given.astype(_FLOAT64)
-    if not (inside := (given >= 0) & (given <= 1)).all():
-        raise ValueError(f"Quantiles must be in the range [0, 1], not {given[~inside][0]}")
+    quantiles.check_range(q, given, most=1)
     return given
 
 
@@ -242,7 +240,7 @@ class RollingQuantiles(Rolling):
         # Joining several axes of `q` would copy an `out` whose strides are unusual.
         is_copied = q.ndim > 1 and isinstance(request.out, np.ndarray)
         result = request.blank(output.shape, dtype) if is_copied else plain(output)
-        method = quantiles.METHODS.index(self.method) if self.method else len(quantiles.METHODS)
+        method = quantiles.method_number(self.method)
         planes = result.reshape(q.size, *a.shape)
         self.fill(request, window, planes, Statistic.QUANTILES, method, q.ravel())
         if is_copied:
