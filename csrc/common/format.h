@@ -1,5 +1,5 @@
 // Elements of any dtype as numbers. This file is both C and GLSL.
-// An element is its bits, moved up to the top of 64.
+// An element is passed as a uint64_t that has its bits at the top, whatever its width.
 #ifndef VULKAN
 #pragma once
 #endif
@@ -33,7 +33,7 @@ GS_SHARED bool gs_is_infinite(uint64_t element, gs_format format) {
     return format.fraction != 0 && (element & ~GS_SIGN) == gs_infinity(format);
 }
 
-// NaN, NaT, or for want of those, zero.
+// The format's NaN or NaT. Integers have neither, and get zero.
 GS_SHARED uint64_t gs_missing(gs_format format) {
     if (format.fraction != 0) {
         return GS_SIGN - GS_BIT(63 - format.width + format.fraction);
@@ -46,7 +46,7 @@ GS_SHARED bool gs_is_missing(uint64_t element, gs_format format) {
                                 : format.is_time != 0 && element == GS_SIGN;
 }
 
-// Of a float's least normal number, as gs_exponent_of counts.
+// The exponent of a float's least normal number, with the bias that gs_exponent_of gives it.
 GS_SHARED uint64_t gs_least_exponent(gs_format format) {
     return GS_REAL_BIAS + 2 - GS_BIT(format.width - format.fraction - 2);
 }
@@ -73,7 +73,7 @@ GS_SHARED gs_real gs_rounded(gs_real x, gs_format format) {
         const uint64_t to_even = GS_BIT(dropped - 1) - 1 + ((gs_bits_of(x) >> dropped) & 1);
         return gs_real_with_bits((gs_bits_of(x) + to_even) >> dropped << dropped);
     }
-    // Beside a number so large, no lower bit has a place.
+    // Adding a number this large rounds the lower bits away. It is then subtracted again.
     const gs_real large = gs_power_of_two(gs_least_exponent(format) + dropped);
     const gs_real total = gs_sum(gs_real_with_bits(gs_bits_of(x) & ~GS_SIGN), large);
     return gs_real_with_bits(gs_bits_of(gs_sum(total, gs_negated(large))) |
@@ -85,7 +85,7 @@ GS_SHARED bool gs_holds_exactly(gs_format format, gs_real x) {
            gs_bits_of(gs_rounded(x, format)) == gs_bits_of(x);
 }
 
-// For a finite element.
+// The number that a finite element stands for.
 GS_SHARED gs_real gs_value_of(uint64_t element, gs_format format) {
     if (format.fraction == GS_REAL_FRACTION) {
         return gs_real_with_bits(element);
@@ -104,7 +104,7 @@ GS_SHARED gs_real gs_value_of(uint64_t element, gs_format format) {
     return gs_product(gs_real_of(whole), gs_real_with_bits(sign | (scale << GS_REAL_FRACTION)));
 }
 
-// For a number that the float holds exactly.
+// The element for a number that the float holds exactly.
 GS_SHARED uint64_t gs_float_of(gs_real x, gs_format format) {
     const uint64_t bits = gs_bits_of(x);
     if (format.fraction == GS_REAL_FRACTION) {

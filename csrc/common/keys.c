@@ -24,7 +24,7 @@ gs_key_map gs_key_map_for(gs_dtype dtype, bool descending, size_t key_size) {
     case GS_SIGNED:
         break;
     case GS_TIME:
-        // NaT is the lowest integer: last already when descending, else wrapped round to the top.
+        // NaT is the lowest integer. A descending order has it last; else the bias wraps it there.
         map.bias = descending ? 0 : unit;
         break;
     case GS_FLOAT:

@@ -2,9 +2,9 @@
 // have been clipped. clipping_rounds.h defines them.
 //
 // Inputs      The values, which are not times, and optionally a mask. NaN and infinities never
-// count. Outputs     Reductions (see gs_check_reduction) with one float for each row, of a dtype
-// that holds
-//             every value. clipping_rule.h gives their order. The two bounds are optional.
+//             count.
+// Outputs     Reductions (see gs_check_reduction) with one float for each row, of a dtype that
+//             holds every value. clipping_rule.h gives their order. The two bounds are optional.
 // Parameters  As below.
 #pragma once
 

@@ -1,6 +1,6 @@
 // Checking a small call's arguments in Python would take several times as long as its work. So a
 // request on plain ndarrays, with nothing unusual or wrong about it, is served here on the CPU.
-// Python serves all others, and words every complaint.
+// Python serves all others, and raises every error about an argument.
 #include "python/binding.h"
 
 // As gpusort/_arrays/request.py defines them.

@@ -53,7 +53,7 @@ typedef struct deviating_row {
     gs_row_operation *operation;
     gs_matrix values;
     double median;
-    gs_matrix deviations; // Of the output's dtype. That of a NaN is NaN.
+    gs_matrix deviations; // In the output's dtype. A NaN's deviation is NaN.
     size_t count;
     bool is_found;
     uint64_t mad; // As an element of the output.
@@ -155,8 +155,8 @@ static bool select_in_row(void *context, const gs_selectable_row *source) {
     return true;
 }
 
-// It is as if each row were asked for two quantiles. Narrow elements are sooner sorted, and so are
-// swapped ones, which would have to be converted twice.
+// The two selections cost about as much as two quantiles do. Elements of 1 or 2 bytes are faster to
+// sort, and so are byte-swapped ones, which selection would have to convert twice.
 static size_t least_length_to_select(gs_dtype dtype) {
     return dtype.size >= sizeof(float) && !dtype.swapped ? gs_least_length_to_select(dtype, 2) : 0;
 }

@@ -97,7 +97,7 @@ static inline gs_matrix gs_row_in_block(const gs_sorted_block *block, gs_matrix 
                : gs_one_row(matrix, row);
 }
 
-// These two take an element as common/format.h does: its bits, moved up to the top of 64.
+// For these two, an element has its bits at the top of the 64, as common/format.h takes it.
 GS_SPECIALIZED uint64_t gs_element_at(gs_matrix row, size_t position, size_t size) {
     return gs_load_bits(gs_stretch(row, position, 1).data, size) << (64 - (8 * size));
 }

@@ -17,7 +17,7 @@
 enum {
     MOST_FIELDS = 64,     // Words that one round looks at.
     BLOCK = 128,          // Tuples that stay in the L1 cache while each of their words is visited.
-    MOST_INSERTED = 8,    // So few tuples are sorted by comparing them.
+    MOST_INSERTED = 8,    // Up to this many tuples are sorted by insertion.
     PREFETCH_AHEAD = 16,  // Tuples.
     POLL_EVERY = 1 << 14, // Tuples visited.
 };
@@ -63,7 +63,8 @@ static const char *word_at(const tuple_sort *s, size_t position, size_t word) {
     return s->tuples + ((ptrdiff_t)index_at(s, position) * s->stride) + (word * s->word_size);
 }
 
-// An unsigned number of `size` bytes in the order of the word, and the same for words that tie.
+// Maps a word to an unsigned number of `size` bytes that orders the same way. Words that tie, as
+// the two zeros do, get the same number.
 GS_SPECIALIZED uint64_t load_word(const char *word, gs_key_map map, bool is_integer, size_t size) {
     const unsigned unused = 64 - (8 * (unsigned)size);
     if (is_integer) {
@@ -103,7 +104,7 @@ static int compare(const tuple_sort *s, size_t left, size_t right, size_t word) 
     const char *a = word_at(s, left, word);
     const char *b = word_at(s, right, word);
     const size_t size = (s->width - word) * s->word_size;
-    // Zeros and NaNs may tie with other bits, so the first word that differs need not decide.
+    // Two zeros or two NaNs tie even if their bits differ, so the search may have to go on.
     for (size_t at = shared_bytes(a, b, size) & ~(s->word_size - 1); at < size;
          at += s->word_size) {
         const uint64_t of_a = load_word(a + at, s->map, s->has_integers, s->word_size);
@@ -158,7 +159,8 @@ static size_t take_block(tuple_sort *s, range r, size_t begin) {
     return count;
 }
 
-// Ranges only grow, so the fields that no longer reach into the key are dropped along the way.
+// Widens each field's range to cover the block's words. Ranges only grow, so a field that has been
+// pushed out of the key is dropped for good.
 GS_SPECIALIZED void measure_block(tuple_sort *s, size_t count, bool is_integer, size_t size) {
     const gs_key_map map = s->map;
     unsigned used = s->index_bits;
@@ -176,7 +178,8 @@ GS_SPECIALIZED void measure_block(tuple_sort *s, size_t count, bool is_integer, 
     s->field_count = f;
 }
 
-// The last field may not fit whole. It then gives its highest bits.
+// Writes the keys of the block's entries. If the last field does not fit whole, it gives its
+// highest bits.
 GS_SPECIALIZED void pack_block(tuple_sort *s, size_t begin, size_t count, bool is_integer,
                                size_t size) {
     const gs_key_map map = s->map;

@@ -14,7 +14,7 @@ typedef struct block_pass {
     gs_row_operation *operation;
     size_t most_keys; // In one block.
     size_t most_rows;
-    unsigned threads; // That take blocks of their own.
+    unsigned threads; // How many threads take blocks of their own.
     // The first output is scattered into scratch memory, and then transposed into place. Scattering
     // straight into rows that lie across would touch a cache line for each element.
     bool buffers_output;
@@ -160,7 +160,8 @@ static void serve_block(const block_pass *pass, gs_sorted_block *block, const gs
     }
 }
 
-// `task` receives the struct that `pass` is the first field of.
+// Runs `task` on every block. `pass` is the first field of an equal_pass or a ragged_pass, which is
+// what the task receives.
 static void run_pass(block_pass *pass, size_t blocks, bool shares_blocks, gs_team_task *task,
                      gs_cancel *cancel) {
     pass->threads = shares_blocks ? 1 : gs_workers_for(blocks, 1);
@@ -226,9 +227,8 @@ typedef struct ragged_pass {
     gs_ragged ragged;
     size_t block_weight;
     ptrdiff_t longest_short_row; // A longer row is served on its own.
-    ptrdiff_t
-        longest_own_row; // A longer row is left to a second pass, in which all threads share it.
-    bool serves_longest; // This is that second pass.
+    ptrdiff_t longest_own_row;   // A longer row waits for a second pass, on all threads.
+    bool serves_longest;         // This is that second pass.
 } ragged_pass;
 
 static gs_matrix stretch_if_present(gs_matrix matrix, size_t start, size_t length) {

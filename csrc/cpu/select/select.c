@@ -322,7 +322,7 @@ static gs_scratch_sizes plan(selector *s, bool streams) {
                           (length / s->sample_size);
     const size_t buffered =
         gs_max(s->blocks.rows * s->sample_size, GS_STREAMED_KEYS + MAX_STREAMED_ROWS);
-    // The search within a bracket needs the room of two more.
+    // The search within a bracket needs scratch memory as large as two more brackets.
     const size_t brackets = (s->blocks.rows * s->selection->queries) + 2;
     return (gs_scratch_sizes){
         buffered * size, brackets * (s->bracket_capacity + GS_MAX_LANES) * size, buffered * size};

@@ -9,7 +9,7 @@
 #include "cpu/rows/masking.h"
 #include "cpu/select/brackets.h"
 
-// As common/format.h takes elements: their bits, moved up to the top of 64.
+// Each element has its bits at the top of the 64, as common/format.h takes it.
 typedef struct gs_element_pair {
     uint64_t low;
     uint64_t high;
@@ -20,7 +20,7 @@ typedef struct gs_selectable_row {
     const gs_row_block *block;
     size_t number; // In the block.
     gs_row_census census;
-    const gs_team *team;            // That visits it. Its scratch memory is in use.
+    const gs_team *team;            // The team that visits it, whose scratch is in use.
     const struct gs_row_keys *keys; // Private to select.c.
 } gs_selectable_row;
 

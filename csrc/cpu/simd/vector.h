@@ -22,11 +22,11 @@
 //
 // And for lanes of 32 bits that hold sets of bits:
 //
-//   vec_signs(v)                        All ones in the lanes that are negative, and zeros
-//   elsewhere. vec_shift_right(v, distances)       Each lane by its own, below 32. Zeros come in
-//   from the left. vec_byte_popcounts(v)               Replaces each byte by the number of its set
-//   bits. vec_sum_bytes(v)                    The sum of each lane's bytes, which must be below
-//   256.
+//   vec_signs(v)                        All ones in the negative lanes, and zeros elsewhere.
+//   vec_shift_right(v, distances)       Shifts each lane by its own distance, which is below 32.
+//                                       Zeros come in from the left.
+//   vec_byte_popcounts(v)               Replaces each byte by the number of its set bits.
+//   vec_sum_bytes(v)                    The sum of each lane's bytes, which must be below 256.
 //
 // A set with no 64-bit minimum may also name DOUBLE_KERNELS; see kernel/doubles.h.
 //

@@ -14,7 +14,7 @@ static size_t cells_along(const gs_block_axis *axis) {
     return axis->outputs + axis->window.size - 1;
 }
 
-// Of the axes from `first` on.
+// A block's number of cells, counting only the axes from `first` on.
 static size_t cells_from(const gs_window_plan *plan, int first) {
     size_t cells = 1;
     for (int axis = first; axis < plan->ndim; axis++) {
@@ -51,7 +51,7 @@ static size_t elements_from(const gs_window_plan *plan, int first) {
     return elements;
 }
 
-// Of the axes from `first` on. The last one wins a tie.
+// The longest of the axes from `first` on. The last one wins a tie.
 static int longest_axis(const gs_window_plan *plan, int first) {
     int longest = first;
     for (int axis = first; axis < plan->ndim; axis++) {
@@ -78,8 +78,9 @@ static int order_for_sorting(gs_window_plan *plan, size_t lanes) {
     return first;
 }
 
-// Sorted lanes are neighbouring series if the axes after the window's can fill a vector. Otherwise
-// the window's axis comes last, and they are stretches of one series.
+// In the method of sorted lanes, each lane follows one series. If the axes after the window's can
+// fill a vector, the lanes take neighbouring series. Otherwise the window's axis comes last, and
+// they take stretches of one series.
 static void order_for_sorted_lanes(gs_window_plan *plan, size_t lanes) {
     const int line_axis = find_line_axis(plan);
     if (elements_from(plan, line_axis + 1) >= lanes) {
@@ -245,7 +246,7 @@ static size_t tile_budget(const gs_window_plan *plan, int first_filtered) {
     return budget_for(plan, boxes, GS_MIN_WINDOW_TILE);
 }
 
-// The larger a tile, the longer each window takes to search, and the less of the sorting is halo.
+// A larger tile makes each window slower to search, but spends less of its sort on the halo.
 static void shape_tile_for_bitsets(gs_window_plan *plan, int first_filtered, size_t lanes) {
     growth g = {first_filtered, tile_budget(plan, first_filtered), .granule = lanes};
     if (plan->is_box && g.budget > GS_MAX_SEARCHED_TILE) {

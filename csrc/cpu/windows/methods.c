@@ -2,7 +2,7 @@
 #include "cpu/windows/block.h"
 #include "cpu/windows/thresholds.h"
 
-// The part of a plane between the fillers at its two ends, which a border that cuts off leaves.
+// A border that cuts windows off leaves fillers at both ends of a plane. This is the part between.
 static void trim_fillers(const gs_window_job *job, const char *keys, size_t *begin, size_t *end) {
     // An integer can equal the filler, and then ranks need it to keep its place among its ties.
     if (job->special.filler == job->special.last_number &&

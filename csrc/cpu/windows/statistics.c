@@ -46,7 +46,7 @@ static bool tabulate(const gs_window_block *block, size_t number, gs_count_range
         step_by_count[count] = at.high != at.low ? gs_step_for(at.weight) : 0;
         interpolates |= at.high != at.low;
     }
-    // A window with no result is searched like the others, so any rank of theirs will do.
+    // A window with no result is searched too, so it borrows a rank from those that have one.
     block->rank_by_count[0] = block->rank_by_count[range.most];
     if (job->probabilities) {
         step_by_count[0] = 0;

@@ -1,4 +1,4 @@
-// Moves a block between the caller's arrays and scratch memory. Borders come into being here.
+// Moves a block between the caller's arrays and scratch memory. Reading adds the borders.
 #include "cpu/windows/block.h"
 
 // Consecutive cells along an axis that repeat evenly spaced elements, or that repeat none.

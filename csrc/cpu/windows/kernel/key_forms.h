@@ -1,5 +1,5 @@
-// The way into the methods that keep a window in each lane. Nearly all their time goes on minima
-// and maxima, so they get the keys in whichever form has the fastest.
+// The entry to the methods that keep a window in each lane. Nearly all their time goes on minima
+// and maxima, so the keys become 16-bit integers or doubles wherever those are faster to compare.
 #pragma once
 
 #include "cpu/windows/kernel/sorted_lanes.h"

@@ -8,9 +8,9 @@
 typedef struct lane_series {
     const key *keys;
     size_t pitch;  // From one step to the next, in the keys and the results.
-    size_t steps;  // That give a result.
-    size_t lanes;  // That are in use.
-    size_t output; // The first lane's first, among the ranks.
+    size_t steps;  // How many steps give a result.
+    size_t lanes;  // How many lanes are in use.
+    size_t output; // Where the first lane's first output is in the array of ranks.
     size_t ranks_per_step;
     size_t ranks_per_lane;
 } lane_series;

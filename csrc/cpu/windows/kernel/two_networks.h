@@ -99,7 +99,7 @@ GS_SPECIALIZED void pick_one_rank(key *target, const group groups[2], size_t ran
     }
 }
 
-// A rank as a key that any form of key can hold and compare. A higher rank has a lower key.
+// Encodes a rank so that it compares alike in every form of key. A higher rank has a lower key.
 static inline key key_for_rank(int32_t rank) {
     return (key)(KEY_MAX - 1 - rank);
 }
