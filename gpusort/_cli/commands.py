@@ -1,8 +1,6 @@
 """What each subcommand does. Its docstring is its help."""
 
 import argparse
-import runpy
-import sys
 from itertools import islice
 from pathlib import Path
 
@@ -11,7 +9,7 @@ import numpy as np
 from .._devices.info import as_lines, describe_driver, describe_system
 from .._devices.listing import device_name, find_device
 from .._extension import DeviceError
-from .._patch import patch
+from .._patch.script import run_patched
 from .._selftest import Trial, trials
 from .._support.optional import require
 from .._support.progress import Progress
@@ -61,15 +59,7 @@ def _read_array(path: Path) -> Array:
 
 def run_script(args: argparse.Namespace) -> int:
     """Run a Python script with gpusort in the place of NumPy's and SciPy's functions."""
-    script = Path(args.script[0])
-    sys.argv, sys.path[0] = args.script, str(script.resolve(strict=True).parent)
-    patch()
-    try:
-        runpy.run_path(sys.argv[0], run_name="__main__")
-    except Exception as error:  # The script's own errors keep their tracebacks.
-        sys.excepthook(type(error), error, error.__traceback__)
-        return 1
-    return 0
+    return run_patched(args.script)
 
 
 def run_selftest(args: argparse.Namespace) -> int:
