@@ -6,12 +6,15 @@ import operator
 import sys
 import threading
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, Self
 
+import numpy as np
+
 from .numpy_rules import NUMPY_RULES
-from .replacement import Replacement
+from .replacement import Replacement, replacement_for
 from .scipy_rules import SCIPY_RULES
+
+_NUMPYS_FUNCTION_TYPE = type(np.ravel)
 
 _lock = threading.RLock()
 _patches: list["Patch"] = []  # Those in force.
@@ -40,7 +43,7 @@ class Patch:
         self.undo()
 
 
-def patch(*, min_size: int = 4096) -> Patch:
+def patch(*, min_size: int = 16384) -> Patch:
     """Make NumPy and SciPy use gpusort, for the whole process.
 
     This replaces NumPy's ``sort``, ``argsort``, ``lexsort``, ``unique``, ``searchsorted``,
@@ -64,27 +67,33 @@ def patch(*, min_size: int = 4096) -> Patch:
     Examples
     --------
     >>> with gpusort.patch():
-    ...     print(np.median(np.arange(10_001)))
-    5000.0
+    ...     print(np.median(np.arange(20_001)))
+    10000.0
     """
     if operator.index(min_size) < 0:
         raise ValueError(f"min_size must not be negative, not {min_size}")
-    rules = NUMPY_RULES + SCIPY_RULES if find_spec("scipy") else NUMPY_RULES
-    for rule in rules:
-        import_module(rule.module)
+    rules = [it for it in NUMPY_RULES + SCIPY_RULES if _can_import(it.module)]
     with _lock:
         if not _replacements:
-            _replacements.extend(map(Replacement, rules))
+            _replacements.extend(map(replacement_for, rules))
             _install()
         _patches.append(started := Patch(min_size))
         _update()
     return started
 
 
+def _can_import(module: str) -> bool:
+    try:
+        import_module(module)
+    except ImportError:
+        return False
+    return True
+
+
 def _install() -> None:
     for it in _replacements:
         setattr(sys.modules[it.rule.module], it.rule.name, it)
-    copyreg.pickle(_numpys_function_type(), _pickle_numpys_function)
+    copyreg.pickle(_NUMPYS_FUNCTION_TYPE, _pickle_numpys_function)
 
 
 def _update() -> None:
@@ -93,7 +102,7 @@ def _update() -> None:
         it.min_size = min_size
     if _patches:
         return
-    del copyreg.dispatch_table[_numpys_function_type()]
+    del copyreg.dispatch_table[_NUMPYS_FUNCTION_TYPE]
     for it in _replacements:
         module = sys.modules[it.rule.module]
         if getattr(module, it.rule.name) is it:  # Otherwise someone else has patched it since.
@@ -101,11 +110,7 @@ def _update() -> None:
     _replacements.clear()
 
 
-def _numpys_function_type() -> type:
-    return type(_replacements[0].original)
-
-
 def _pickle_numpys_function(function: Any) -> Any:
     """An original that was imported before the patch is no longer found under its own name."""
-    replacement = next((it for it in _replacements if it.original is function), None)
+    replacement = next((it for it in _replacements if it == function), None)
     return replacement.by_public_name() if replacement else function.__reduce__()

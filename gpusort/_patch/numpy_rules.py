@@ -1,15 +1,20 @@
-"""Which calls of NumPy's functions gpusort answers exactly as NumPy does."""
+"""Which calls of NumPy's functions gpusort answers exactly as NumPy does.
 
+That includes the result's order in memory, on which compiled code may insist.
+"""
+
+import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._extension import core
 from .._operations import quantiles
 from .._operations.isin import isin
-from .._operations.searchsorted import digitize, searchsorted
 from .._operations.lexsort import lexsort
+from .._operations.searchsorted import digitize, searchsorted
 from .._operations.sorting import argsort, sort
 from .._operations.unique import unique
 from .replacement import Rule
@@ -17,18 +22,31 @@ from .replacement import Rule
 _NUMBERS = "biuf"
 _NUMBERS_AND_TIMES = "biufmM"
 _SORTABLE = "biufmMSU"
+_RELEASE = np.lib.NumpyVersion(np.__version__)
+_ROUNDS_Q_TO_FLOAT32 = _RELEASE < "2.4.0"  # For an array of float32.
+_HAS_OLD_CLOSEST_OBSERVATION = _RELEASE < "2.1.0"
+_FEWEST_TO_SEARCH = 16  # NumPy compares each element with a smaller set, which is as fast.
 
 
 def is_plain(a: Any, dtype_kinds: str) -> bool:
     """Whether `a` is an ndarray of no subclass, with an axis and elements, that has a kernel."""
     if type(a) is not np.ndarray or not a.ndim or not a.size or a.dtype.kind not in dtype_kinds:
         return False
-    return a.dtype.kind in "SU" or core.has_kernel(a.dtype)
+    return a.dtype.isnative if a.dtype.kind in "SU" else core.has_kernel(a.dtype)
 
 
 def is_real(a: Any) -> bool:
     """Whether it is plain, and of a dtype whose arithmetic NumPy and SciPy do as gpusort does."""
     return is_plain(a, "iuf") and a.dtype.isnative and a.dtype != np.float16
+
+
+def keeps_c_order(a: Any, axis: Any) -> bool:
+    """Whether the axes that a reduction leaves are in C order. NumPy's result follows them."""
+    if axis is None or a.flags.c_contiguous:
+        return True
+    reduced = normalize_axis_tuple(axis, a.ndim)
+    strides = [abs(a.strides[it]) for it in range(a.ndim) if it not in reduced]
+    return strides == sorted(strides, reverse=True)
 
 
 def _from_list(x: Any) -> Any:
@@ -51,7 +69,8 @@ def _sorting(function: Callable[..., Any]) -> Callable[..., Any]:
     def serve(
         a: Any, axis: Any = -1, kind: Any = None, order: Any = None, *, stable: Any = None
     ) -> Any:
-        if not is_plain(a, _SORTABLE):
+        # Sorted numbers keep any order of the input in memory, and strings do not.
+        if not is_plain(a, _SORTABLE if keeps_c_order(a, ()) else _NUMBERS_AND_TIMES):
             return NotImplemented
         return function(a, axis, kind, order, stable=stable)
 
@@ -76,7 +95,13 @@ def _unique(
     is_old_shape = axis is not None and np.__version__ == "2.0.0"
     if is_old_shape or not equal_nan or not is_plain(ar, _SORTABLE if axis is None else "biu"):
         return NotImplemented
-    return unique(ar, return_index, return_inverse, return_counts, axis)
+    wanted = return_index, return_inverse, return_counts
+    if axis is None:
+        return unique(ar, *wanted)
+    found = unique(np.moveaxis(ar, operator.index(axis), 0), *wanted, axis=0)
+    slices, *others = found if any(wanted) else [found]
+    values = np.moveaxis(np.ascontiguousarray(slices), 0, axis)
+    return (values, *others) if others else values
 
 
 def _searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Any:
@@ -99,9 +124,18 @@ def _digitize(x: Any, bins: Any, right: Any = False) -> Any:
 
 def _isin(element: Any, test_elements: Any, assume_unique: Any = False, invert: Any = False) -> Any:
     test_elements = _from_list(test_elements)
-    if assume_unique or not _compare_alike(element, test_elements, _NUMBERS_AND_TIMES):
+    if assume_unique or not isinstance(invert, int | np.bool):
+        return NotImplemented
+    if not _compare_alike(element, test_elements, _NUMBERS_AND_TIMES):
+        return NotImplemented
+    if test_elements.size < _FEWEST_TO_SEARCH:
         return NotImplemented
     return isin(element, test_elements, invert=invert)
+
+
+def _reduces_alike(a: Any, axis: Any, out: Any, overwrite_input: Any) -> bool:
+    is_refused = overwrite_input and not a.flags.writeable
+    return out is None and is_real(a) and not is_refused and keeps_c_order(a, axis)
 
 
 def _median(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -112,11 +146,17 @@ def _median(function: Callable[..., Any]) -> Callable[..., Any]:
         overwrite_input: Any = False,
         keepdims: Any = False,
     ) -> Any:
-        if out is not None or not is_real(a):
+        if not _reduces_alike(a, axis, out, overwrite_input):
             return NotImplemented
         return function(a, axis, keepdims=keepdims)
 
     return serve
+
+
+def _is_placed_otherwise(a: Any, method: Any) -> bool:
+    """Whether the installed NumPy is so old that it finds other positions than the newest."""
+    is_rounded = _ROUNDS_Q_TO_FLOAT32 and a.dtype == np.float32
+    return bool(is_rounded or (_HAS_OLD_CLOSEST_OBSERVATION and method == "closest_observation"))
 
 
 def _quantile(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -132,11 +172,17 @@ def _quantile(function: Callable[..., Any]) -> Callable[..., Any]:
         weights: Any = None,
     ) -> Any:
         listed = _from_list([q] if np.isscalar(q) else q)
-        if out is not None or not is_real(a) or not is_real(listed) or listed.ndim > 1:
+        # With weights, NumPy's result has other types. It computes positions in the dtype of q.
+        if weights is not None or not is_real(listed) or listed.itemsize < 8 or listed.ndim > 1:
             return NotImplemented
-        if weights is not None and not is_real(weights):
+        if not _reduces_alike(a, axis, out, overwrite_input) or _is_placed_otherwise(a, method):
             return NotImplemented
-        return function(a, q, axis, method=method, keepdims=keepdims, weights=weights)
+        result = function(a, q, axis, method=method, keepdims=keepdims)
+        if a.dtype.kind == "f" and result.dtype != a.dtype and np.isnan(result).any():
+            return NotImplemented  # NumPy may then keep the dtype of the input.
+        if function.__name__.startswith("nan") and np.ndim(q):  # NumPy stores these row by row.
+            return np.moveaxis(np.ascontiguousarray(np.moveaxis(result, 0, -1)), -1, 0)
+        return result
 
     return serve
 

@@ -1,5 +1,6 @@
 """The object that stands in another library's module in place of one of its functions."""
 
+import inspect
 import math
 import pkgutil
 import sys
@@ -33,9 +34,11 @@ class Replacement:
     ``__array_function__``, and NumPy looks those up by the original, whenever they were built.
     """
 
-    def __init__(self, rule: Rule) -> None:
-        self.rule = rule
-        self.original = getattr(sys.modules[rule.module], rule.name)
+    # Like NumPy's functions, it takes no weak reference. Numba would look it up by one if it could.
+    __slots__ = ("__dict__",)
+
+    def __init__(self, rule: Rule, original: Callable[..., Any]) -> None:
+        self.rule, self.original = rule, original
         # Infinite while there is no patch, for the sake of those who imported the name under one.
         self.min_size = math.inf
         self.__wrapped__, self.__doc__ = self.original, self.original.__doc__
@@ -68,14 +71,14 @@ class Replacement:
         return getattr(self.original, name)
 
     def __eq__(self, other: object) -> bool:
-        return self.original is (other.original if isinstance(other, Replacement) else other)
+        return bool(self.original == (other.original if isinstance(other, Replacement) else other))
 
     def __hash__(self) -> int:
         return hash(self.original)
 
     def __reduce__(self) -> Any:
         # A pickle names a function, and checks that the name leads back to the very object.
-        if getattr(sys.modules[self.__module__], self.rule.name) is self:
+        if getattr(sys.modules[self.__module__], self.rule.name, None) is self:
             return self.rule.name
         return self.by_public_name()
 
@@ -85,3 +88,13 @@ class Replacement:
     def by_public_name(self) -> tuple[Any, ...]:
         """What to pickle so that any process finds the function, with or without gpusort."""
         return pkgutil.resolve_name, (f"{self.rule.module}:{self.rule.name}",)
+
+
+class FunctionReplacement(Replacement):
+    """Replaces a function that is written in Python, and like it takes weak references."""
+
+
+def replacement_for(rule: Rule) -> Replacement:
+    """A replacement for the function that the rule's module holds now."""
+    original = getattr(sys.modules[rule.module], rule.name)
+    return (FunctionReplacement if inspect.isfunction(original) else Replacement)(rule, original)

@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import warnings
+import weakref
 from importlib import import_module
 
 import numpy as np
@@ -37,8 +38,9 @@ def random_call(name, rng):
         return choices[rng.integers(len(choices))]
 
     dtypes = [*DTYPES, ">f8", "U3", "complex64"]
-    a = values(rng, pick((9, 14), (9, 14), (40,), (0, 3)), pick(*dtypes))
-    keys = np.sort(values(rng, 12, pick(a.dtype, a.dtype, *dtypes)))
+    a = values(rng, pick((9, 14), (9, 14), (40,), (6, 7, 5), (0, 3)), pick(*dtypes))
+    a = pick(a, a, a.T, np.moveaxis(a, 0, -1))
+    keys = np.sort(values(rng, 20, pick(a.dtype, a.dtype, *dtypes)))
     axis, flag = pick(0, -1, None, 5), lambda: pick(False, True)
     if name in ("sort", "argsort"):
         return (a, axis), pick({"kind": "stable"}, {"stable": True}, {"offsets": [0, 40]})
@@ -55,11 +57,14 @@ def random_call(name, rng):
     if name.endswith("median"):
         return (a, pick(axis, (0, 1))), {"keepdims": flag()}
     if name.endswith("ile"):
-        return (a, pick(0.3, [0, 0.4, 1], np.float32(0.7), 101), axis), {"method": pick(*METHODS)}
+        q = pick(0.3, [0, 0.4, 1], np.float32(0.7), np.float64(0.7), 101)
+        weighted = {"method": "inverted_cdf", "weights": np.ones(a.shape)}
+        return (a, q, axis), pick(weighted, *({"method": it} for it in METHODS))
     if name.endswith("filter"):
-        rank = {"median_filter": (), "percentile_filter": (30,), "rank_filter": (pick(2, -1, 99),)}
-        options = {"mode": pick(*MODES), "cval": pick(0, 2, 0.5), "origin": pick(0, 1, 7)}
-        return (a, *rank[name], pick(3, 4, (3, 5))), options | {"axes": pick(None, None, (1, 0))}
+        ranks = {"percentile_filter": (30, np.float32(100 / 3)), "rank_filter": (2, -1, 99)}
+        rank = [pick(*ranks[name])] if name in ranks else []
+        options = {"mode": pick(*MODES), "cval": pick(0, 2, 0.5, 1j), "origin": pick(0, 1, 7)}
+        return (a, *rank, pick(3, 4, (3, 5))), options | {"axes": pick(None, None, (1, 0))}
     policy = pick("propagate", "omit", "raise")
     if name == "rankdata":
         return (a, pick("average", "min", "dense", "ordinal")), {"axis": axis, "nan_policy": policy}
@@ -73,6 +78,10 @@ def outcome(function, args, options):
         except Exception as error:
             return (repr(error),)
     return result if isinstance(result, tuple) else (result,)
+
+
+def order_in_memory(result):
+    return np.squeeze(result).strides if np.size(result) else ()
 
 
 @pytest.mark.parametrize("name", RULES)
@@ -89,6 +98,7 @@ def test_a_patched_call_has_the_originals_result_or_error(name):
         for got_one, want_one in zip(got, want, strict=True):
             assert type(got_one) is type(want_one), (args, options)
             np.testing.assert_array_equal(got_one, want_one, str((args, options)), strict=True)
+            assert order_in_memory(got_one) == order_in_memory(want_one), (args, options)
     assert served >= 5
 
 
@@ -108,7 +118,7 @@ def test_patches_nest_and_undo_restores_everything():
 
 
 def test_only_large_plain_arrays_reach_gpusort_and_only_under_the_patch():
-    a, seen = make(5000, pattern="random"), []
+    a, seen = make(20_000, pattern="random"), []
     with gpusort.patch():
         imported = np.sort
         imported.rule = imported.rule._replace(serve=seen.append)
@@ -132,6 +142,53 @@ def test_a_replacement_passes_for_its_original():
         assert (replacement.__name__, replacement.__module__) == ("median", "numpy")
     assert pickle.loads(pickle.dumps(replacement)) is original
     assert pickle.dumps(original) == pickled
+
+
+def test_a_replacement_takes_weak_references_only_if_its_original_does():
+    stats = pytest.importorskip("scipy.stats")
+    with gpusort.patch():
+        assert weakref.ref(stats.rankdata)() is stats.rankdata
+        with pytest.raises(TypeError):  # Numba then finds it in its table, as the original.
+            weakref.ref(np.sort)
+
+
+def test_a_patch_goes_over_what_the_program_has_assigned(monkeypatch):
+    original = np.median
+    with gpusort.patch():
+        stale = np.median
+    monkeypatch.setattr(np, "median", stale)
+    monkeypatch.setattr(np, "sort", gpusort.sort)
+    with gpusort.patch(min_size=0):
+        assert np.median == original
+        assert np.sort(np.array([2j, 1j])).tolist() == [1j, 2j]
+        assert pickle.loads(pickle.dumps(original)) == original
+    assert np.sort is gpusort.sort
+
+
+def test_gpusorts_functions_may_be_assigned_to_numpys_names(monkeypatch):
+    for rule in NUMPY_RULES:
+        monkeypatch.setattr(np, rule.name, getattr(gpusort, rule.name))
+    a = np.array([3, np.nan, 1, 3], object)  # NumPy itself has to order these.
+    assert np.argsort(a).tolist() == [2, 0, 3, 1]
+    assert np.unique(a)[:2].tolist() == [1, 3]
+    assert np.nanmedian(a.astype(np.longdouble)) == 3
+
+
+def test_a_sample_of_other_libraries_own_tests_passes_under_the_patch(run_python, tmp_path):
+    pytest.importorskip("scipy", "1.17")
+    pytest.importorskip("sklearn")
+    code = f"""
+        os.chdir({str(tmp_path)!r})  # Away from this project's settings for pytest.
+        gpusort.patch(min_size=0)
+        sys.exit(pytest.main([
+            "-q", "--assert=plain", "-p", "no:cacheprovider", "--pyargs",
+            "scipy.stats.tests.test_rank::TestRankData::test_cases",
+            "scipy.ndimage.tests.test_filters::TestNdimageFilters::test_rank15",
+            "sklearn.metrics.tests.test_ranking::test_roc_curve",
+        ]))
+    """
+    imports = "import gpusort, os, pytest, sys"
+    assert " passed" in run_python(code, imports=imports, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
 
 
 def test_a_library_that_is_imported_under_the_patch_keeps_its_units(run_python):
@@ -164,19 +221,23 @@ def run_script(path, *arguments):
 def test_run_gives_a_script_its_arguments_its_folder_and_its_exit_status(tmp_path):
     (tmp_path / "neighbour.py").write_text("from numpy import sort")
     (tmp_path / "job.py").write_text(
-        "import sys, neighbour\n"
+        "import atexit, multiprocessing, os, sys, neighbour\n"
+        "assert os.path.isabs(__file__)\n"
+        "assert vars(sys.modules['__mp_main__']) is globals()\n"
+        "atexit.register(lambda: print(vars(sys.modules['__main__']) is globals()))\n"
         "print(__name__, sys.argv[1:], type(neighbour.sort).__name__)\n"
         "sys.exit(3)"
     )
     done = run_script(tmp_path / "job.py", "--help", "--", "a b")
-    assert (done.returncode, done.stdout) == (3, "__main__ ['--help', '--', 'a b'] Replacement\n")
+    assert done.returncode == 3, done.stderr
+    assert done.stdout == "__main__ ['--help', '--', 'a b'] Replacement\nTrue\n"
 
 
 def test_run_shows_a_scripts_traceback_and_names_a_missing_script(tmp_path):
     (tmp_path / "job.py").write_text("raise ValueError('mine')")
     done = run_script(tmp_path / "job.py")
     assert done.returncode == 1
-    assert 'job.py", line 1' in done.stderr
+    assert 'job.py", line 1' in done.stderr.splitlines()[1]
     done = run_script(tmp_path / "gone.py")
     assert done.returncode == 1
     assert done.stderr.startswith("gpusort: ")
