@@ -48,9 +48,12 @@ SUITES = {
     "numpy/matrixlib/tests/test_interaction.py": ["sort"],
     "scipy/stats/tests/test_rank.py": ["rankdata"],
     "scipy/stats/tests/test_stats.py": ["MedianAbsDeviation"],
-    "scipy/ndimage/tests/test_filters.py": ["rank", "median", "percentile"],
+    "scipy/ndimage/tests/test_filters.py": [
+        *("rank", "median", "percentile", "axes", "footprint"),
+        *("origins", "tuple_length", "gh_22", "gh_23"),
+    ],
 }
-TOO_SLOW_FOR_A_SOFTWARE_DRIVER = ("test_sort_unique_crash",)
+TOO_SLOW_FOR_A_SOFTWARE_DRIVER = ("sort_unique_crash", "largearrays", "sort_degraded", "big_tie")
 EXCEPTIONS = Path(__file__).with_name("numpy_test_exceptions.toml")
 LEAST_SHARE = 0.95
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._arrays.array_kind import WithKernels
-from .._arrays.checks import cast_into, check_choice
+from .._arrays.checks import cast_into
 from .._arrays.device_array import DeviceArray
 from .._arrays.dispatch import as_native, submit
 from .._arrays.in_dask import is_dask_array
@@ -412,7 +412,9 @@ def check_range(q: Any, floats: NDArray[Any], most: int) -> None:
 
 
 def _check(name: str, q: Any, method: str, keepdims: bool) -> Quantiles:
-    check_choice("method", method, METHODS)
+    if not isinstance(method, str) or method not in METHODS:  # In NumPy's words.
+        choices = ", ".join(map(repr, METHODS))
+        raise ValueError(f"{method!r} is not a valid method. Use one of: {choices}")
     q = np.asarray(q) if isinstance(q, DeviceArray) or is_dask_array(q) else q
     given = as_native(q, "sort")
     if isinstance(given, str) or given.dtype.kind in "mM":
@@ -441,7 +443,9 @@ def _reduce(
     rows = {"offsets": offsets, "by": grouping_for(by)}
     if weights is not None:
         if operation.method != "inverted_cdf":
-            raise ValueError(f"weights need method='inverted_cdf', not {operation.method!r}")
+            raise ValueError(
+                f"Only method 'inverted_cdf' supports weights, not {operation.method!r}"
+            )
         rows["operands"] = (weights,)
     [result] = submit(VALUES, a, axis, out=out, **rows, operation=operation, device=device)
     if operation.warning:

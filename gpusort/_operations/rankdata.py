@@ -38,7 +38,7 @@ def rankdata(
     Parameters
     ----------
     a : array_like or DeviceArray
-        Of a dtype that has a kernel, or a column. NaT and missing values count as NaN.
+        Of a dtype that has a kernel, of objects, or a column. NaT and missing values count as NaN.
     method : {'average', 'min', 'max', 'dense', 'ordinal'}, optional
         Equal elements get the mean, the least or the greatest of their ranks; or one more than the
         next smaller element; or their own, in the order of their positions.
@@ -66,6 +66,8 @@ def rankdata(
     """
     check_choice("method", method, METHODS)
     check_choice("nan_policy", nan_policy, NAN_POLICIES)
+    if type(a) is np.ndarray and a.dtype == object:  # NumPy orders them, and that order is ranked.
+        a = missing_as_nan(a, np.zeros(a.shape, bool))
     ranks = Ranks(method, nan_policy, bool(descending))
     return submit(
         VALUES, a, axis, offsets=offsets, by=grouping_for(by), operation=ranks, device=device

@@ -136,3 +136,8 @@ def test_empty_and_single(where):
 def test_a_bad_argument_is_named(a, options, error, message):
     with pytest.raises(error, match=message):
         gpusort.rankdata(a, **options)
+
+
+def test_objects_are_ranked_exactly():
+    a = np.array([2**70 + 1, np.nan, 0.5, 2**70, 0.5], object)
+    np.testing.assert_array_equal(gpusort.rankdata(a, nan_policy="omit"), [4, np.nan, 1.5, 3, 1.5])

@@ -117,15 +117,15 @@ def test_a_dask_array_stays_lazy():
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"weights": [[1, 1], [1, -1]]}, ValueError, "must not be negative"),
-        ({"weights": [np.nan, 1]}, ValueError, "negative or NaN"),
-        ({"weights": [np.inf, 1]}, ValueError, "must be finite"),
-        ({"weights": [1e308, 1e308]}, ValueError, "so must their sum"),
-        ({"weights": [[1, 1], [0, 0]]}, ValueError, "must not all be zero"),
+        ({"weights": [[1, 1], [1, -1]]}, ValueError, "must be non-negative"),
+        ({"weights": [np.nan, 1]}, ValueError, "not NaN"),
+        ({"weights": [np.inf, 1]}, ValueError, "sum is not finite"),
+        ({"weights": [1e308, 1e308]}, ValueError, "sum is not finite"),
+        ({"weights": [[1, 1], [0, 0]]}, ValueError, "are all zero"),
         ({"weights": [1, 1, 1]}, ValueError, r"weights have shape \(3,\)"),
         ({"weights": [1, 1], "axis": None}, TypeError, "need an axis"),
         ({"weights": [1j, 1]}, TypeError, "real numbers"),
-        ({"weights": [1, 1], "method": "linear"}, ValueError, "method='inverted_cdf'"),
+        ({"weights": [1, 1], "method": "linear"}, ValueError, "Only method 'inverted_cdf'"),
     ],
 )
 def test_bad_weights(options, error, message):

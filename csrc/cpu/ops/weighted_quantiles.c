@@ -39,7 +39,7 @@ GS_SPECIALIZED void gather_sized(weighted_row row, size_t begin, size_t end, siz
         row.sums[i] = weight;
     }
     if (!are_valid) {
-        *row.wanted->fault = "weights must not be negative or NaN";
+        *row.wanted->fault = "Weights must be non-negative, and not NaN";
     }
 }
 
@@ -84,7 +84,7 @@ static size_t count_sample(gs_row_operation *operation, gs_row_census census, co
     const size_t count =
         gs_missing(wanted->formula.source) ? unmasked - census.nans : census.length;
     if (census.length != 0 && !isfinite(sums[census.length - 1]) && !*wanted->fault) {
-        *wanted->fault = "weights must be finite, and so must their sum";
+        *wanted->fault = "Weights included NaN, inf or were all zero: a row's sum is not finite";
     }
     if (unmasked == (skips_nan ? census.nans : 0)) {
         if (census.length != 0) {
@@ -93,7 +93,7 @@ static size_t count_sample(gs_row_operation *operation, gs_row_census census, co
         return 0;
     }
     if (sums[(skips_nan ? count : census.length) - 1] == 0 && !*wanted->fault) {
-        *wanted->fault = "the weights of a row must not all be zero";
+        *wanted->fault = "Weights included NaN, inf or were all zero: a row's are all zero";
     }
     return skips_nan || census.nans == 0 ? count : 0;
 }
