@@ -7,56 +7,79 @@
 #include "system/os.h"
 #include "system/pool.h"
 
+enum {
+    TESTS_PER_LOOKAHEAD = 32 // As many of the widest elements as one lookahead fetches.
+};
+
+// Bit i stands for the i-th value from the key `low`. One more bit, number `bits`, stays clear and
+// stands for all values outside the members' range.
+typedef struct bitmap {
+    uint64_t *words;
+    uint64_t bits;
+    uint64_t low;
+} bitmap;
+
 typedef struct bitmap_job {
     gs_codec codec;
     gs_matrix elements;
     gs_matrix members;
     gs_matrix answers;
-    // Bit i stands for the i-th value from the key `low`. One more bit, number `bits`, stays clear
-    // and stands for all values outside the members' range.
-    uint64_t *words;
-    uint64_t bits;
-    uint64_t low;
-    unsigned shift; // Narrow elements sit in the high bits of their keys.
+    bitmap set;
 } bitmap_job;
 
 static gs_matrix row_of(const gs_array *array) {
     return (gs_matrix){array->data, array->dtype, 1, (size_t)array->shape[0], 0, array->strides[0]};
 }
 
-// A key below the range wraps around to a number above it.
-static inline uint64_t bit_of(const bitmap_job *job, const char *keys, size_t key_size, size_t i) {
-    return gs_min(((uint64_t)gs_key_at(keys, key_size, i) - job->low) >> job->shift, job->bits);
+// How many values lie from one key up to another, for elements of `size` bytes. Narrow elements sit
+// in the high bits of their keys. A key below `low` wraps around to a number above any range.
+static inline uint64_t values_between(uint64_t low, int64_t key, size_t size) {
+    return ((uint64_t)key - low) >> (8 * (gs_max(size, 4) - size));
+}
+
+static inline uint64_t bit_of(bitmap set, const char *keys, size_t i, size_t size) {
+    return gs_min(values_between(set.low, gs_key_at(keys, gs_max(size, 4), i), size), set.bits);
 }
 
 // One thread runs all these tasks, because atomic updates would cost more than others could save.
 static void set_bits(void *context, size_t begin, size_t end, const gs_team *self) {
-    const bitmap_job job = *(const bitmap_job *)context;
-    const size_t key_size = job.codec.encoder->key_size;
-    const char *keys = self->keys;
+    const bitmap_job *job = context;
+    const bitmap set = job->set;
     for (; begin < end; begin += GS_L1_KEYS) {
-        const size_t count = gs_min(end - begin, GS_L1_KEYS);
-        gs_read_keys(&job.codec, self->keys, gs_stretch(job.members, begin, count), self->spare);
-        for (size_t i = 0; i < count; i++) {
-            const uint64_t bit = bit_of(&job, keys, key_size, i);
-            job.words[bit / 64] |= UINT64_C(1) << (bit % 64);
+        const gs_matrix members = gs_stretch(job->members, begin, gs_min(end - begin, GS_L1_KEYS));
+        gs_read_keys(&job->codec, self->keys, members, self->spare);
+        for (size_t i = 0; i < members.length; i++) {
+            const uint64_t bit = bit_of(set, self->keys, i, members.dtype.size);
+            set.words[bit / 64] |= UINT64_C(1) << (bit % 64);
+        }
+    }
+}
+
+// The arguments are copies, so the compiler knows that no answer can overwrite them.
+GS_SPECIALIZED void test_bits_sized(bitmap set, const char *keys, gs_matrix answers,
+                                    gs_lookahead *ahead, size_t size) {
+    for (size_t first = 0; first < answers.length; first += TESTS_PER_LOOKAHEAD) {
+        const size_t end = gs_min(first + TESTS_PER_LOOKAHEAD, answers.length);
+        gs_look_ahead(ahead);
+        GS_UNROLLED_BY(4)
+        for (size_t i = first; i < end; i++) {
+            const uint64_t bit = bit_of(set, keys, i, size);
+            gs_stretch(answers, i, 1).data[0] = (char)((set.words[bit / 64] >> (bit % 64)) & 1);
         }
     }
 }
 
 static void test_bits(void *context, size_t begin, size_t end, const gs_team *self) {
-    const bitmap_job job = *(const bitmap_job *)context;
-    const size_t key_size = job.codec.encoder->key_size;
-    const char *keys = self->keys;
-    for (; begin < end; begin += GS_L1_KEYS) {
+    const bitmap_job *job = context;
+    while (begin < end) {
         const size_t count = gs_min(end - begin, GS_L1_KEYS);
-        const gs_matrix answers = gs_stretch(job.answers, begin, count);
-        gs_read_keys(&job.codec, self->keys, gs_stretch(job.elements, begin, count), self->spare);
-        GS_UNROLLED_BY(4)
-        for (size_t i = 0; i < count; i++) {
-            const uint64_t bit = bit_of(&job, keys, key_size, i);
-            gs_stretch(answers, i, 1).data[0] = (char)((job.words[bit / 64] >> (bit % 64)) & 1);
-        }
+        const size_t next = begin + count;
+        gs_lookahead ahead = {.list = &(gs_lines){0}};
+        gs_lookahead_add_matrix(&ahead, gs_stretch(job->elements, next, gs_min(end - next, count)));
+        gs_read_keys(&job->codec, self->keys, gs_stretch(job->elements, begin, count), self->spare);
+        GS_FOR_SIZE(job->elements.dtype.size, test_bits_sized, job->set, self->keys,
+                    gs_stretch(job->answers, begin, count), &ahead);
+        begin = next;
     }
 }
 
@@ -69,10 +92,10 @@ static gs_status open_team(gs_team *team, size_t count, size_t workspace_size, g
 static gs_status look_up_in_bitmap(bitmap_job *job, gs_cancel *cancel) {
     gs_note_route(GS_ROUTE_BITMAP);
     const size_t length = job->elements.length;
-    const size_t size = ((job->bits / 64) + 1) * sizeof *job->words;
+    const size_t size = ((job->set.bits / 64) + 1) * sizeof *job->set.words;
     gs_team team;
     GS_TRY(open_team(&team, length, size, cancel));
-    job->words = memset(team.workspace, 0, size);
+    job->set.words = memset(team.workspace, 0, size);
     gs_team alone = team;
     alone.size = 1;
     if (gs_team_run(&alone, job->members.length, GS_CHUNK, set_bits, job)) {
@@ -108,26 +131,24 @@ static gs_status sort_and_search(const gs_job *job) {
 
 gs_status gs_cpu_isin(const gs_job *job) {
     const gs_call *call = job->call;
-    bitmap_job bitmap = {
+    bitmap_job own = {
         .codec = gs_codec_for_comparing(call->inputs->dtype),
         .elements = row_of(&call->inputs[GS_ISIN_ELEMENTS]),
         .members = row_of(&call->inputs[GS_ISIN_MEMBERS]),
         .answers = row_of(call->outputs),
     };
     gs_team team;
-    GS_TRY(open_team(&team, bitmap.members.length, 0, job->cancel));
-    const gs_range range = gs_range_of_row(&bitmap.codec, bitmap.members, &team);
+    GS_TRY(open_team(&team, own.members.length, 0, job->cancel));
+    const gs_range range = gs_range_of_row(&own.codec, own.members, &team);
     GS_TRY(gs_team_close(&team));
 
-    bitmap.low = (uint64_t)range.low;
-    bitmap.shift = 8 * (unsigned)(bitmap.codec.encoder->key_size - bitmap.members.dtype.size);
-    const uint64_t last_bit = ((uint64_t)range.high - bitmap.low) >> bitmap.shift;
-    const size_t most_bits =
-        (GS_BITS_PER_MEMBER * bitmap.members.length) +
-        gs_min(GS_BITS_PER_ELEMENT * bitmap.elements.length, GS_MAX_CACHED_BITS);
+    own.set.low = (uint64_t)range.low;
+    const uint64_t last_bit = values_between(own.set.low, range.high, own.members.dtype.size);
+    const size_t most_bits = (GS_BITS_PER_MEMBER * own.members.length) +
+                             gs_min(GS_BITS_PER_ELEMENT * own.elements.length, GS_MAX_CACHED_BITS);
     if (last_bit >= most_bits || !gs_route_is_wanted(GS_ROUTE_BITMAP, true)) {
         return sort_and_search(job);
     }
-    bitmap.bits = last_bit + 1;
-    return look_up_in_bitmap(&bitmap, job->cancel);
+    own.set.bits = last_bit + 1;
+    return look_up_in_bitmap(&own, job->cancel);
 }
