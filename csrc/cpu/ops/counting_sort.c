@@ -12,6 +12,9 @@
 enum {
     LEAST_PART = 1 << 16,        // Elements that repay another thread.
     ELEMENTS_PER_POLL = 1 << 20, // Between two looks for Ctrl-C.
+    MANY_CODES = 1 << 13,        // With more, a line for each no longer stays in the cache.
+    LOOKAHEAD = 32,              // Elements.
+    TABLE_LOOKAHEAD = 2 * LOOKAHEAD,
 };
 
 typedef struct counting_sort {
@@ -29,21 +32,32 @@ typedef struct counting_sort {
 
 typedef void pass_function(const counting_sort *sort, size_t *table, size_t begin, size_t end);
 
+static inline size_t code_at(const counting_sort *sort, size_t i) {
+    return gs_min(sort->codes[i], sort->code_count - 1);
+}
+
 static void count(const counting_sort *sort, size_t *table, size_t begin, size_t end) {
-    const uint32_t *codes = sort->codes;
-    const size_t last_code = sort->code_count - 1;
+    const counting_sort own = *sort; // The compiler knows that no count can overwrite a copy.
     for (size_t i = begin; i < end; i++) {
-        table[gs_min(codes[i], last_code)]++;
+        table[code_at(&own, i)]++;
     }
 }
 
 GS_SPECIALIZED void move_sized(counting_sort sort, size_t *next_place, size_t begin, size_t end,
                                bool undoes, size_t size) {
+    const char *grouped = undoes ? sort.source : sort.target;
     for (size_t i = begin; i < end; i++) {
-        const size_t place = next_place[gs_min(sort.codes[i], sort.code_count - 1)]++;
+        const size_t place = next_place[code_at(&sort, i)]++;
+        if (sort.code_count <= MANY_CODES) {
+            // The hardware prefetches only a few dozen streams, and here each group is one.
+            GS_PREFETCH(grouped + (place * size) + GS_CACHE_LINE);
+        } else if (i + TABLE_LOOKAHEAD < end) {
+            // A group's next line would be evicted before its turn, so a later element's place is
+            // fetched instead. That needs its entry in the table, which is fetched earlier still.
+            GS_PREFETCH(&next_place[code_at(&sort, i + TABLE_LOOKAHEAD)]);
+            GS_PREFETCH(grouped + (next_place[code_at(&sort, i + LOOKAHEAD)] * size));
+        }
         const size_t from = undoes ? place : i;
-        // The hardware prefetches only a few dozen streams, and here each group is one.
-        GS_PREFETCH((undoes ? sort.source : sort.target) + (place * size) + GS_CACHE_LINE);
         gs_store_bits(sort.target + ((undoes ? i : place) * size), size,
                       sort.source ? gs_load_bits(sort.source + (from * size), size) : from);
     }
