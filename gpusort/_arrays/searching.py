@@ -5,6 +5,7 @@ first limit count as less than any query, and those from the second on as greate
 """
 
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._containers import Container
+from .._containers.missing import nan_class
 from .._extension import core
 from .array_kind import WithKernels
 from .casting import is_float, is_same_type, round_to
@@ -193,12 +195,14 @@ class NumpySearch(Search):
     def _search(self, keys: Any, queries: Any, limits: Any) -> Any:
         positions = np.empty(self._shape(keys, queries), INTP)
         side: Any = "right" if self.is_right else "left"
+        has_objects = "O" in (keys.dtype.kind, queries.dtype.kind)
+        search: Any = _search_objects if has_objects else np.ndarray.searchsorted
         for row in np.ndindex(self._with_length(positions.shape, 1)):
             own, sorter = self._row(keys, row), self._row(self.sorter, row)
             if limits is not None:
                 end = self._row(limits, row)[1]
                 own, sorter = own[:end] if sorter is None else own[sorter[:end]], None
-            self._row(positions, row)[:] = own.searchsorted(self._row(queries, row), side, sorter)
+            self._row(positions, row)[:] = search(own, self._row(queries, row), side, sorter)
         return keys.shape[self.axis] - positions if self.counts_from_end else positions
 
     def _row(self, x: Any, row: tuple[int, ...]) -> Any:
@@ -211,3 +215,20 @@ class NumpySearch(Search):
 
     def _beside_inputs(self, x: Any) -> Any:
         return x
+
+
+def _search_objects(keys: Any, queries: Any, side: str, sorter: Any) -> Any:
+    """As ``searchsorted``, but with NaN last. Among objects it is neither less nor greater."""
+
+    def holds_nan(position: int) -> bool:
+        index = position if sorter is None else sorter[position]
+        return bool(np.any(nan_class(keys.take([index], mode="clip"))))
+
+    length = len(keys)
+    if (first_nan := bisect_left(range(length), True, key=holds_nan)) < length:
+        keys = keys[:first_nan] if sorter is None else keys.take(sorter[:first_nan], mode="clip")
+        sorter = None
+    is_number = np.broadcast_to(nan_class(queries) == 0, queries.shape)
+    positions = np.full(queries.shape, length if side == "right" else first_nan, INTP)
+    positions[is_number] = keys.searchsorted(queries[is_number], side, sorter)
+    return positions

@@ -277,3 +277,11 @@ def test_large_integers_in_a_list_are_not_rounded(small):
     assert gpusort.searchsorted(ids, listed).tolist() == [0, 1]
     assert gpusort.digitize(ids, listed).tolist() == [1, 2]
     assert gpusort.groups([*listed, 2**63]).inverse.tolist() == [0, 2, 1]
+
+
+@pytest.mark.parametrize(("side", "expected"), [("left", [2, 0, 2]), ("right", [2, 1, 4])])
+@pytest.mark.parametrize("dtype", [float, object])
+def test_nan_is_last_among_objects_too(dtype, side, expected):
+    a, v = np.array([1, 2, np.nan, np.nan], dtype), [2**70, 1, np.nan]
+    assert gpusort.searchsorted(a, v, side).tolist() == expected
+    assert gpusort.searchsorted(a[::-1], v, side, sorter=[3, 2, 1, 0]).tolist() == expected
