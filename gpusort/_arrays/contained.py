@@ -6,13 +6,13 @@ the outputs back in the container's terms.
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._containers import Container, Table
+from .._containers import Container, Table, unpack
 from .._containers.comparing import key_of
 from .._containers.missing import (
     last_key,
@@ -52,7 +52,7 @@ class Contained(ArrayKind):
             outputs = self._sort(container)
         if self.out is None or outputs[0] is self.out:
             return outputs
-        result = np.asanyarray(outputs[0])
+        result = _as_array_for(self.out, outputs[0])
         if not self.operation:  # A sort casts nothing.
             check_host_out(self.out, result.shape, result.dtype)
         return (_deliver(result, self.out),)
@@ -182,9 +182,10 @@ class Contained(ArrayKind):
     def _operate(self, operation: Operation, container: Container) -> tuple[Any, ...]:
         if operation.is_statistic and not operation.picks:
             container = container.numbers()
-        others = list(self.operands or ())
+        others, compared = list(self.operands or ()), []
         if isinstance(operation, Comparison):
-            container, others[0] = operation.in_common_terms((container, others[0]))
+            container, *compared = operation.in_common_terms((container, others.pop(0)))
+        others = compared + [it and it.numbers() for it in others]  # Such as weights.
         for name in operation.in_input_units:
             setattr(operation, name, key_of(container, getattr(operation, name)))
         keys, mask = self._keys_for(operation, container)
@@ -195,13 +196,17 @@ class Contained(ArrayKind):
         outputs = request.serve()
         if operation.picks and keys.dtype != container.keys.dtype:
             refuse_rounding(container.keys, outputs[0], self._picker(operation, container))
-        if mask is not None and not container.is_masked and np.any(request.result_mask):
-            return (_with_nulls(container, outputs[0], request.result_mask, self.out),)
-        if self.out is not None and not hasattr(self.out, "mask") and np.any(request.result_mask):
-            _show_as_nan(outputs[0], request.result_mask)
+        hidden = request.result_mask
+        if not container.is_masked or not (self.out is None or _has_mask(self.out)):
+            if np.any(hidden) and not _show_by_nan(outputs[0], hidden):
+                if _has_mask(self.out):
+                    return (np.ma.MaskedArray(outputs[0], hidden),)
+                if self.out is not None or outputs[0].dtype != container.keys.dtype:
+                    raise _cannot_show_missing(outputs[0].dtype)
+                return (container.values(outputs[0], hidden),)
+            hidden = None
         if not operation.is_statistic or type(self.out) is np.ndarray:
             return outputs
-        hidden = request.result_mask if container.is_masked else None
         return tuple(_statistic(container, it, hidden, operation.picks) for it in outputs)
 
     def _keys_for(self, operation: Operation, container: Container) -> tuple[NDArray[Any], Any]:
@@ -253,11 +258,28 @@ class Contained(ArrayKind):
         if self.offsets is not None:
             raise ValueError("with offsets the array must be 1-D, not a table")
         results = []
-        for column in table.columns:
+        shape = (*table.columns[0].shape, len(table.columns))
+        for position, column in enumerate(table.columns):
             request = copy(self)
             request.a, request.axis, request.out = column, 0, None
+            request._keep_column(position, shape)
             results.append(request.serve())
         return tuple(map(_side_by_side, zip(*results, strict=True)))
+
+    def _keep_column(self, position: int, shape: tuple[int, ...]) -> None:
+        """Cut the other arrays that have the table's shape, such as weights, to one column."""
+
+        def cut(a: Any) -> Any:
+            if a is None or a.shape != shape:
+                return a
+            if isinstance(a, Container):
+                return Container(cut(a.keys), cut(a.mask))
+            return a[:, position]
+
+        self.operands = self.operands and tuple(map(cut, self.operands))
+        operation: Any = self.operation
+        for name in operation.in_input_shape if operation else ():
+            self.operation = replace(operation, **{name: cut(getattr(operation, name))})
 
 
 def _statistic(container: Container, result: Any, hidden: Any, is_element: bool) -> Any:
@@ -268,24 +290,41 @@ def _statistic(container: Container, result: Any, hidden: Any, is_element: bool)
     return container.statistic(result, mask, is_element)
 
 
-def _show_as_nan(out: NDArray[Any], hidden: NDArray[np.bool_]) -> None:
-    """Mark the masked results in an `out` that has no mask, where they would pass for values."""
-    if (nan := nan_of(out.dtype)) is None:
-        raise ValueError(
-            f"some results are masked, which a plain output of {out.dtype} cannot show; pass a "
-            "masked array, or one of floats"
-        )
-    np.copyto(out, nan, where=hidden)
+def _has_mask(a: Any) -> bool:
+    return isinstance(found := unpack(a), Container) and found.is_masked
 
 
-def _with_nulls(column: Container, result: NDArray[Any], nulls: NDArray[np.bool_], out: Any) -> Any:
-    """A result that was picked from a column, with a null wherever nothing was there to pick."""
+def _show_by_nan(result: NDArray[Any], missing: NDArray[np.bool_]) -> bool:
+    """Write NaN or NaT where a result is missing, if its dtype has one."""
     if (nan := nan_of(result.dtype)) is not None:
-        result[nulls] = nan
-        return result if out is not None else column.statistic(result)
-    if out is not None or result.dtype != column.keys.dtype:
-        raise ValueError(f"some results are null, which an output of {result.dtype} cannot show")
-    return column.values(result, nulls)
+        np.copyto(result, nan, where=missing)
+    return nan is not None
+
+
+def _cannot_show_missing(dtype: np.dtype[Any]) -> ValueError:
+    return ValueError(
+        f"some results are masked or null, which a plain output of {dtype} cannot show; pass a "
+        "masked array, or one of floats"
+    )
+
+
+def _as_array_for(out: Any, result: Any) -> Any:
+    """A new result as an array that `out` can take, unless that would alter its values."""
+    found, converted = unpack(result), np.asanyarray(result)
+    if not isinstance(found, Container) or found.mask is None:
+        return converted
+    if found.is_masked:
+        if _has_mask(out):
+            return converted
+        data = np.ma.getdata(converted)
+        if not _show_by_nan(np.asarray(data), found.mask):
+            raise _cannot_show_missing(data.dtype)
+        return data
+    if found.keys_are_values and _has_mask(out) and out.dtype == found.keys.dtype:
+        return np.ma.MaskedArray(found.keys, found.mask)
+    if loss_of(found, converted) == "be rounded":
+        raise ValueError("out would round these integers; pass a masked array of their dtype")
+    return converted
 
 
 def _side_by_side(columns: tuple[Any, ...]) -> NDArray[Any]:

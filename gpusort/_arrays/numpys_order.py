@@ -3,7 +3,7 @@
 NumPy's own depends on its release: for a descending order, and for NaN among objects.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ def stable_order(a: NDArray[Any], axis: int, descending: bool, order: Any) -> ND
     if order is not None:
         np.empty(0, a.dtype).sort(order=order)  # Raises for a field that is not there.
     first = [] if order is None else [order] if isinstance(order, str) else list(order)
-    columns = list(_columns(a, first)) or [np.zeros(a.shape, bool)]
+    columns = list(fields_of(a, first)) or [np.zeros(a.shape, bool)]
     indices = _order_of(columns.pop(), axis, descending)
     for column in reversed(columns):
         within = _order_of(np.take_along_axis(column, indices, axis), axis, descending)
@@ -33,14 +33,14 @@ def needs_stable_order(a: Any) -> bool:
     return type(a) is np.ndarray and a.dtype == object and bool(nan_class(a).any())
 
 
-def _columns(a: NDArray[Any], first: list[str]) -> Iterator[NDArray[Any]]:
+def fields_of(a: NDArray[Any], first: Sequence[str] = ()) -> Iterator[NDArray[Any]]:
     """The plain arrays that decide the order of `a`, the most significant first."""
     if a.dtype.names is None:
         yield a
         return
     for name in dict.fromkeys([*first, *a.dtype.names]):
         for place in np.ndindex(a.dtype[name].shape):
-            yield from _columns(a[name][(..., *place)], [])
+            yield from fields_of(a[name][(..., *place)])
 
 
 def _order_of(a: NDArray[Any], axis: int, descending: bool) -> NDArray[np.intp]:

@@ -31,6 +31,8 @@ class Operation(ABC):
     takes_masks: ClassVar[bool] = False
     # Its fields that hold a scalar like the input's elements, and so may have a unit or a zone.
     in_input_units: ClassVar[tuple[str, ...]] = ()
+    # Its fields that may hold an array of the input's shape, which a table cuts into columns.
+    in_input_shape: ClassVar[tuple[str, ...]] = ()
 
     @property
     def picks(self) -> bool:

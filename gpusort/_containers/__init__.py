@@ -46,8 +46,9 @@ def overrides(cls: type, method: str) -> bool:
 
 @lru_cache(256)
 def _unpacker_of(cls: Any) -> Callable[[Any], Container | Table | None] | None:
-    if issubclass(cls, list | tuple):
-        return import_module(".lists", __name__).unpack  # type: ignore[no-any-return]
+    lists = import_module(".lists", __name__)  # It imports this module in turn.
+    if lists.is_list(cls):
+        return lists.unpack  # type: ignore[no-any-return]
     if overrides(cls, "__array_function__"):
         return None
     homes = [f"{base.__module__}." for base in cls.__mro__]

@@ -6,6 +6,8 @@ One container's keys mean nothing in another's terms if they are codes, or have 
 import datetime as dt
 import sys
 from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -62,7 +64,8 @@ def key_of(container: Container, scalar: Any) -> Any:
     """
     given = unpack(scalar) or Container(np.asarray(scalar))
     is_number = type(given) is Container and given.keys.dtype.kind in "biuf"
-    if is_number and (container.keys_are_values or np.isnan(scalar)):
+    is_number = is_number or isinstance(scalar, int | Fraction | Decimal)  # NumPy sees objects.
+    if scalar is None or (is_number and (container.keys_are_values or scalar != scalar)):
         return scalar
     if isinstance(container, Strings):  # Its keys are ranks, which a number must not pass for.
         return repr(scalar)

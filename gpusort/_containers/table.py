@@ -41,33 +41,30 @@ class Table:
 
 
 def unpack_table(
-    table: Any, columns: Sequence[Any], axis: int = 0, names: Sequence[Any] = ()
+    table: Any, columns: Sequence[Any], names: Sequence[Any] = ()
 ) -> Container | Table:
-    """One container if NumPy's conversion of the table keeps each column's values and order.
-
-    The columns run along `axis`.
-    """
+    """One container if NumPy's conversion of the table keeps each column's values and order."""
     converted = np.asarray(table)
-    if converted.shape[1 - axis :][:1] != (len(columns),) or converted.ndim != 2:
+    if converted.shape[1:] != (len(columns),):
         return Container(converted)
     for position, column in enumerate(columns):
-        if loss := loss_of(column, converted[position] if axis else converted[:, position]):
+        if loss := loss_of(column, converted[:, position]):
             name = names[position] if len(names) else position
             obstacle = f"in one array of {converted.dtype}, column {name!r} would {loss}"
-            return Table(() if axis else columns, obstacle)
-    if converted.dtype == object and not axis:
+            return Table(columns, obstacle)
+    if converted.dtype == object:
         return Table(columns, objects=Container(converted))
     if all(it.mask is None for it in columns):
         return Container(converted)
     masks = [np.zeros(it.shape, bool) if it.mask is None else it.mask for it in columns]
-    return Container(converted, np.stack(masks, 1 - axis))
+    return Container(converted, np.stack(masks, 1))
 
 
 def loss_of(column: Container, converted: NDArray[Any]) -> str:
     """What NumPy's conversion would do to a column, as a verb phrase. Empty if it is exact."""
-    if column.mask is not None and nan_of(converted.dtype) is None:
+    if column.mask is not None and not column.is_masked and nan_of(converted.dtype) is None:
         return "lose its nulls"
-    present: Any = slice(None) if column.mask is None else ~column.mask
+    present: Any = ... if column.mask is None else ~column.mask
     converted = converted[present]
     if not column.keys_are_values and not isinstance(column, Coded):  # NumPy's own strings.
         return ""

@@ -15,6 +15,7 @@ from .._arrays.array_kind import WithKernels
 from .._arrays.checks import INT32, INTP
 from .._arrays.device_array import DeviceArray
 from .._arrays.dispatch import adopt, container_of, submit
+from .._arrays.numpys_order import fields_of
 from .._arrays.operation import WithFallback
 from .._arrays.request import INDICES, VALUES, Request
 from .._arrays.resident_views import copy_of_view
@@ -60,9 +61,16 @@ def lexsort(
     flags = np.array(descending, bool)
     if flags.ndim and flags.shape != (len(each),):
         raise ValueError(f"descending must be one flag, or one for each of the {len(each)} keys")
-    chain = Lexsort(flags.tolist() if flags.ndim else [bool(flags)] * len(each))
-    *others, primary = map(_sort_keys, each, chain.descending)
+    given = zip(each, np.broadcast_to(flags, len(each)).tolist(), strict=True)
+    parts = [(part, flag) for key, flag in given for part in _masked_fields(key) or [key]]
+    chain = Lexsort([flag for _, flag in parts])
+    *others, primary = (_sort_keys(*it) for it in parts)
     return submit(VALUES, primary, axis, carried=tuple(others), operation=chain, device=device)[0]
+
+
+def _masked_fields(key: Any) -> list[Any]:
+    """Each field of a masked array has its own mask, so it is a key. The first is the primary."""
+    return list(fields_of(key))[::-1] if np.ma.isMaskedArray(key) else []
 
 
 def _sort_keys(key: Any, descending: bool) -> Any:

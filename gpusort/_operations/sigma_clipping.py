@@ -128,9 +128,9 @@ def _flags_of(mask: ArrayLike | None) -> NDArray[np.bool_] | None:
     """The mask as a plain array. Where the mask is itself missing, the data do not count."""
     if mask is None or mask is np.ma.nomask:
         return None
-    container = host_container(mask, "mask")
-    flags = container.keys.astype(bool, copy=False)
-    return flags if container.mask is None else flags | container.mask
+    container = host_container(mask, "mask").numbers()
+    flags, missing = container.keys, container.mask
+    return (flags if missing is None else np.where(missing, True, flags)).astype(bool, copy=False)
 
 
 @dataclass(slots=True)
@@ -143,6 +143,8 @@ class SigmaClipping(Operation):
     name = "sigma_clipped_stats"
     is_statistic = True
     takes_masks = True
+    in_input_units = ("mask_value",)
+    in_input_shape = ("mask",)
 
     @property
     def skips_nan(self) -> bool:

@@ -9,6 +9,9 @@ from numpy.typing import DTypeLike
 import gpusort
 
 from .._arrays.checks import along_axis, index_dtype
+from .._containers import Container, Table, unpack
+from .._containers.columns import Column
+from .._containers.table import loss_of
 from .._devices.listing import Device, device_name
 from ._library import dask_array
 from ._long_rows import sort_long_rows
@@ -52,7 +55,7 @@ def sort(
     ValueError
         If a row spans several chunks of unknown size.
     """
-    a, axis = _checked(a, axis)
+    a, axis = _checked(_values_of(a), axis)
     name = None if device is None else device_name(device)
     meta = dask_array.utils.meta_from_array(a, 1 if axis is None else a.ndim)
     if rows_are_short(a, row_axes(a, axis)):
@@ -83,7 +86,8 @@ def argsort(
     dask.array.Array
         Chunked as the result of `sort` is.
     """
-    a, axis = _checked(a, axis)
+    container = _container_of(a)
+    a, axis = _checked(a if container is None else container.sort_keys(bool(descending)), axis)
     name = None if device is None else device_name(device)
     dtype = index_dtype(dtype, row_length(a, row_axes(a, axis)))
     meta = np.empty((0,) * (1 if axis is None else a.ndim), dtype)
@@ -91,6 +95,30 @@ def argsort(
         function = partial(gpusort.argsort, descending=descending, dtype=dtype, device=name)
         return sort_short_rows(function, a, axis, meta)
     return sort_long_rows(a, axis, Order("indices", True, bool(descending), name), meta)
+
+
+def _container_of(a: Any) -> Container | None:
+    """That of a column, a masked array or a list of them, which Dask would convert with loss."""
+    found = unpack(a)
+    return found.as_one_array(a) if isinstance(found, Table) else found
+
+
+def _values_of(a: Any) -> Any:
+    """An input as an array that Dask can hold. Integers with a null become a masked array."""
+    container = _container_of(a)
+    if container is None:
+        return a
+    if container.is_masked or container.unit is not None:
+        return a if isinstance(a, np.ndarray) else container.values(container.keys, container.mask)
+    if type(container) is Column and container.mask is not None:
+        return np.ma.MaskedArray(container.keys, container.mask)
+    converted = np.asarray(a)
+    if loss := loss_of(container, converted):
+        raise TypeError(
+            f"a Dask array cannot hold this {type(a).__name__}, which would {loss}; "
+            "use gpusort.dask.argsort, or gpusort.sort"
+        )
+    return converted
 
 
 def _checked(a: Any, axis: int | None) -> tuple[Any, int | None]:

@@ -70,7 +70,7 @@ class Order:
 
     def needs_indices(self, keys: NDArray[Any]) -> bool:
         """Whether the result could depend on how equal `keys` are ordered."""
-        if self.result == "indices" or np.ma.isMaskedArray(keys):
+        if self.result == "indices" or hasattr(keys, "mask"):  # NumPy's or astropy's.
             return True
         if keys.dtype.kind == "f" and keys.itemsize <= 8:
             return self.stable

@@ -35,7 +35,7 @@ def check_sizes_are_known(a: Any, axes: Collection[int]) -> None:
 
 def as_one_chunk(a: Any) -> Any:
     """An array in memory as a Dask array, which keeps its type."""
-    a = np.asanyarray(a)
+    a = np.ma.masked_all((), a.dtype) if a is np.ma.masked else np.asanyarray(a)  # It is frozen.
     return dask_array.from_array(a, chunks=a.shape, asarray=False)
 
 

@@ -1,5 +1,7 @@
 """Every function on every library's columns of every dtype, against that library's own order."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from real_columns import LIBRARIES, POOLS, Masked, as_list
@@ -165,3 +167,22 @@ def test_groups(library):
                 [items[i] for i in want[1]],
                 want[1].tolist(),
             )
+
+
+@each_library
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_robust_and_weighted_statistics_of_groups(library):
+    for pool, column in columns(library):
+        if pool not in ("bool", "int8", "scale"):
+            continue
+        n, floats = len(column), np.array(as_list(column), float)
+        for rows in {"by": np.arange(n) % 2}, {"offsets": [0, n // 2, n]}:
+            calls = [
+                partial(gpusort.median_abs_deviation, nan_policy="omit"),
+                partial(gpusort.sigma_clipped_stats, sigma=1),
+                partial(
+                    gpusort.nanquantile, q=0.3, method="inverted_cdf", weights=np.arange(n) + 1
+                ),
+            ]
+            for call in calls[: 2 if pool == "scale" else 3]:  # A pick follows the declared order.
+                np.testing.assert_allclose(call(column, **rows), call(floats, **rows))
