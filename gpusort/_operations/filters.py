@@ -49,9 +49,13 @@ def median_filter(
         The result's dtype, or an array to write it to, which may overlap the input. The result is
         cast as by ``astype``. One on a GPU keeps the input's dtype.
     mode : {'reflect', 'constant', 'nearest', 'mirror', 'wrap'} or a sequence of them, optional
-        What lies beyond the border: for ``a b c d``, in turn ``b a | a b c d``, ``k k | a b c d``
-        with `cval` for k, ``a a | a b c d``, ``c b | a b c d`` and ``c d | a b c d``. SciPy's
-        'grid-mirror', 'grid-constant' and 'grid-wrap' mean 'reflect', 'constant' and 'wrap'.
+        What lies beyond the ends of an axis, shown here for ``a b c d``:
+
+        - 'reflect' or 'grid-mirror': ``b a | a b c d | d c``
+        - 'constant' or 'grid-constant': ``k k | a b c d | k k``, where k is `cval`
+        - 'nearest': ``a a | a b c d | d d``
+        - 'mirror': ``c b | a b c d | c b``
+        - 'wrap' or 'grid-wrap': ``c d | a b c d | a b``
     cval : scalar, optional
         Read only in constant mode. A float dtype rounds it, and any other must hold it exactly.
         But NaN with ``nan_policy='omit'`` suits every dtype, and cuts windows off at the border.

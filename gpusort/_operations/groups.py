@@ -27,8 +27,6 @@ class Groups:
         Each group's label, in sorted order. With several arrays of labels, a tuple of one for each.
     counts : ndarray of intp
         The number of elements in each group.
-    inverse : ndarray of intp
-        The number of each element's group.
     """
 
     __module__ = "gpusort"
@@ -40,7 +38,7 @@ class Groups:
 
     @cached_property
     def inverse(self) -> NDArray[np.intp]:
-        """The number of each element's group."""
+        """For each element, the position of its group in `labels`."""
         return self._grouping.inverse()
 
     def __len__(self) -> int:
