@@ -42,37 +42,25 @@ uint bin_of(Item item, Scale scale) {
     return min(high_product(share, scale.factor), TILE - 1);
 }
 
-// A bin with this many items takes the finish's exchanges longer to sort than a second pass takes.
-const uint CROWDED = 12;
-
-// How many items the fullest bin got in each pass, if it is crowded.
-shared uint fullest_bin[2];
-
-uint bins[ITEMS]; // Each item's bin, and in the upper half its rank there.
-
-// Counts the items into their bins, and leaves each bin's first slot in the tile. The whole
-// workgroup calls.
-void count_into_bins(uint thread, uint extent, uint pass) {
+// Writes `items` to the first `extent` slots of the tile, which hold the counts meanwhile. An item
+// that `binned` does not reach stays in its slot. The whole workgroup calls.
+void place_in_bins(uint thread, uint extent, Sweep binned, Scale scale) {
     uint first_bin = thread * ITEMS;
-    bool has_items = first_bin < extent;
+    bool has_items = thread / 32 * STRIPE < extent;
     if (has_items) {
         [[unroll]] for (uint i = 0; i < ITEMS; i++) {
             tile[first_bin + i] = 0;
         }
     }
-    fullest_bin[pass] = 0;
     barrier();
+    uint slots[ITEMS];
     if (has_items) {
         // Given a constant, NVIDIA's compiler tests before each addition whether all lanes share
         // a bin, and so does them one after another.
-        uint one = uint(thread / 32 * STRIPE < extent);
-        uint last = 0;
+        uint one = uint(first_bin < extent);
         [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-            bins[i] |= atomicAdd(tile[bins[i]], one) << 16;
-            last = max(last, bins[i]);
-        }
-        if (INDEXED && last >> 16 >= CROWDED - 1) {
-            atomicMax(fullest_bin[pass], (last >> 16) + 1);
+            uint bin = reaches(binned, i) ? bin_of(items[i], scale) : striped_slot(thread, i);
+            slots[i] = atomicAdd(tile[bin], one) << 16 | bin;
         }
     }
     barrier();
@@ -91,54 +79,15 @@ void count_into_bins(uint thread, uint extent, uint pass) {
         }
     }
     barrier();
-}
-
-// A crowded bin most likely holds the copies of one key. Their indices are spread over the row, or
-// over the part of it that a frequent splitter gives this bucket. So this divides the bin's slots
-// among them by index, as the bins of a second pass.
-uint bin_by_index(Item item, uint bin, uint extent, Splitter low, Splitter high) {
-    uint first = tile[bin];
-    uint count = (bin + 1 < extent ? tile[bin + 1] : extent) - first;
-    uint least = key_equal(item.key, low.key) ? low.tie : 0;
-    bool is_bounded = all(bvec2(high.copies > 0, key_equal(item.key, high.key)));
-    uint most = is_bounded ? high.tie : args.target.original_length;
-    float share = float(item.index - least) / float(most - least + 1);
-    return first + min(uint(share * float(count)), count - 1);
-}
-
-// Writes `items` to the first `extent` slots of the tile, in the order of their bins. An item that
-// `binned` does not reach stays in its slot. Returns how many the fullest bin got, or 0 if none is
-// crowded. The whole workgroup calls.
-uint place_in_bins(uint thread, uint extent, Sweep binned, uint size, Splitter low, Splitter high) {
-    bool has_items = thread * ITEMS < extent;
-    if (has_items) {
-        Scale scale = scale_between(low, high, size);
-        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-            bins[i] = reaches(binned, i) ? bin_of(items[i], scale) : striped_slot(thread, i);
-        }
-    }
-    count_into_bins(thread, extent, 0);
-    uint fullest = fullest_bin[0];
-    if (INDEXED && fullest != 0) {
-        if (has_items) {
-            [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-                bins[i] = bin_by_index(items[i], bins[i] & 0xFFFF, extent, low, high);
-            }
-        }
-        barrier();
-        count_into_bins(thread, extent, 1);
-        fullest = fullest_bin[1];
-    }
     if (has_items) {
         [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-            bins[i] = tile[bins[i] & 0xFFFF] + (bins[i] >> 16);
+            slots[i] = tile[slots[i] & 0xFFFF] + (slots[i] >> 16);
         }
     }
     barrier();
     if (has_items) {
         [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-            write_item(bins[i], items[i]);
+            write_item(slots[i], items[i]);
         }
     }
-    return fullest;
 }

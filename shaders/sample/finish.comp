@@ -30,7 +30,8 @@ void read_chunk(uint first) {
     }
 }
 
-// Returns whether the tile is sorted in the end. After the first round each chunk holds two sorted runs.
+// Returns whether the tile is sorted in the end. After the first round each chunk holds two sorted
+// runs.
 bool sort_by_exchanges(uint thread, bool has_chunk) {
     [[dont_unroll]] for (uint round = 0; round < MOST_ROUNDS; round++) {
         uint first = thread * ITEMS + round % 2 * SHIFT;
@@ -91,13 +92,13 @@ void main() {
     }
     barrier();
     Sweep binned = Sweep(sweep.first, sweep.step, is_inner ? sweep.reach : 0);
-    uint fullest = place_in_bins(thread, chunks * ITEMS, binned, span.y, low, high);
+    place_in_bins(thread, chunks * ITEMS, binned, scale_between(low, high, span.y));
     if (thread < SHIFT) {
         write_item(chunks * ITEMS + thread, PADDING);
     }
     unsorted_round = 0;
     barrier();
-    if (!is_inner || fullest > MOST_ROUNDS * SHIFT || !sort_by_exchanges(thread, has_chunk)) {
+    if (!is_inner || !sort_by_exchanges(thread, has_chunk)) {
         read_chunk(thread * ITEMS);
         sort_team(thread, thread, chunks, 1, has_chunk, span.y);
         barrier();
