@@ -5,7 +5,8 @@ bool has_flag(uint flag) { return (args.target.flags & flag) != 0; }
 const Bits SIGN = Bits(0, 0x80000000u);
 const uint UNIT_SHIFT = WIDE_KEYS ? 0 : 32 - 8 * ELEMENT_SIZE;
 
-// The lowest bit of an element, as a key. Mesa 22 miscompiles a specialized choice between whole vectors.
+// The lowest bit of an element, as a key. Mesa 22 miscompiles a specialized choice between whole
+// vectors.
 Bits unit() { return Bits(WIDE_KEYS ? 1 : 0, WIDE_KEYS ? 0 : 1u << UNIT_SHIFT); }
 
 Bits key_add(Bits a, Bits b) { return WIDE_KEYS ? add64(a, b) : Bits(0, a.y + b.y); }

@@ -37,11 +37,11 @@ void merge_runs(uint begin, uint middle, uint end, uint diagonal) {
         }
     }
 
-    // The serial merge needs one load for each output, and no branch. `held` is the next item of one
-    // run, and `cursor` points at the next item of the other. The lesser of the two is the output
-    // and the greater is held, so the cursor changes runs whenever the held item wins. The right
-    // run's cursor is negated: then both count upwards, their sum grows by one with each output,
-    // and either can be computed from the other.
+    // The serial merge needs one load for each output, and no branch. `held` is the next item of
+    // one run, and `cursor` points at the next item of the other. The lesser of the two is the
+    // output and the greater is held, so the cursor changes runs whenever the held item wins. The
+    // right run's cursor is negated: then both count upwards, their sum grows by one with each
+    // output, and either can be computed from the other.
     int cursor = int(left);
     int sum = 1 - int(gap);
     Item held = read_item(shared_index(left + gap - 1));

@@ -2,8 +2,8 @@
 // first includes the header of its push constants, and defines CONSTANTS as their struct.
 //
 // Each kernel is compiled twice. The baseline needs nothing beyond Vulkan 1.2 with buffer device
-// addresses. With FAST defined it also uses subgroup shuffles and 8-, 16- and 64-bit integers. A kernel
-// that cannot do without those says "#pragma no_baseline".
+// addresses. With FAST defined it also uses subgroup shuffles and 8-, 16- and 64-bit integers. A
+// kernel that cannot do without those says "#pragma no_baseline".
 
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require

@@ -56,8 +56,8 @@ gs_real gs_product(gs_real a, gs_real b) {
     return nearest_real((a ^ b) & GS_SIGN, product, scale);
 }
 
-// Long division, one bit at a time, to two places beyond the last. The lowest bit then notes whether
-// anything remains.
+// Long division, one bit at a time, to two places beyond the last. The lowest bit then notes
+// whether anything remains.
 gs_real gs_quotient(gs_real a, gs_real b) {
     int shift_a = GS_REAL_FRACTION - top_bit(significand_of(a) | 1);
     int shift_b = GS_REAL_FRACTION - top_bit(significand_of(b) | 1);

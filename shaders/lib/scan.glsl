@@ -9,7 +9,8 @@ struct Sums {
 
 shared uint subgroup_sums[THREADS / 4];
 
-// The whole workgroup calls. It passes a barrier within, and must pass another before the next call.
+// The whole workgroup calls. It passes a barrier within, and must pass another before the next
+// call.
 Sums scan(uint value) {
     uint lane = gl_SubgroupInvocationID;
     uint within = subgroupInclusiveAdd(value);

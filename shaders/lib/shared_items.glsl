@@ -3,8 +3,8 @@
 const uint ITEM_WORDS = KEY_SIZE / 4 + uint(INDEXED);
 
 // The words of the items lie in separate planes, so that neighbouring items use neighbouring banks.
-// The kernel defines SHARED_SLOTS, the length of a plane. It may define SHARED_TILE_WORDS too, if it
-// has a use for more words than the items take.
+// The kernel defines SHARED_SLOTS, the length of a plane. It may define SHARED_TILE_WORDS too, if
+// it has a use for more words than the items take.
 #ifndef SHARED_TILE_WORDS
 #define SHARED_TILE_WORDS (ITEM_WORDS * SHARED_SLOTS)
 #endif

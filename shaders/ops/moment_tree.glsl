@@ -39,7 +39,8 @@ gs_moments gs_moments_in(gs_clipped_row row, gs_interval interval) {
     uint position = uint(interval.begin);
     uint end = uint(interval.end);
     gs_moments moments = gs_start_moments(gs_number_at(row.numbers, position),
-                                          gs_number_at(row.numbers, position + (end - position) / 2),
+                                          gs_number_at(row.numbers,
+                                                       position + (end - position) / 2),
                                           gs_number_at(row.numbers, end - 1));
     while (position < end) {
         // Take the largest node that starts here and ends within the interval.

@@ -3,8 +3,8 @@
 // A tree divides its row into gaps of `args.tree_gap` ranks, and tells the ranks within each gap
 // apart. It is a static B-tree whose node is the 16 bytes that a thread can load at once. Node p of
 // a level has the keys that cut the p-th stretch of that level into FAN_OUT, and its children are
-// nodes `p * FAN_OUT` onwards of the next. The levels lie one after another, from the top one, which
-// has a node for each gap. Ranks past the row hold padding, which is below no query.
+// nodes `p * FAN_OUT` onwards of the next. The levels lie one after another, from the top one,
+// which has a node for each gap. Ranks past the row hold padding, which is below no query.
 
 const uint NODE_KEYS = GS_NODE_SIZE / KEY_SIZE;
 const uint FAN_OUT = NODE_KEYS + 1;

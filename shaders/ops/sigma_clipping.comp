@@ -44,12 +44,14 @@ void main() {
     Row place = row_at(number);
     uint first = is_null(args.sorted.offsets) ? number * args.sorted.row_length : place.start;
     gs_clipped_row row = gs_clipped_row(gs_number_row(place, rule.source), first);
-    gs_interval finite = gs_finite_part(row.numbers, place.size - count_missing(place, rule.source));
+    gs_interval finite =
+        gs_finite_part(row.numbers, place.size - count_missing(place, rule.source));
 
     bool wants_bounds = !is_null(args.outputs[GS_CLIPPED_LOW]);
     gs_clipped_stats stats = gs_no_stats(rule);
     if (gs_count_in(finite) != 0) {
-        stats = gs_stats_after(rule, row, finite, run_rounds(rule, row, finite, number), wants_bounds);
+        stats = gs_stats_after(rule, row, finite, run_rounds(rule, row, finite, number),
+                               wants_bounds);
     }
     [[unroll]] for (uint i = 0; i < GS_CLIPPED_OUTPUTS; i++) {
         if (i < GS_CLIPPED_LOW || wants_bounds) {

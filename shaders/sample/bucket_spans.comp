@@ -11,8 +11,8 @@
 #include "lib/scan.glsl"
 #include "sample/pieces.glsl"
 
-// The fields of a Stretch are written one by one, since only the thread that begins the next stretch
-// knows where this one ends.
+// The fields of a Stretch are written one by one, since only the thread that begins the next
+// stretch knows where this one ends.
 const uint FIRST_PIECE = 0, END_PIECE = 1, POSITION = 2, SKIPPED = 3;
 
 Piece pieces[ITEMS];

@@ -62,7 +62,8 @@ void gather_items(uint thread, Sweep sweep) {
     uint up_to_own = (2u << thread % 32) - 1;
     [[unroll]] for (uint i = 0; i < ITEMS; i++) {
         uint word = thread / 32 * ITEMS + i;
-        uint position = striped_slot(thread, i) + tile[32 * word + findMSB(heads[word] & up_to_own)];
+        uint position =
+            striped_slot(thread, i) + tile[32 * word + findMSB(heads[word] & up_to_own)];
         Address key = advance(args.source.keys, position, KEY_SIZE);
         Word index = word_at(args.source.indices, position);
         items[i] = PADDING;

@@ -17,7 +17,8 @@ uvec3 find_run(uint team, uint teams) {
         return uvec3(0);
     }
     bool is_listed = !is_null(args.segments);
-    uvec2 segment = is_listed ? span_at(args.segments, number).value : uvec2(number, 1) * args.longest;
+    uvec2 segment =
+        is_listed ? span_at(args.segments, number).value : uvec2(number, 1) * args.longest;
     segment.y = min(segment.y, args.longest);
     uint skipped = min(by_run.y * args.run, segment.y);
     return uvec3(segment.x + skipped, min(args.run, segment.y - skipped),

@@ -40,7 +40,8 @@ void store_kept(Row row, uint candidate, uint place) {
 }
 
 // Handles the loaded tile, which begins at candidate `first`. `earlier` counts the keys below the
-// cut and the ties that come before the tile, and afterwards includes it. The whole workgroup calls.
+// cut and the ties that come before the tile, and afterwards includes it. The whole workgroup
+// calls.
 void compact_tile(uint thread, Row row, uint first, Cut cut, inout uvec2 earlier) {
     uvec2 masks = classify_tile(cut);
     thread_masks[0][thread] = masks.x;

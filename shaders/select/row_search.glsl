@@ -54,7 +54,8 @@ gs_search search_row(uint thread, Row row) {
     [[dont_unroll]] do {
         clear_histograms(thread, search);
         barrier();
-        [[dont_unroll]] for (uint first = 0; first < (FITS_TILE ? 1 : row.candidates); first += TILE) {
+        [[dont_unroll]] for (uint first = 0; first < (FITS_TILE ? 1 : row.candidates);
+                             first += TILE) {
             if (!FITS_TILE) {
                 load_tile(thread, row, first, row.candidates, Bits(0));
             }
