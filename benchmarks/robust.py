@@ -24,7 +24,7 @@ def sky(session: Session, shape: tuple[int, ...], dtype: str) -> Array:
 
 def clipping_job(a: Array, axis: int, with_rivals: bool = True) -> Job:
     """The results of astropy are not checked, as it sums float32 in float32."""
-    astropy = with_rivals and library("astropy.stats")
+    astropy = library("astropy.stats") if with_rivals else None
     clipped = astropy and partial(astropy.sigma_clipped_stats, a, axis=axis)
     return Job("sigma_clipped_stats", a, axis=axis).against(astropy=clipped)
 
@@ -34,7 +34,7 @@ def _mad_by_hand(bottleneck: Any, a: Array, axis: int) -> Any:
 
 
 def _robust_jobs(session: Session, with_rivals: bool) -> Iterator[Job]:
-    bottleneck = with_rivals and library("bottleneck")
+    bottleneck = library("bottleneck") if with_rivals else None
     for shape, axis in ROWS:
         for dtype in "float32", "float64":
             a = sky(session, shape, dtype)

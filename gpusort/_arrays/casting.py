@@ -83,7 +83,7 @@ def exactly_in(x: Array, dtype: np.dtype[Any]) -> Array:
     for beyond in (below, above):
         if beyond is not None:
             is_exact &= ~beyond
-    return down[is_exact]  # type: ignore[no-any-return]
+    return down[is_exact]
 
 
 def _to_float(x: Array, dtype: np.dtype[Any], up: bool) -> Array:
@@ -96,7 +96,7 @@ def _to_float(x: Array, dtype: np.dtype[Any], up: bool) -> Array:
         whole, too_great = _to_integer(back, x.dtype, up=True)
         is_wrong |= (back == wide) & ((whole < x) & ~too_great if up else (whole > x) | too_great)
     limit = np.array(np.inf if up else -np.inf, dtype)
-    return np.nextafter(nearest, limit, out=nearest, where=is_wrong)  # type: ignore[no-any-return]
+    return np.nextafter(nearest, limit, out=nearest, where=is_wrong)
 
 
 def _to_integer(x: Array, dtype: np.dtype[Any], up: bool) -> tuple[Array, Array]:
@@ -160,4 +160,5 @@ def _scaled(ticks: Array, factor: int, divisor: int, up: bool) -> Array:
     largest = max(int(ticks.max(initial=1)), -int(ticks.min(initial=0)))
     if (factor > 1 and largest * factor > _INT64.max // 2) or divisor > _INT64.max:
         ticks = ticks.astype(object)
-    return -(-ticks * factor // divisor) if up else ticks * factor // divisor
+    scaled: NDArray[Any] = -(-ticks * factor // divisor) if up else ticks * factor // divisor
+    return scaled

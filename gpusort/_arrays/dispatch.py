@@ -194,9 +194,10 @@ def _contained(writes: int, found: Any, axis: Any, fields: dict[str, Any], given
 
 def _sorts_itself(a: Any, writes: int) -> bool:
     """np.argsort calls any object's own method, whereas np.sort calls only an ndarray's."""
+    cls: type = type(a)
     if isinstance(a, np.ndarray):
-        return overrides(type(a), "sort") or overrides(type(a), "argsort")
-    return writes == INDICES and overrides(type(a), "argsort")
+        return overrides(cls, "sort") or overrides(cls, "argsort")
+    return writes == INDICES and overrides(cls, "argsort")
 
 
 def _is_container(out: Any) -> bool:

@@ -1,7 +1,7 @@
 """Labels as offsets: the one place that brings the members of each group together."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
@@ -62,7 +62,7 @@ class Grouping:
     def gathered(self, a: NDArray[Any], axis: int) -> NDArray[Any]:
         """A copy of a host array that has the groups end to end along `axis`."""
         if a.size != len(self.codes):
-            return a.take(self.order, axis)
+            return cast(NDArray[Any], a.take(self.order, axis))
         result = np.empty(a.shape, a.dtype)
         self._counting_sort(_dense_bits(a), _dense_bits(result))
         return result

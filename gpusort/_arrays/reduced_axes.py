@@ -82,7 +82,7 @@ def reduce_to_floats(
 
 def bare_rows(request: Request, keepdims: bool) -> Any:
     """Which rows of a statistic have no element that the mask leaves. Offsets must be placed."""
-    mask = np.broadcast_to(False, request.a.shape) if request.mask is None else request.mask
+    mask: Any = np.broadcast_to(False, request.a.shape) if request.mask is None else request.mask
     if (by := request.by) is not None:
         axis = by.find_axis(mask.shape, request.axis)
         return np.logical_and.reduceat(by.gathered(mask, axis), by.offsets[:-1], axis)

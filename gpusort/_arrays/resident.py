@@ -111,10 +111,11 @@ class Resident(WithKernels):
         raise ValueError(f"a result on a GPU keeps its dtype, {result.dtype}, not {output.dtype}")
 
     def run(self, call: CoreCall, offsets: Any) -> int:
-        arrays = tuple(map(_operand_of, call.inputs)), tuple(map(_operand_of, call.outputs))
+        inputs, outputs = each(_operand_of, call.inputs), each(_operand_of, call.outputs)
+        handle = self.a._device.handle
         rest = call.axis, _operand_of(offsets), call.parameters, call.wants_report
         try:
-            return core.operate(self.a._device.handle, call.name, *arrays, *rest, PROFILING.get())
+            return core.operate(handle, call.name, inputs, outputs, *rest, PROFILING.get())
         except ValueError as error:
             raise self._refusal(error) from None
 

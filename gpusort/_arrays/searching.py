@@ -161,7 +161,7 @@ class KernelSearch(Search):
 
     def _converting_keys(self, a: Operand, queries: Any, end: Any) -> Any:
         keys, beyond = round_to(np.asarray(a.keys), queries.dtype, up=self.is_right)
-        begin = 0
+        begin: Any = 0
         if beyond is not None:  # These keys are greater than every query, or else less.
             count = (beyond if a.mask is None else beyond & ~a.mask).sum(self.axis, keepdims=True)
             begin, end = (0, end - count) if self.is_right else (count, end)

@@ -19,7 +19,7 @@ def _middle(ordered: Array, bounds: Array, counts: Array) -> Array:
     low, high = (
         padded[np.where(counts > 0, bounds[:-1] + it // 2, -1)] for it in (counts - 1, counts)
     )
-    mean = np.where(np.isfinite(low + high), (low + high) / 2, low / 2 + high / 2)
+    mean: Array = np.where(np.isfinite(low + high), (low + high) / 2, low / 2 + high / 2)
     return mean.astype(ordered.dtype)
 
 

@@ -117,7 +117,7 @@ def _draw_window(a: Array, axis: int | None, rng: Generator) -> dict[str, Any]:
     window = {"axes": axes, "origin": origin, "mode": [pick(rng, list(_PADDINGS)) for _ in axes]}
     if rng.random() < 0.7:
         return window | {"size": tuple(sides.tolist())}
-    footprint = rng.random(sides) < 0.7
+    footprint = rng.random(sides.tolist()) < 0.7
     footprint.flat[rng.integers(footprint.size)] = True
     return window | {"footprint": footprint}
 

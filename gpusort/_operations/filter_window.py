@@ -112,7 +112,7 @@ class Placement:
             return box
         if not footprint.any():
             raise ValueError("the footprint is empty: none of its cells is True")
-        in_axis_order = footprint.astype(bool, copy=False).transpose(np.argsort(axes))
+        in_axis_order = footprint.astype(bool, copy=False).transpose(np.argsort(axes).tolist())
         return Window(box.extents, in_axis_order.reshape([it.size for it in extents]))
 
 

@@ -23,7 +23,9 @@ class QuantileLookup(NamedTuple):
         """The quantiles, given the elements of those ranks."""
         return self._look_up(count, pairs, dtype)[0]
 
-    def _look_up(self, count: int, pairs: NDArray[Any], dtype: np.dtype[Any]) -> tuple[Any, Any]:
+    def _look_up(
+        self, count: int, pairs: NDArray[Any], dtype: np.dtype[Any]
+    ) -> tuple[NDArray[Any], NDArray[np.int64]]:
         outputs = np.empty(len(pairs), dtype), np.empty(pairs.shape, np.int64)
         parameters = self.method, False, self.probabilities, count
         core.operate(None, "quantile_lookup", (pairs,), outputs, 0, None, parameters)

@@ -42,5 +42,6 @@ def _in_shape(weights: NDArray[Any], shape: tuple[int, ...], axis: Any) -> NDArr
             f"the weights have shape {weights.shape}, which is neither the array's, {shape}, "
             f"nor that of its rows, {row_shape}"
         )
-    kept = tuple(it for it in range(len(shape)) if it not in axes)
-    return np.broadcast_to(np.expand_dims(weights.transpose(np.argsort(axes)), kept), shape)
+    in_axis_order = weights.transpose(np.argsort(axes).tolist())
+    lengths = [length if it in axes else 1 for it, length in enumerate(shape)]
+    return np.broadcast_to(in_axis_order.reshape(lengths), list(shape))

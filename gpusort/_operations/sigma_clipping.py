@@ -28,7 +28,7 @@ def sigma_clipped_stats(
     sigma: float = 3.0,
     sigma_lower: float | None = None,
     sigma_upper: float | None = None,
-    maxiters: SupportsIndex | None = 5,
+    maxiters: SupportsIndex | float | None = 5,
     cenfunc: str = "median",
     stdfunc: str = "std",
     std_ddof: SupportsIndex = 0,
@@ -182,7 +182,8 @@ def _equal_to(a: NDArray[Any], value: Any) -> Any:
     """Where the elements equal a number. For floats, it is first rounded to their dtype."""
     if np.ndim(value) != 0 or np.asarray(value).dtype.kind not in "biufOV":
         raise TypeError(f"mask_value must be one real number, not {value!r}")
-    if a.dtype.kind in "iu" and isinstance(value, float | np.floating) and value.is_integer():
+    is_float = isinstance(value, float | np.floating)
+    if a.dtype.kind in "iu" and is_float and value.is_integer():
         value = int(value)  # Compared as floats, neighbouring 64-bit integers would match too.
     with np.errstate(over="ignore"):
         return a == (value if a.dtype.kind in "biu" else a.dtype.type(value))

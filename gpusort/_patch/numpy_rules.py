@@ -130,7 +130,7 @@ def _isin(element: Any, test_elements: Any, assume_unique: Any = False, invert: 
         return NotImplemented
     if test_elements.size < _FEWEST_TO_SEARCH:
         return NotImplemented
-    return isin(element, test_elements, invert=invert)
+    return isin(element, test_elements, invert=bool(invert))
 
 
 def _reduces_alike(a: Any, axis: Any, out: Any, overwrite_input: Any) -> bool:
