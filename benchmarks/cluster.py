@@ -229,9 +229,9 @@ def lazy_calls(session: Session) -> None:
 
 
 def beyond_memory(session: Session) -> None:
-    """1.2 GB on two workers of 350 MB. Each chunk of each result is checked by a digest."""
-    length, width = session.size(3 * 10**8) // 1000, 1000
-    chunk = max(length // 150, 10)
+    """0.8 GB on two workers of 350 MB. Each chunk of each result is checked by a digest."""
+    length, width = session.size(2 * 10**8) // 1000, 1000
+    chunk = max(length // 100, 10)
     table = dask.array.random.default_rng(0).random(
         (length, width), np.float32, chunks=(chunk, width)
     )

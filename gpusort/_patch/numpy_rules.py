@@ -25,7 +25,7 @@ _SORTABLE = "biufmMSU"
 _RELEASE = np.lib.NumpyVersion(np.__version__)
 _ROUNDS_Q_TO_FLOAT32 = _RELEASE < "2.4.0"  # For an array of float32.
 _HAS_OLD_CLOSEST_OBSERVATION = _RELEASE < "2.1.0"
-_FEWEST_TO_SEARCH = 16  # NumPy compares each element with a smaller set, which is as fast.
+_FEWEST_TO_SEARCH = 16  # For a smaller set, NumPy's isin is about as fast, or faster.
 
 
 def is_plain(a: Any, dtype_kinds: str) -> bool:
