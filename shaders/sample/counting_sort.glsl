@@ -42,36 +42,46 @@ uint bin_of(Item item, Scale scale) {
     return min(high_product(share, scale.factor), TILE - 1);
 }
 
-// Writes `items` to the first `extent` slots of the tile, which hold the counts meanwhile. An item
-// that `binned` does not reach stays in its slot. The whole workgroup calls.
-void place_in_bins(uint thread, uint extent, Sweep binned, Scale scale) {
+// A bin with this many items takes the finish's exchanges too long to sort.
+const uint CROWDED = 12;
+
+shared uint has_crowded_bin;
+
+// The counts lie in the tile's first `extent` slots. A barrier must follow.
+void clear_counts(uint thread, uint extent) {
+    if (thread / 32 * STRIPE < extent) {
+        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+            tile[thread * ITEMS + i] = 0;
+        }
+    }
+    if (INDEXED) {
+        has_crowded_bin = 0;
+    }
+}
+
+// Adds one to a bin's count, and returns the count before. Given a constant to add, NVIDIA's
+// compiler tests before each addition whether all lanes share a bin, and so does them in turn.
+uint count_item(uint bin, uint thread, uint extent) {
+    return atomicAdd(tile[bin], uint(thread * ITEMS < extent));
+}
+
+// Replaces each bin's count by its first slot. The whole workgroup calls.
+void accumulate_counts(uint thread, uint extent) {
     uint first_bin = thread * ITEMS;
-    bool has_items = thread / 32 * STRIPE < extent;
-    if (has_items) {
-        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-            tile[first_bin + i] = 0;
-        }
-    }
-    barrier();
-    uint slots[ITEMS];
-    if (has_items) {
-        // Given a constant, NVIDIA's compiler tests before each addition whether all lanes share
-        // a bin, and so does them one after another.
-        uint one = uint(first_bin < extent);
-        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
-            uint bin = reaches(binned, i) ? bin_of(items[i], scale) : striped_slot(thread, i);
-            slots[i] = atomicAdd(tile[bin], one) << 16 | bin;
-        }
-    }
-    barrier();
+    bool has_bins = thread / 32 * STRIPE < extent;
     uint sum = 0;
-    if (has_items) {
+    if (has_bins) {
+        uint most = 0;
         [[unroll]] for (uint i = 0; i < ITEMS; i++) {
             sum += tile[first_bin + i];
+            most = max(most, tile[first_bin + i]);
+        }
+        if (INDEXED && most >= CROWDED) {
+            atomicOr(has_crowded_bin, 1);
         }
     }
     sum = scan(sum).before;
-    if (has_items) {
+    if (has_bins) {
         [[unroll]] for (uint i = 0; i < ITEMS; i++) {
             uint count = tile[first_bin + i];
             tile[first_bin + i] = sum;
@@ -79,6 +89,48 @@ void place_in_bins(uint thread, uint extent, Sweep binned, Scale scale) {
         }
     }
     barrier();
+}
+
+// A crowded bin most likely holds the copies of one key, whose indices are spread over the row. So
+// its slots become the bins of a second count, which divide the row evenly.
+uint bin_by_index(uint bin, uint index, uint extent) {
+    uint first = tile[bin];
+    uint count = (bin + 1 < extent ? tile[bin + 1] : extent) - first;
+    return first + high_product(index * (0xFFFFFFFFu / args.target.original_length), count);
+}
+
+// Writes `items` to the first `extent` slots of the tile, in the order of their bins. An item that
+// `binned` does not reach stays in its slot. The whole workgroup calls.
+void place_in_bins(uint thread, uint extent, Sweep binned, Scale scale) {
+    bool has_items = thread / 32 * STRIPE < extent;
+    uint slots[ITEMS]; // At first each item's bin, and in the upper half its rank there.
+    clear_counts(thread, extent);
+    barrier();
+    if (has_items) {
+        [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+            uint bin = reaches(binned, i) ? bin_of(items[i], scale) : striped_slot(thread, i);
+            slots[i] = count_item(bin, thread, extent) << 16 | bin;
+        }
+    }
+    barrier();
+    accumulate_counts(thread, extent);
+    if (INDEXED && has_crowded_bin != 0) {
+        if (has_items) {
+            [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+                slots[i] = bin_by_index(slots[i] & 0xFFFF, items[i].index, extent);
+            }
+        }
+        barrier();
+        clear_counts(thread, extent);
+        barrier();
+        if (has_items) {
+            [[unroll]] for (uint i = 0; i < ITEMS; i++) {
+                slots[i] |= count_item(slots[i], thread, extent) << 16;
+            }
+        }
+        barrier();
+        accumulate_counts(thread, extent);
+    }
     if (has_items) {
         [[unroll]] for (uint i = 0; i < ITEMS; i++) {
             slots[i] = tile[slots[i] & 0xFFFF] + (slots[i] >> 16);

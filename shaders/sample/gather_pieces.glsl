@@ -12,7 +12,6 @@
 
 shared uint heads[TILE / 32];
 shared uint items_before;
-shared uint stretch_size;
 
 // Returns how many items of the stretch's tiles lie in earlier buckets, and how many in this one.
 // The whole workgroup calls.
@@ -22,13 +21,11 @@ uvec2 map_stretch(uint thread, Stretch stretch, uint tile_length) {
             heads[first + thread] = 1;
         }
     }
-    items_before = stretch_size = 0;
+    items_before = 0;
     barrier();
     uint size = 0;
-    // The ends come from a table. Whatever it holds, the loop is no longer than a row has tiles.
-    uint pieces = min(stretch.end_piece - min(stretch.first_piece, stretch.end_piece),
-                      ceil_div(args.target.original_length, tile_length));
-    for (uint done = 0; done < pieces; done += THREADS) {
+    // The ends come from a table, so the test must not wrap round if they are the wrong way about.
+    for (uint done = 0; stretch.first_piece + done < stretch.end_piece; done += THREADS) {
         uint number = done + thread;
         Piece piece =
             load_piece(args.source_pieces, stretch.first_piece + number, stretch.end_piece);
@@ -48,13 +45,9 @@ uvec2 map_stretch(uint thread, Stretch stretch, uint tile_length) {
             tile[slot] = shift;
         }
         size += sums.total;
-        // Callers decide by the size which barriers to reach, so all take it from one thread.
-        if (thread == 0) {
-            stretch_size = size;
-        }
         barrier();
     }
-    return uvec2(items_before, stretch_size);
+    return uvec2(items_before, size);
 }
 
 // Items out of reach become padding. The tile is free again after a barrier.
