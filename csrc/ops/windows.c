@@ -2,6 +2,8 @@
 
 #include "common/keys.h"
 
+#include <assert.h>
+
 enum {
     STATISTIC,
     AXES,
@@ -19,6 +21,7 @@ enum {
 
 void gs_read_windows(gs_windows *windows, const gs_call *call) {
     const gs_parameter *given = call->parameters;
+    assert(gs_is_choice(&given[STATISTIC], GS_RANK_OF_ELEMENT));
     *windows = (gs_windows){
         .statistic = (gs_window_statistic)given[STATISTIC].integer,
         .footprint = (const uint8_t *)given[FOOTPRINT].array.data,

@@ -115,7 +115,8 @@ bool gs_py_dtype_from(PyArray_Descr *descr, gs_dtype *dtype);
 // as it is. False with an exception set.
 bool gs_py_view(PyObject *operand, bool is_written, gs_array *array, gs_py_layout *layout);
 
-// dlpack.c: other libraries' tensors. gpusort/_containers/dlpack.py gives the numbers their meaning.
+// dlpack.c: other libraries' tensors. gpusort/_containers/dlpack.py gives the numbers their
+// meaning.
 
 PyObject *gs_py_from_capsule(PyObject *module, PyObject *capsule);
 PyObject *gs_py_to_capsule(PyObject *module, PyObject *args);

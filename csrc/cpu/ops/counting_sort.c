@@ -45,6 +45,7 @@ static void count(const counting_sort *sort, size_t *table, size_t begin, size_t
 
 GS_SPECIALIZED void move_sized(counting_sort sort, size_t *next_place, size_t begin, size_t end,
                                bool undoes, size_t size) {
+    assert(sort.source || !undoes);
     const char *grouped = undoes ? sort.source : sort.target;
     for (size_t i = begin; i < end; i++) {
         const size_t place = next_place[code_at(&sort, i)]++;

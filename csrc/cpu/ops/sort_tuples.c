@@ -233,7 +233,7 @@ static gs_status sort_entries(tuple_sort *s, range r) {
     const ptrdiff_t length = (ptrdiff_t)(r.end - r.begin);
     const ptrdiff_t stride = sizeof *s->entries;
     const gs_array entries = {.data = (char *)(s->entries + r.begin),
-                              .dtype = {GS_UNSIGNED, sizeof *s->entries},
+                              .dtype = {GS_UNSIGNED, sizeof *s->entries, false},
                               .ndim = 1,
                               .shape = &length,
                               .strides = &stride};

@@ -67,6 +67,7 @@ gs_codec gs_codec_for_positions(const gs_rows *rows) {
                : gs_codec_for(rows);
 }
 
+// NOLINTBEGIN(clang-analyzer-core.StackAddressEscape): it overlooks that `rows` is cleared.
 gs_codec gs_codec_for_keys(gs_dtype dtype, bool descending) {
     const gs_rows rows = {.length = 1, .input.dtype = dtype, .order.descending = descending};
     gs_codec codec = gs_codec_for(&rows);
@@ -79,6 +80,7 @@ gs_codec gs_codec_for_comparing(gs_dtype dtype) {
     codec.folds = gs_is_float(dtype);
     return codec;
 }
+// NOLINTEND(clang-analyzer-core.StackAddressEscape)
 
 gs_packing gs_packing_for(const gs_codec *codec, gs_range range) {
     range = codec->form == GS_PREFIX_WORDS ? range : gs_full_range(codec->encoder->key_size);

@@ -134,8 +134,11 @@ static void bisect(const gs_searcher *searchers, size_t rows, bool or_equal, uin
     for (size_t row = 0; row < rows; row++) {
         spacing = gs_max(spacing, searchers[row].spacing);
     }
-    uint64_t ends[PROBES];
-    for (size_t row = 0; spacing > 1 && row < rows; row++) {
+    if (spacing == 1) {
+        return;
+    }
+    uint64_t ends[PROBES] = {0};
+    for (size_t row = 0; row < rows; row++) {
         for (size_t i = row * count; i < (row + 1) * count; i++) {
             ends[i] = searchers[row].row.end;
         }

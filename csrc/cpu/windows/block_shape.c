@@ -280,6 +280,7 @@ static int shape_sorted_blocks(gs_window_plan *plan) {
 }
 
 void gs_shape_blocks(gs_window_plan *plan) {
+    assert(plan->ndim > 0 && plan->ndim <= GS_MAX_DIMS + 1);
     for (int axis = 0; axis < plan->ndim; axis++) {
         plan->axes[axis].outputs = 1;
     }

@@ -95,6 +95,7 @@ static inline bool gs_method_sorts(gs_route method) {
 }
 
 static inline const gs_block_axis *gs_last_axis(const gs_window_plan *plan) {
+    assert(plan->ndim > 0 && plan->ndim <= GS_MAX_DIMS + 1);
     return &plan->axes[plan->ndim - 1];
 }
 

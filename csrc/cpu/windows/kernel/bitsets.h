@@ -86,6 +86,7 @@ static band_sets make_sets(const gs_window_plan *plan, const gs_window_tile *til
                   tile->indices + search->begin, count, tile->column_bits);
     accumulate(sets.rows_before, tile->rows + 1, words);
     accumulate(column_sets, tile->width + 1, words);
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): each column's set is a row here.
     transpose(sets.columns_before, (ptrdiff_t)columns, column_sets, (ptrdiff_t)words, columns,
               words, false);
     make_window_rows(&sets, plan, tile->pitch);

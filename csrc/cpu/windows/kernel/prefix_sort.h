@@ -86,7 +86,7 @@ static void make_prefixes(int32_t *restrict prefixes, const void *cells, size_t 
     for (size_t i = 0; i < count; i++) {
         const key_bits scaled =
             ((outside_gap(keys[i], spread) - base) >> shift) + (keys[i] > low_zero);
-        const uint32_t prefix = (uint32_t)(keys[i] == filler ? top : scaled);
+        const uint32_t prefix = keys[i] == filler ? top : scaled;
         prefixes[i] = (int32_t)((prefix << index_bits) ^ (uint32_t)INT32_MIN);
     }
 }

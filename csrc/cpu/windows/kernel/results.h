@@ -64,8 +64,9 @@ GS_SPECIALIZED bool interpolate_reals(key_bits *restrict results, const key *res
 // The result's bits, at the top of 64.
 GS_SPECIALIZED uint64_t quantile_between(key low, key high, double step,
                                          const gs_quantile_formula *formula, gs_key_map map) {
-    const uint64_t low_bits = (uint64_t)decode_key(low, map) << (64 - KEY_BITS);
-    const uint64_t high_bits = (uint64_t)decode_key(high, map) << (64 - KEY_BITS);
+    const unsigned spare_bits = 64 - (8 * sizeof(key));
+    const uint64_t low_bits = (uint64_t)decode_key(low, map) << spare_bits;
+    const uint64_t high_bits = (uint64_t)decode_key(high, map) << spare_bits;
     return gs_quantile_of(*formula, low_bits, step == 0 ? low_bits : high_bits,
                           step < 0 ? step + 1 : step);
 }
