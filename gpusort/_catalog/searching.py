@@ -65,8 +65,9 @@ def _draw_bins(a: Array, axis: int | None, rng: Generator) -> Call:
 
 
 def _expected_membership(element: Array, test_elements: Array, invert: bool = False) -> Array:
+    # With its table, NumPy 2.0 overflows on large integers.
     with np.errstate(invalid="ignore"):
-        return np.isin(_comparable(element), _comparable(test_elements), invert=invert)
+        return np.isin(_comparable(element), _comparable(test_elements), False, invert, kind="sort")
 
 
 SEARCHING = (

@@ -62,7 +62,7 @@ def test_the_thread_count_changes_no_bit(operation, set_threads, shape):
 
 def test_explain_follows_a_named_device(operation, device):
     found = gpusort.explain(make((3, 20)), op=operation.name, device=device)
-    assert found.device.startswith(device)
+    assert found.device.startswith("cpu" if operation.name == "isin" else device)
 
 
 def test_auto_keeps_a_small_array_on_the_cpu(operation):

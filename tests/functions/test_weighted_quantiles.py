@@ -30,6 +30,8 @@ def test_against_numpy(device, name):
     q = Q * 100 if "percentile" in name else Q
     # NumPy's nan functions fail on weights that rows share.
     shared = [] if "nan" in name else [(0, (5,)), (-1, (30,)), ((2, 0), (30, 5)), ((0, 1), a.shape)]
+    if np.lib.NumpyVersion(np.__version__) < "2.5.0":
+        shared = shared[:2]  # Older versions misplace the weights of several axes.
     for axis, shape in [(None, a.shape), (1, a.shape), *shared]:
         options = {"axis": axis, "method": "inverted_cdf", "weights": weights_for(shape)}
         want = getattr(np, name)(a, q, **options)
