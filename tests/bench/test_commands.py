@@ -81,8 +81,9 @@ def test_a_command_reports_bad_input_in_one_line(capsys):
 
 
 def test_the_selftest_command(capsys, device):
-    assert main(f"selftest --device {device} --trials 20 --elements 30000".split()) == 0
-    assert capsys.readouterr().out.endswith("20 trials, 0 mismatches\n")
+    trials = 20 if device == "cpu" else 2  # Each compiles kernels for every function.
+    assert main(f"selftest --device {device} --trials {trials} --elements 30000".split()) == 0
+    assert capsys.readouterr().out.endswith(f"{trials} trials, 0 mismatches\n")
 
 
 def test_the_selftest_reports_a_mismatch(capsys, monkeypatch):
