@@ -3,6 +3,8 @@
 #include "common/elements.h"
 #include "common/keys.h"
 
+#include <stdlib.h>
+
 // A method's position in a row of n elements, counted from 0, is
 //
 //     (n - shortening) * q + (addend + slope * q) + last_addend
@@ -57,23 +59,33 @@ gs_quantile_formula gs_formula_for(const gs_quantiles *quantiles, gs_dtype value
     };
 }
 
-static double probability_at(const gs_array *probabilities, size_t number) {
+static double q_at(const gs_array *probabilities, size_t number) {
     const gs_dtype dtype = probabilities->dtype;
     const char *element = probabilities->data + ((ptrdiff_t)number * probabilities->strides[0]);
     const uint64_t bits = gs_reorder_bytes(gs_load_bits(element, dtype.size), dtype);
     return gs_value_of(bits << (64 - (8 * dtype.size)), gs_format_of(dtype));
 }
 
-void gs_list_probabilities(gs_probability *list, const gs_quantiles *quantiles) {
+gs_probability gs_probability_at(const gs_quantiles *quantiles, size_t number) {
     const method *chosen = &methods[quantiles->method];
     const gs_format precision = gs_format_of(quantiles->probabilities.dtype);
-    for (size_t i = 0; i < gs_quantile_count(quantiles); i++) {
-        const double q = probability_at(&quantiles->probabilities, i);
-        const double rise = gs_rounded(q * gs_rounded(chosen->slope, precision), precision);
-        list[i] = (gs_probability){
-            .q = q,
-            .addend = gs_rounded(gs_rounded(chosen->addend, precision) + rise, precision),
-            .wide_addend = chosen->addend + (q * chosen->slope),
-        };
+    const double q = q_at(&quantiles->probabilities, number);
+    const double rise = gs_rounded(q * gs_rounded(chosen->slope, precision), precision);
+    return (gs_probability){
+        .q = q,
+        .addend = gs_rounded(gs_rounded(chosen->addend, precision) + rise, precision),
+        .wide_addend = chosen->addend + (q * chosen->slope),
+    };
+}
+
+gs_status gs_list_probabilities(const gs_quantiles *quantiles, gs_probability **list) {
+    const size_t count = gs_quantile_count(quantiles);
+    *list = calloc(count, sizeof **list);
+    if (!*list) {
+        return gs_fail(GS_OUT_OF_MEMORY, "unable to allocate %zu probabilities", count);
     }
+    for (size_t i = 0; i < count; i++) {
+        (*list)[i] = gs_probability_at(quantiles, i);
+    }
+    return GS_OK;
 }

@@ -50,7 +50,9 @@ static inline size_t gs_quantile_count(const gs_quantiles *quantiles) {
 gs_check_function gs_check_quantiles;
 gs_run_function gs_cpu_quantiles, gs_resident_quantiles;
 
-// These two put the parameters in the form that common/quantile.h computes with. `list` has room
-// for each probability.
+// These two put the parameters in the form that common/quantile.h computes with.
 gs_quantile_formula gs_formula_for(const gs_quantiles *quantiles, gs_dtype values, gs_dtype result);
-void gs_list_probabilities(gs_probability *list, const gs_quantiles *quantiles);
+gs_probability gs_probability_at(const gs_quantiles *quantiles, size_t number);
+
+// All the probabilities, in a list that the caller frees.
+gs_status gs_list_probabilities(const gs_quantiles *quantiles, gs_probability **list);

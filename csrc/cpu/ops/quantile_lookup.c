@@ -2,8 +2,6 @@
 
 #include "common/elements.h"
 
-#include <stdlib.h>
-
 static char *in_pair(const gs_array *pairs, ptrdiff_t number, ptrdiff_t which) {
     return pairs->data + (number * pairs->strides[0]) + (which * pairs->strides[1]);
 }
@@ -24,15 +22,11 @@ gs_status gs_cpu_quantile_lookup(const gs_job *job) {
     const gs_array *result = &call->outputs[0];
     const gs_array *ranks = &call->outputs[1];
     const gs_quantiles quantiles = gs_quantiles_of(call);
-    gs_probability *probabilities = malloc(gs_quantile_count(&quantiles) * sizeof *probabilities);
-    if (!probabilities) {
-        return gs_fail(GS_OUT_OF_MEMORY, "unable to allocate memory for the probabilities");
-    }
-    gs_list_probabilities(probabilities, &quantiles);
     const gs_quantile_formula formula = gs_formula_for(&quantiles, elements->dtype, result->dtype);
     const uint64_t count = call->parameters[GS_LOOKUP_COUNT].integer;
     for (ptrdiff_t i = 0; i < result->shape[0]; i++) {
-        const gs_position at = gs_position_of(formula, probabilities[i], count);
+        const gs_position at =
+            gs_position_of(formula, gs_probability_at(&quantiles, (size_t)i), count);
         gs_store_bits(in_pair(ranks, i, 0), 8, at.low);
         gs_store_bits(in_pair(ranks, i, 1), 8, at.high);
         const uint64_t quantile = gs_quantile_of(formula, element_at(elements, i, 0),
@@ -40,6 +34,5 @@ gs_status gs_cpu_quantile_lookup(const gs_job *job) {
         gs_store_bits(result->data + (i * result->strides[0]), result->dtype.size,
                       quantile >> unused_bits(result->dtype));
     }
-    free(probabilities);
     return GS_OK;
 }

@@ -122,11 +122,8 @@ static bool try_selection(gs_row_operation *operation, const gs_call_rows *rows)
 gs_status gs_cpu_quantiles(const gs_job *job) {
     const gs_call *call = job->call;
     const gs_quantiles quantiles = gs_quantiles_of(call);
-    gs_probability *probabilities = malloc(gs_quantile_count(&quantiles) * sizeof *probabilities);
-    if (!probabilities) {
-        return gs_fail(GS_OUT_OF_MEMORY, "unable to allocate memory for the probabilities");
-    }
-    gs_list_probabilities(probabilities, &quantiles);
+    gs_probability *probabilities = NULL;
+    GS_TRY(gs_list_probabilities(&quantiles, &probabilities));
     const wanted_quantiles wanted = {
         gs_formula_for(&quantiles, call->inputs->dtype, call->outputs->dtype), probabilities};
     gs_row_operation operation = {

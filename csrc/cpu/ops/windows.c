@@ -161,12 +161,8 @@ gs_status gs_cpu_windows(const gs_job *job) {
     if (windows.statistic == GS_WINDOW_QUANTILES) {
         own.result_count = gs_quantile_count(&windows.quantiles);
         own.formula = gs_formula_for(&windows.quantiles, own.input->dtype, own.result->dtype);
-        own.probabilities = probabilities = calloc(own.result_count, sizeof *probabilities);
-        if (!probabilities) {
-            return gs_fail(GS_OUT_OF_MEMORY, "unable to allocate %zu probabilities",
-                           own.result_count);
-        }
-        gs_list_probabilities(probabilities, &windows.quantiles);
+        GS_TRY(gs_list_probabilities(&windows.quantiles, &probabilities));
+        own.probabilities = probabilities;
         result_strides++;
     }
     gs_status status = gs_plan_windows(&own.plan, &windows, own.input, result_strides);

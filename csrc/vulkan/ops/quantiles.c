@@ -27,7 +27,9 @@ static gs_status upload_table(const gs_call *call, gs_runner *runner, gs_buffer 
         return gs_out_of_host_memory("list the quantiles");
     }
     table->formula = gs_formula_for(&quantiles, call->inputs->dtype, call->outputs->dtype);
-    gs_list_probabilities(table->probabilities, &quantiles);
+    for (size_t i = 0; i < gs_quantile_count(&quantiles); i++) {
+        table->probabilities[i] = gs_probability_at(&quantiles, i);
+    }
     const gs_status status = gs_runner_upload(runner, table, size, buffer);
     free(table);
     return status;

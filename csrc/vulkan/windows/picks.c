@@ -39,12 +39,7 @@ static void list_quantile_picks(gs_picks *picks, const gs_window_problem *proble
     bool has_pairs = problem->result_dtype.kind != problem->source_dtype.kind;
     gs_pick *next = picks->list;
     for (size_t plane = 0; plane < picks->planes; plane++) {
-        gs_quantiles own = *all;
-        own.probabilities.data +=
-            (ptrdiff_t)(picks->first_plane + plane) * all->probabilities.strides[0];
-        own.probabilities.shape = (const ptrdiff_t[]){1};
-        gs_probability probability;
-        gs_list_probabilities(&probability, &own);
+        const gs_probability probability = gs_probability_at(all, picks->first_plane + plane);
         for (size_t i = 0; i < picks->per_plane; i++) {
             const size_t count = gs_min(picks->least_count + i, problem->window_cells);
             const gs_position at = gs_position_of(picks->formula, probability, count);
