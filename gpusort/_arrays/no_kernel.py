@@ -36,6 +36,8 @@ class NoKernel(ArrayKind):
 
     def fill(self) -> None:
         self._check()
+        if not hasattr(self.a, "fill"):
+            raise TypeError(f"fill works in place, which a {type(self.a).__name__} does not allow")
         self.a.fill(self.constant)
 
     def explain(self) -> tuple[None, str]:

@@ -41,9 +41,16 @@ def _for_each_axis(parameter: str, given: Any, count: int) -> tuple[Any, ...]:
     return given
 
 
+def _integer(parameter: str, given: Any) -> int:
+    try:
+        return operator.index(given)
+    except TypeError:
+        raise ValueError(f"{parameter} must hold integers, not {given!r}") from None
+
+
 def _checked_axes(given: Any, ndim: int) -> list[int]:
     """Counted from the front."""
-    axes = [operator.index(it) for it in (given if isinstance(given, tuple) else [given])]
+    axes = [_integer("axes", it) for it in (given if isinstance(given, tuple) else [given])]
     for axis in axes:
         if not -ndim <= axis < ndim:
             raise AxisError(f"axis {axis} is out of range for an array of {ndim} dimensions")
@@ -54,9 +61,9 @@ def _checked_axes(given: Any, ndim: int) -> list[int]:
 
 def _extent(size: Any, origin: Any, mode: Any, cuts_off: bool) -> Extent:
     check_choice("mode", mode, tuple(MODES))
-    if (size := operator.index(size)) < 1:
+    if (size := _integer("size", size)) < 1:
         raise ValueError(f"size must be at least 1, not {size}")
-    before = size // 2 + operator.index(origin)
+    before = size // 2 + _integer("origin", origin)
     if not 0 <= before < size:
         raise ValueError(
             f"invalid origin {origin}: for a size of {size} it must be from {-(size // 2)} to "

@@ -224,6 +224,7 @@ def test_bad_arguments_are_refused_at_once():
         (TypeError, "takes no out", lambda: gpusort.median(a, 0, np.empty(6))),
         (TypeError, "takes no out", lambda: gpusort.median_filter(a, 3, output=np.empty((6, 6)))),
         (TypeError, "takes no offsets", lambda: gpusort.rankdata(a[0], offsets=[0, 6])),
+        (TypeError, "fill works in place", lambda: gpusort.fill(a, 1)),
         (ValueError, "out of bounds", lambda: gpusort.median(a, 2)),
         (ValueError, "cval", lambda: gpusort.median_filter(a, 3, mode="constant", cval=-1)),
         (ValueError, "compute_chunk_sizes", lambda: gpusort.rankdata(unknown, axis=0)),

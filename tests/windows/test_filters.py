@@ -234,6 +234,8 @@ def test_size_is_ignored_beside_a_footprint():
         ({"footprint": np.zeros((3, 3))}, "footprint is empty"),
         ({"footprint": np.ones((3, 0))}, "footprint is empty"),
         ({"size": (4096, 4097)}, "at most 16,777,216 cells, not 4096 x 4097"),
+        ({"size": 2.5}, "size must hold integers, not 2.5"),
+        ({"size": 3, "origin": "1"}, "origin must hold integers"),
         ({"size": 10**30}, "at most 16,777,216 cells"),
         ({"footprint": np.broadcast_to(1.0, (10**6, 10**6))}, "at most 16,777,216 cells"),
     ],
