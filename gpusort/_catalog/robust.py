@@ -1,6 +1,5 @@
 """Descriptions of the robust statistics."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -48,34 +47,32 @@ def _draw_mad(a: Array, axis: int | None, rng: Generator) -> Call:
     return Call(a, axis=axis, scale=pick(rng, (1.0, 0.7)), nan_policy=policy)
 
 
-def _clip_row(
-    row: Array, sigmas: Array, maxiters: int | None, cenfunc: str, stdfunc: str, ddof: int
-) -> tuple[Any, ...]:
-    """The five results for finite float64s."""
-    kept, rounds = row, 0
-    low = high = np.nan
-    while kept.size and rounds != maxiters:
-        mean, median, std = _statistics(kept, 0)
-        if stdfunc == "mad_std":
-            std = _statistics(np.sort(abs(kept / 2 - median / 2)), 0)[1] * 2 * 1.482602218505602
-        low, high = (mean if cenfunc == "mean" else median) + sigmas * std
-        inside = kept[(low <= kept) & (kept <= high)]
-        if inside.size == kept.size:
-            break
-        kept, rounds = inside, rounds + 1
-    return (*_statistics(row[(low <= row) & (row <= high)], ddof), low, high)
+def _statistics(ordered: Array, bounds: Array, kept: Array, ddof: int = 0) -> tuple[Array, ...]:
+    """The mean, median and standard deviation of what each sorted row has kept."""
+    ordered, bounds = ordered[kept], np.r_[0, np.cumsum(kept)][bounds]
+    counts = np.diff(bounds)
+
+    def sums(terms: Array) -> Array:
+        totals = np.zeros(counts.size)
+        totals[counts > 0] = np.add.reduceat(terms, bounds[:-1][counts > 0])
+        return totals
+
+    # The squares might overflow, so each row is scaled down, and measured from its median.
+    ends = np.append(abs(ordered), 0)
+    exponents = np.frexp(np.maximum(ends[bounds[:-1]], ends[bounds[1:] - 1]))[1]
+    medians = _middle(ordered, bounds, counts)
+    pivots = np.ldexp(medians, -exponents)
+    deviations = np.ldexp(ordered, -exponents.repeat(counts)) - pivots.repeat(counts)
+    shifts = sums(deviations) / counts
+    squares = sums((deviations - shifts.repeat(counts)) ** 2)
+    stds = np.sqrt(squares / np.where(counts > ddof, counts - ddof, np.nan))
+    return np.ldexp(pivots + shifts, exponents), medians, np.ldexp(stds, exponents)
 
 
-def _statistics(row: Array, ddof: int) -> tuple[Any, Any, Any]:
-    """The mean, median and standard deviation of sorted numbers, whose squares may overflow."""
-    if not row.size:
-        return np.nan, np.nan, np.nan
-    exponent = np.frexp(max(-row[0], row[-1]))[1]
-    pivot = np.ldexp(row[row.size // 2], -exponent)
-    deviations = np.ldexp(row, -exponent) - pivot
-    std = deviations.std(ddof=ddof) if row.size > ddof else np.nan
-    [median] = _middle(row, np.array([0, row.size]), np.array([row.size]))
-    return np.ldexp(pivot + deviations.mean(), exponent), median, np.ldexp(std, exponent)
+def _mad_stds(ordered: Array, bounds: Array, kept: Array, medians: Array) -> Array:
+    halves = abs(ordered / 2 - medians.repeat(np.diff(bounds)) / 2)
+    halves, *_ = sorted_rows(np.where(kept, halves, np.nan), 0, bounds)
+    return _statistics(halves, bounds, halves == halves)[1] * 2 * 1.482602218505602
 
 
 def _expected_clipping(
@@ -91,13 +88,25 @@ def _expected_clipping(
     offsets: Array | None = None,
 ) -> tuple[Array, ...]:
     ordered, bounds, shape = sorted_rows(data, axis, offsets)
-    rule = np.array([-sigma, sigma_upper or sigma]), maxiters, cenfunc, stdfunc, std_ddof
     dtype = np.float32 if data.dtype.kind not in "biu" and data.itemsize <= 4 else np.float64
     with np.errstate(all="ignore"):
-        rows = (ordered[begin:end].astype(np.float64) for begin, end in pairwise(bounds))
-        found = np.array([_clip_row(row[np.isfinite(row)], *rule) for row in rows])
-        found[:, 3:] = found[:, 3:].clip(np.finfo(dtype).min, np.finfo(dtype).max)
-        return tuple(it.astype(dtype).reshape(shape) for it in found.T[: 5 if return_bounds else 3])
+        ordered, lengths = ordered.astype(np.float64), np.diff(bounds)
+        kept = finite = inside = np.isfinite(ordered)
+        limits = np.full((2, lengths.size), np.nan)
+        for _ in range(maxiters or ordered.size):
+            means, medians, stds = _statistics(ordered, bounds, kept)
+            stds = stds if stdfunc == "std" else _mad_stds(ordered, bounds, kept, medians)
+            centres = means if cenfunc == "mean" else medians
+            latest = centres + np.multiply.outer([-sigma, sigma_upper or sigma], stds)
+            limits = np.where(medians == medians, latest, limits)  # An emptied row keeps its last.
+            low, high = limits.repeat(lengths, 1)
+            inside = finite & (low <= ordered) & (ordered <= high)
+            if inside[kept].all():
+                break
+            kept = kept & inside
+        limits = limits.clip(np.finfo(dtype).min, np.finfo(dtype).max)
+        found = (*_statistics(ordered, bounds, inside, std_ddof), *limits)
+        return tuple(it.astype(dtype).reshape(shape) for it in found[: 5 if return_bounds else 3])
 
 
 def _agree_clipping(arguments: Call, got: Any, want: Any) -> None:

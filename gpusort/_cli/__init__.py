@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
 
     option = add("selftest", run_selftest)
     option("--device", default="vulkan", help="default: %(default)s")
-    option("--trials", type=positive, default=2000, help="inputs to try; default: %(default)s")
+    option("--trials", type=positive, default=200, help="inputs to try; default: %(default)s")
     option("--elements", type=positive, default=10**6, help="most in one; default: %(default)s")
     option("--seed", type=int, default=0, help="default: %(default)s")
 

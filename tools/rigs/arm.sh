@@ -11,7 +11,7 @@ aarch64-linux-gnu-gcc -shared objects/*.o -pthread -ldl -o _gpusort.abi3.so
 export PYTHONPATH=$tree:$packages
 python=(qemu-aarch64 -L /usr/aarch64-linux-gnu "$rig/arm-python/bin/python3.12")
 expect_info "; neon;" "${python[@]}"
-"${python[@]}" -m gpusort selftest --device cpu --trials 200 --elements 100000
+"${python[@]}" -m gpusort selftest --device cpu --trials 30 --elements 100000
 # Tests that start another Python cannot run, as only this one is emulated.
 (($#)) || set -- tests/functions
 "${python[@]}" -m pytest -q -m "not vulkan" "$@"

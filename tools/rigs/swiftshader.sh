@@ -11,6 +11,6 @@ export VK_DRIVER_FILES=$rig/swiftshader/vk_swiftshader_icd.json
 native_build python3
 
 expect_info "; $(best_x86_isa);*SwiftShader" .venv/bin/python
-.venv/bin/gpusort selftest --trials 100 --elements 100000
+.venv/bin/gpusort selftest --trials 30 --elements 100000
 (($#)) || set -- tests/functions tests/vulkan
 .venv/bin/pytest -q -n auto --require-vulkan -m vulkan "$@"

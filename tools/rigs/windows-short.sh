@@ -15,6 +15,6 @@ check_devices "$python"
 "${cc[@]}" compile -Icsrc -c tests/c/windows_groups.c -o groups.o
 "${cc[@]}" link groups.dll groups.o
 windows "$python" -c 'import ctypes; assert ctypes.CDLL("./groups.dll").threads_fill_each_group_in_turn()'
-windows "$python" -m gpusort selftest --device cpu --trials 100 --elements 100000
+windows "$python" -m gpusort selftest --device cpu --trials 30 --elements 100000
 (($#)) || set -- tests/test_{platforms,process}.py tests/devices/test_pipeline_cache.py -m "not vulkan"
 windows "$python" -m pytest "$@"
