@@ -72,7 +72,8 @@ def _statistics(ordered: Array, bounds: Array, kept: Array, ddof: int = 0) -> tu
 def _mad_stds(ordered: Array, bounds: Array, kept: Array, medians: Array) -> Array:
     halves = abs(ordered / 2 - medians.repeat(np.diff(bounds)) / 2)
     halves, *_ = sorted_rows(np.where(kept, halves, np.nan), 0, bounds)
-    return _statistics(halves, bounds, halves == halves)[1] * 2 * 1.482602218505602
+    stds: Array = _statistics(halves, bounds, halves == halves)[1] * 2 * 1.482602218505602
+    return stds
 
 
 def _expected_clipping(
