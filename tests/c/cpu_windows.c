@@ -187,8 +187,7 @@ static uint64_t expected_result(const operation_trial *s, const gs_windows *wind
         return w.elements[gs_filter_rank(windows, w.count)] << unused;
     }
     const gs_quantile_formula formula = gs_formula_for(&windows->quantiles, t->spec.dtype, result);
-    gs_probability probability;
-    gs_list_probabilities(&probability, &windows->quantiles);
+    const gs_probability probability = gs_probability_at(&windows->quantiles, 0);
     const gs_position at = gs_position_of(formula, probability, w.count);
     return gs_quantile_of(formula, w.elements[at.low] << unused, w.elements[at.high] << unused,
                           at.weight);
