@@ -188,7 +188,8 @@ def test_a_sample_of_other_libraries_own_tests_passes_under_the_patch(run_python
         ]))
     """
     imports = "import gpusort, os, pytest, sys"
-    assert " passed" in run_python(code, imports=imports, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+    settings = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1, "PYTEST_ADDOPTS": ""}
+    assert " passed" in run_python(code, imports=imports, **settings)
 
 
 def test_a_library_that_is_imported_under_the_patch_keeps_its_units(run_python):
