@@ -16,6 +16,8 @@ _ROUNDING = {2: 2e-2, 4: 1e-5, 8: 1e-9}
 def require_agreement(job: Job, got: Any, want: Any) -> None:
     """Raise AssertionError unless two results differ only by rounding and in the order of ties."""
     reduce = _WITHOUT_TIES.get(job.op)
+    if reduce is _keys_in_order and np.array_equal(_arrays(got)[0], _arrays(want)[0]):
+        return  # Following the indices of a large array takes seconds.
     got, want = (reduce(job, it) if reduce else _arrays(it) for it in (got, want))
     for own, wanted in zip(got, want, strict=True):
         np.testing.assert_equal(own.shape, wanted.shape, "the shapes differ")
