@@ -123,6 +123,8 @@ def test_long_ragged_rows_are_selected_from(device, k, kernel, pattern):
     ],
 )
 def test_every_route_of_the_quantiles(device, dtype, length, route):
+    if "quantiles" not in traced(gpusort.median, gpusort.to_device(make(9), device))[1]:
+        pytest.skip("this device runs only the baseline kernels, so it sorts instead")
     for pattern in "random", "some_missing", "few_values", "constant":
         a = make((3, length), dtype, pattern)
         got, names = traced(gpusort.nanquantile, gpusort.to_device(a, device), [0.3, 1], 1)
