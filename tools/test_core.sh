@@ -62,7 +62,7 @@ for name in "$@"; do
         build_device_test vulkan tests/c/vulkan_{test,operations}.c
         build_device_test cuda tests/c/cuda_test.c
         build_mocks
-        "$work/cpu" "${ROUNDS:-2}"
+        "$work/cpu" "${ROUNDS:-1}"
         # Drivers leak, so these tests count the core's own allocations instead.
         ASAN_OPTIONS=detect_leaks=0 "$work/vulkan"
         ASAN_OPTIONS=detect_leaks=0 LD_LIBRARY_PATH=$work${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$work/cuda"

@@ -1,5 +1,4 @@
 # Compiles and links for both kinds of Mac, and audits the result. Nothing here can run it.
-# With the argument `arm` it leaves out Intel's, which takes several times as long.
 need_zig
 conda_packages "$rig/macos-python" osx-arm64 python=3.11 --no-deps
 foreign_wheels "$rig/macos-packages" macosx_14_0_arm64 3.11 numpy
@@ -29,4 +28,4 @@ build() {
 }
 
 build aarch64-macos.11.0 gs_neon_32
-[[ ${1:-} == arm ]] || build x86_64-macos.10.13 gs_avx2_32
+build x86_64-macos.10.13 gs_avx2_32
