@@ -16,8 +16,6 @@ ON_HOST = (CPU, PINNED)
 IN_CUDA = (CUDA, MANAGED)
 DEVICE_NAMES = {4: "OpenCL", VULKAN: "Vulkan", 8: "Metal", 10: "ROCm", 14: "oneAPI", 15: "WebGPU"}
 
-NO_STREAM = -1  # The producer need not order its work before any.
-
 # A dtype is a code, bits and lanes.
 _BFLOAT16 = (4, 16, 1)
 _CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}

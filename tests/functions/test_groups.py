@@ -169,7 +169,7 @@ def test_other_refusals():
         gpusort.top_k(np.zeros((2, 2)), 1, by=[0, 1])
     with pytest.raises(ValueError, match="one length"):
         gpusort.groups([1], [1, 2])
-    with pytest.raises(TypeError, match="need a kernel"):
+    with pytest.raises(TypeError, match="ragged rows and groups need a kernel"):
         gpusort.median([1j, 2j], by=[0, 1])
 
 

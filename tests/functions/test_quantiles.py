@@ -291,7 +291,7 @@ def test_what_has_no_kernel_goes_to_numpy():
     assert gpusort.quantile([0, 3], Fraction(1, 3)) == 1
     assert gpusort.quantile([0, 4], np.longdouble(0.25)) == 1
     for a, q in [([1j], 0.5), ([1.0], Fraction(1))]:
-        with pytest.raises(TypeError, match="need a kernel"):
+        with pytest.raises(TypeError, match="ragged rows and groups need a kernel"):
             gpusort.quantile(a, q, offsets=[0, 1])
 
 

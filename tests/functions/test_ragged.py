@@ -154,7 +154,7 @@ def test_int32_indices_must_fit():
 @each_function
 @pytest.mark.parametrize("keys", [A * 1j, A.astype(object)], ids=["complex", "object"])
 def test_keys_need_a_kernel(function, keys):
-    with pytest.raises(TypeError, match="need a kernel"):
+    with pytest.raises(TypeError, match="ragged rows and groups need a kernel"):
         function(keys, offsets=[0, 5])
 
 
